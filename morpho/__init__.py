@@ -1,0 +1,51 @@
+"""Evolve the bodies and brains of robots."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from morpho.api.champion import Champion
+    from morpho.api.evolving import evolve, evolve_seeds, resume, resume_seeds
+    from morpho.api.robots import Evaluation, evaluate, export, load
+    from morpho.api.run import Run
+    from morpho.api.settings import Settings
+    from morpho.errors import MorphoError
+    from morpho.views.replay import replay
+
+__all__ = [
+    "Champion",
+    "Evaluation",
+    "MorphoError",
+    "Run",
+    "Settings",
+    "evaluate",
+    "evolve",
+    "evolve_seeds",
+    "export",
+    "load",
+    "replay",
+    "resume",
+    "resume_seeds",
+]
+
+# Each name is imported when first used, so that `morpho --help` and the workers start quickly.
+_HOMES = {
+    "api.champion": ("Champion",),
+    "api.evolving": ("evolve", "evolve_seeds", "resume", "resume_seeds"),
+    "api.robots": ("Evaluation", "evaluate", "export", "load"),
+    "api.run": ("Run",),
+    "api.settings": ("Settings",),
+    "errors": ("MorphoError",),
+    "views.replay": ("replay",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"morpho.{module}"), name)
+    raise AttributeError(f"module 'morpho' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""`evolve`, `load`, `evaluate` and the settings: wires problems to algorithms."""

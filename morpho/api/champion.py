@@ -1,0 +1,74 @@
+"""An evolved robot, with the settings that it was scored under."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from morpho.api.settings import Settings, make_settings
+from morpho.errors import MorphoError
+from morpho.formats.champion import ChampionFile, Origin, PackedArray, read_champion, write_champion
+from morpho.genome.genome import Genome
+from morpho.genome.robot import Robot
+from morpho.locomotion.problem import Locomotion
+from morpho.physics.trajectory import ALL_CHANNELS, Trajectory
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Champion:
+    genome: Genome
+    settings: Settings
+    versions: dict[str, str]  # of the libraries that scored it
+    origin: Origin
+    fitness: float | None  # None if it diverged
+    trajectory: Trajectory | None = None
+
+    def __repr__(self) -> str:
+        return f"<Champion of {len(self.genome.body)} links, fitness {self.fitness}>"
+
+    @property
+    def robot(self) -> Robot:
+        return Locomotion(self.settings).robot(self.genome)
+
+    def recorded(self) -> Self:
+        """The champion with a trajectory: the stored one, or else its episode run again."""
+        if self.trajectory is not None:
+            return self
+        return replace(self, trajectory=Locomotion(self.settings).record(self.genome))
+
+    def save(self, path: Path) -> None:
+        packed = None
+        if self.trajectory is not None:
+            arrays = {"steps": self.trajectory.steps, **self.trajectory.channels}
+            packed = {name: PackedArray.pack(array) for name, array in arrays.items()}
+        contents = ChampionFile(
+            genome=self.genome,
+            settings=self.settings.plain(),
+            versions=self.versions,
+            origin=self.origin,
+            fitness=self.fitness,
+            trajectory=packed,
+        )
+        write_champion(path, contents)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        file = read_champion(path)
+        try:
+            settings, trajectory = make_settings(file.settings), _unpack_trajectory(file)
+        except (MorphoError, ValueError) as error:
+            raise MorphoError(f"{path} is damaged or comes from a newer morpho: {error}") from error
+        return cls(file.genome, settings, file.versions, file.origin, file.fitness, trajectory)
+
+
+def _unpack_trajectory(file: ChampionFile) -> Trajectory | None:
+    if file.trajectory is None:
+        return None
+    arrays = {name: packed.unpack() for name, packed in file.trajectory.items()}
+    steps = arrays.pop("steps", np.empty(0))
+    samples, links = steps.size, len(file.genome.body)
+    expected = {"centre": (samples, 3), "touch": (samples, links), "shape": (samples, links, 7)}
+    if steps.ndim != 1 or not samples or {name: array.shape for name, array in arrays.items()} != expected:
+        raise ValueError("its trajectory does not fit its body")
+    return Trajectory(steps, {name: arrays[name] for name in ALL_CHANNELS}, diverged=file.fitness is None)

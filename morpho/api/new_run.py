@@ -1,0 +1,83 @@
+"""Setting up the folders of new runs, never over anything that exists."""
+
+import itertools
+import platform
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from morpho.api.run import STORE_NAME, Run
+from morpho.api.settings import Settings
+from morpho.errors import MorphoError
+from morpho.evolution.store import Store
+from morpho.files import partial_path
+from morpho.locomotion.problem import Locomotion
+
+_LOCK_NAME = ".lock"
+# What a search that was killed while setting up may have left.
+_LEFTOVERS = {_LOCK_NAME, partial_path(Path(STORE_NAME)).name}
+
+
+def library_versions() -> dict[str, str]:
+    versions = {name: version(name) for name in ("morpho", "pybullet", "numpy", "numba", "networkx")}
+    return versions | {"python": platform.python_version()}
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other searches out of `folder`. The system frees the lock if this process dies."""
+    try:
+        lock = FileLock(folder / _LOCK_NAME, blocking=False).acquire()
+    except Timeout as error:
+        raise MorphoError(f"another search is running in {folder}; wait for it, or stop it first") from error
+    with lock:
+        yield
+
+
+def create_run(settings: Settings, out: Path | None) -> Run:
+    _check_that_bodies_fit(settings)
+    folder = out or _fresh_folder(f"seed-{settings.seed}")
+    _require_empty(folder)
+    with locked(folder):
+        _require_empty(folder)  # another search may have come and gone since
+        Store.create(folder / STORE_NAME, settings.plain(), library_versions())
+    return Run(folder)
+
+
+def create_trials(trials: Sequence[Settings], out: Path | None) -> Path:
+    """A folder with a run for each seed. All are set up now, so that `resume` knows of those not yet begun."""
+    _check_that_bodies_fit(trials[0])
+    folder = out or _fresh_folder(f"seeds-{trials[0].seed}-{trials[-1].seed}")
+    _require_empty(folder)
+    for settings in trials:
+        create_run(settings, folder / f"seed-{settings.seed}")
+    return folder
+
+
+def _check_that_bodies_fit(settings: Settings) -> None:
+    largest = settings.model_copy(update={"min_initial_links": settings.max_initial_links})
+    Locomotion(largest).create(np.random.default_rng(0))
+
+
+def _require_empty(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise MorphoError(f"{folder} is a file; choose a new or empty folder for the run")
+    folder.mkdir(parents=True, exist_ok=True)
+    if (folder / STORE_NAME).exists() or any(folder.glob(f"seed-*/{STORE_NAME}")):
+        raise MorphoError(f"{folder} already holds a run; carry it on with `morpho resume`, or choose another folder")
+    if any(entry.name not in _LEFTOVERS for entry in folder.iterdir()):
+        raise MorphoError(f"{folder} is not empty; choose a new or empty folder for the run")
+
+
+def _fresh_folder(name: str) -> Path:
+    for attempt in itertools.count(1):
+        folder = Path("runs", name if attempt == 1 else f"{name}_{attempt}")
+        folder.parent.mkdir(exist_ok=True)
+        with suppress(FileExistsError):
+            folder.mkdir()
+            break
+    return folder

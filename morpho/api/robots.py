@@ -1,0 +1,83 @@
+"""Loading, scoring and exporting single robots."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from morpho.api.champion import Champion
+from morpho.api.run import Run
+from morpho.api.settings import make_settings
+from morpho.errors import MorphoError
+from morpho.files import write_whole
+from morpho.formats.nndf import brain_nndf
+from morpho.formats.urdf import body_urdf, ground_urdf
+from morpho.genome.genome import Genome
+from morpho.locomotion.problem import Locomotion
+from morpho.locomotion.retest import Retest, retest_nudges, summarise
+
+RobotSource = Champion | str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One episode's score. The retest is many more episodes, so it is run only when it is first read."""
+
+    fitness: float | None  # None if the episode diverged
+    metres: float  # gained toward the target
+    _problem: Locomotion = field(repr=False)
+    _genome: Genome = field(repr=False)
+
+    @property
+    def retest(self) -> float:
+        """Mean fitness over the nudged starts."""
+        return self._retest.fitness
+
+    @property
+    def retest_metres(self) -> float:
+        return self._retest.metres
+
+    @property
+    def retests_diverged(self) -> int:
+        return self._retest.diverged
+
+    @cached_property
+    def _retest(self) -> Retest:
+        settings = self._problem.settings
+        return summarise([self._problem.run(self._genome, nudge) for nudge in retest_nudges(settings)], settings)
+
+
+def load(source: RobotSource) -> Champion:
+    """The robot in a champion pickle, or the best so far in a run's folder."""
+    if isinstance(source, Champion):
+        return source
+    path = Path(source)
+    if not path.exists():
+        raise MorphoError(f"{path} does not exist; give a champion's .pkl file or a run's folder")
+    return Run(path).best() if path.is_dir() else Champion.read(path)
+
+
+def evaluate(robot: RobotSource, **settings: Any) -> Evaluation:
+    """Score a robot under the settings that it evolved with, changed by any given here."""
+    champion = load(robot)
+    problem = Locomotion(make_settings(champion.settings.plain(), {"budget": None}, settings))
+    result = problem.run(champion.genome)
+    return Evaluation(result.fitness, result.metres, problem, champion.genome)
+
+
+def export(robot: RobotSource, folder: str | os.PathLike[str]) -> list[Path]:
+    """Write `body.urdf`, `brain.nndf` and `ground.urdf`. Other files of those names are not replaced."""
+    champion = load(robot)
+    texts = {
+        "body.urdf": body_urdf(champion.robot, champion.settings.link_friction),
+        "brain.nndf": brain_nndf(champion.robot),
+        "ground.urdf": ground_urdf(champion.settings.ground_friction),
+    }
+    contents = {Path(folder, name): text.encode() for name, text in texts.items()}
+    for path, content in contents.items():
+        if path.exists() and path.read_bytes() != content:
+            raise MorphoError(f"{path} exists and is another robot's; remove it, or choose another folder")
+    for path, content in contents.items():
+        write_whole(path, content)
+    return list(contents)

@@ -1,0 +1,97 @@
+"""A run's folder, finished or not."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from morpho.api.champion import Champion
+from morpho.api.settings import Settings, make_settings
+from morpho.errors import MorphoError
+from morpho.evolution.plan import Plan
+from morpho.evolution.problem import cost
+from morpho.evolution.store import Child, Store, Totals
+from morpho.formats.champion import Origin
+from morpho.locomotion.problem import Locomotion
+
+STORE_NAME = "run.sqlite"
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "folder", Path(self.folder))
+        if not self.store.path.is_file():
+            raise MorphoError(f"{self.folder} is not a run: it has no {STORE_NAME}; give a folder that a search made")
+
+    @property
+    def store(self) -> Store:
+        return Store(self.folder / STORE_NAME)
+
+    @property
+    def champion(self) -> Path:
+        """The champion's pickle, which exists once the run has finished."""
+        return self.folder / "champion.pkl"
+
+    @cached_property
+    def settings(self) -> Settings:
+        return make_settings(self.store.get("settings"))
+
+    @cached_property
+    def problem(self) -> Locomotion:
+        return Locomotion(self.settings)
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.settings, self.problem.steps_per_evaluation)
+
+    @property
+    def totals(self) -> Totals:
+        return self.store.totals()
+
+    def children(self) -> list[Child]:
+        """Every child so far, in order of birth."""
+        return self.store.children()
+
+    def best(self, lineage: int | None = None, generation: int | None = None) -> Champion:
+        """The best robot so far, or the best of one lineage, or the best once a generation was over."""
+        totals = self.totals
+        if not totals.children:
+            raise MorphoError(f"{self.folder} has scored no robot yet; wait a moment, or resume it")
+        if generation is not None and not 0 <= generation <= totals.generation:
+            raise MorphoError(f"{self.folder} has no generation {generation}; choose from 0 to {totals.generation}")
+        parents = self.store.parents_at(totals.generation if generation is None else generation)
+        chosen = [parent for parent in parents if lineage in (None, parent.lineage)]
+        if not chosen:
+            raise MorphoError(f"{self.folder} has no lineage {lineage}; choose from 0 to {len(parents) - 1}")
+        best = self.revive(min(chosen, key=lambda child: (cost(self.problem, child.fitness), child.serial)))
+        if best.origin.serial == totals.best_serial and self.champion.exists():
+            saved = Champion.read(self.champion)
+            if saved.origin == best.origin:  # not so while a finished run is being extended
+                return saved
+        return best
+
+    def revive(self, child: Child) -> Champion:
+        """The robot in a row that was kept."""
+        if child.genome is None:
+            raise MorphoError(f"child {child.serial} was not kept, so its genome is not stored; choose one that was")
+        try:
+            genome = self.problem.from_plain(json.loads(child.genome))
+        except ValueError as error:
+            raise MorphoError(f"{self.store.path} is damaged at child {child.serial}; restore a backup") from error
+        origin = Origin(serial=child.serial, lineage=child.lineage, generation=child.generation)
+        return Champion(genome, self.settings, self._versions, origin, child.fitness)
+
+    @cached_property
+    def _versions(self) -> dict[str, str]:
+        return dict(self.store.get("versions"))
+
+
+def find_runs(folder: Path) -> list[Run]:
+    """The run in `folder`, or those of a folder that `--seeds` made, in order of seed."""
+    if not folder.exists():
+        raise MorphoError(f"{folder} does not exist; check the path")
+    stores = [] if (folder / STORE_NAME).exists() else list(folder.glob(f"seed-*/{STORE_NAME}"))
+    return sorted((Run(store.parent) for store in stores), key=lambda run: run.settings.seed) or [Run(folder)]

@@ -1,0 +1,72 @@
+"""The one settings model behind flags, TOML files, the Python API and the run store."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationError, model_validator
+
+from morpho.errors import MorphoError, first_fault
+from morpho.evolution.settings import SearchSettings
+from morpho.locomotion.settings import RobotSettings
+
+_MAX_FILE_BYTES = 1_000_000
+
+
+class Settings(RobotSettings, SearchSettings):
+    """Every setting of a run. docs/settings.md lists them."""
+
+    @model_validator(mode="after")
+    def _check_budget(self) -> Self:
+        first_generation = self.population * self.steps
+        if self.budget is not None and self.budget < first_generation:
+            raise ValueError(f"budget must be at least population × steps, which is {first_generation}")
+        return self
+
+    def plain(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+def make_settings(*layers: Mapping[str, Any]) -> Settings:
+    """Validate settings from several sources, each of which overrides those before it."""
+    values: dict[str, Any] = {}
+    for layer in map(with_proper_names, layers):
+        if "generations" in layer and "budget" not in layer:
+            values.pop("budget", None)
+        values |= layer
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise MorphoError(f"bad setting: {first_fault(error)}") from error
+
+
+def with_proper_names(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Accept names in any letter case and with hyphens, and refuse unknown or repeated ones."""
+    values: dict[str, Any] = {}
+    for typed, value in given.items():
+        name = typed.strip().lower().replace("-", "_")
+        if name not in Settings.model_fields:
+            close = difflib.get_close_matches(name, Settings.model_fields, n=1)
+            advice = f"did you mean {close[0]}?" if close else "`morpho settings` lists them all"
+            if isinstance(value, dict):
+                advice = "settings have no sections, so remove that heading"
+            raise MorphoError(f"there is no setting {typed!r}; {advice}")
+        if name in values:
+            raise MorphoError(f"the setting {name} is given twice; keep one")
+        values[name] = value.strip().lower() if isinstance(value, str) else value
+    return values
+
+
+def read_settings_file(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > _MAX_FILE_BYTES:
+        raise MorphoError(f"{path} is over 1 MB, too large for a settings file; check the path")
+    try:
+        return with_proper_names(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise MorphoError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise MorphoError(f"{path} is not valid TOML: {error}; write each setting as `name = value`") from error
+    except MorphoError as error:
+        raise MorphoError(f"{path}: {error}") from error

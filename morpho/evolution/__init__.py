@@ -1,0 +1,1 @@
+"""Search algorithms, the loop, workers and the run store. Knows nothing of robots."""

@@ -1,0 +1,71 @@
+"""Evaluating candidates before their turn, so that no core waits."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import NamedTuple
+
+from morpho.evolution.algorithm import Algorithm
+from morpho.evolution.candidate import Candidate, Outcome, try_candidate
+from morpho.evolution.pool import Pool
+
+# Enough that the others have work while one worker is on a slow robot. Workers take the earliest
+# candidate first, so the far end is seldom started, and costs nothing to throw away.
+_CANDIDATES_PER_WORKER = 4
+
+
+class _Guess(NamedTuple):
+    candidate: Candidate
+    future: Future[Outcome]
+
+
+class Lookahead:
+    """Hands over outcomes in serial order, just as if each candidate had waited for the last to be told."""
+
+    def __init__(self, algorithm: Algorithm, pool: Pool, seed: int) -> None:
+        self._algorithm = algorithm
+        self._pool = pool
+        self._seed = seed
+        self._guesses: deque[_Guess] = deque()
+        self._waste: deque[int] = deque()  # filled from the pool's threads
+
+    def take(self, serial: int, is_in_run: Callable[[int], bool]) -> tuple[Candidate, Outcome]:
+        """Wait for the candidate numbered `serial`, which must follow the last one taken."""
+        for ahead in range(serial + len(self._guesses), serial + _CANDIDATES_PER_WORKER * self._pool.size):
+            candidate = self._algorithm.ask(ahead) if is_in_run(ahead) else None
+            if candidate is None:
+                break
+            self._guesses.append(self._submit(candidate))
+        candidate, future = self._guesses.popleft()
+        return candidate, future.result()
+
+    def revise(self) -> None:
+        """Replace the guesses that the algorithm's latest change has made wrong."""
+        guesses, self._guesses = self._guesses, deque()
+        while guesses and (candidate := self._algorithm.ask(guesses[0].candidate.serial)):
+            guess = guesses.popleft()
+            if candidate != guess.candidate:
+                self._discard(guess)
+                guess = self._submit(candidate)
+            self._guesses.append(guess)
+        for guess in guesses:
+            self._discard(guess)
+
+    def abandon(self) -> None:
+        while self._guesses:
+            self._discard(self._guesses.pop())
+
+    def collect_waste(self) -> int:
+        """The steps spent on discarded guesses since the last call."""
+        return sum(self._waste.popleft() for _ in range(len(self._waste)))
+
+    def _submit(self, candidate: Candidate) -> _Guess:
+        return _Guess(candidate, self._pool.submit(try_candidate, self._seed, candidate, priority=candidate.serial))
+
+    def _discard(self, guess: _Guess) -> None:
+        if not guess.future.cancel():
+            guess.future.add_done_callback(self._count_waste)
+
+    def _count_waste(self, future: Future[Outcome]) -> None:
+        if not future.exception():
+            self._waste.append(future.result().score.steps)

@@ -1,0 +1,83 @@
+"""The search loop, which every problem and algorithm shares."""
+
+import json
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from morpho.evolution.algorithm import ALGORITHMS
+from morpho.evolution.candidate import Candidate, Individual, Outcome
+from morpho.evolution.lookahead import Lookahead
+from morpho.evolution.plan import Plan
+from morpho.evolution.pool import Pool
+from morpho.evolution.problem import Problem, cost
+from morpho.evolution.store import Child, Fate, Store, Totals
+
+_SECONDS_BETWEEN_CHECKPOINTS = 0.5
+
+
+def search(problem: Problem[Any], plan: Plan, store: Store, pool: Pool) -> Iterator[Totals]:
+    """Carry the stored run on to its end, yielding the totals at first and after each checkpoint.
+
+    Nothing is saved on the way out of an exception. Ctrl-C is then the same as a power cut: it loses the
+    moment since the last checkpoint, and cannot store a half-told result.
+    """
+
+    def find(serial: int) -> Individual:
+        child = store.child(serial)
+        return Individual(serial, problem.from_plain(json.loads(child.genome or "null")), child.fitness)
+
+    def is_in_run(serial: int) -> bool:
+        return plan.allows(serial, totals.steps)
+
+    totals = store.totals()
+    algorithm = ALGORITHMS[plan.settings.algorithm](problem, plan)
+    if totals.children:
+        algorithm.restore(store.get("algorithm"), find)
+    lookahead = Lookahead(algorithm, pool, plan.settings.seed)
+    yield totals
+
+    while is_in_run(totals.children):
+        children = []
+        due = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
+        while is_in_run(totals.children) and time.monotonic() < due:
+            candidate, outcome = lookahead.take(totals.children, is_in_run)
+            kept = algorithm.tell(candidate, outcome)
+            if kept:
+                lookahead.revise()
+            children.append(_as_row(problem, candidate, outcome, kept))
+            _count(problem, children[-1], totals)
+        if not is_in_run(totals.children):
+            lookahead.abandon()
+        totals.wasted_steps += lookahead.collect_waste()
+        store.checkpoint(children, totals, algorithm.state())
+        yield totals
+
+
+def _as_row(problem: Problem[Any], candidate: Candidate, outcome: Outcome, kept: bool) -> Child:
+    fate: Fate = "kept" if kept else "lost"
+    if outcome.aborted:
+        fate = "aborted"
+    elif outcome.score.fitness is None:
+        fate = "diverged"
+    return Child(
+        serial=candidate.serial,
+        generation=candidate.generation,
+        lineage=candidate.lineage,
+        parent=candidate.parent.serial if candidate.parent else None,
+        mutation=outcome.mutation,
+        fitness=outcome.score.fitness,
+        fate=fate,
+        steps=outcome.score.steps,
+        genome=json.dumps(problem.to_plain(outcome.genome)) if kept else None,
+    )
+
+
+def _count(problem: Problem[Any], child: Child, totals: Totals) -> None:
+    totals.children += 1
+    totals.generation = child.generation
+    totals.evaluations += child.fate != "aborted"
+    totals.diverged += child.fate == "diverged"
+    totals.steps += child.steps
+    if child.fate == "kept" and cost(problem, child.fitness) < cost(problem, totals.best_fitness):
+        totals.best_serial, totals.best_fitness = child.serial, child.fitness

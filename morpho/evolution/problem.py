@@ -1,0 +1,45 @@
+"""What a search needs to know of the thing that it improves."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from numpy.random import Generator
+
+Genome = TypeVar("Genome")
+
+
+@dataclass(frozen=True)
+class Score:
+    fitness: float | None  # None if the evaluation diverged
+    steps: int
+
+
+class Problem(Protocol[Genome]):
+    """Genomes are immutable, and every method is a pure function of its arguments."""
+
+    @property
+    def lower_is_better(self) -> bool: ...
+
+    @property
+    def steps_per_evaluation(self) -> int:
+        """The most that one evaluation can charge to the budget."""
+
+    def create(self, rng: Generator) -> Genome: ...
+
+    def vary(self, genome: Genome, rng: Generator, progress: float) -> tuple[Genome | None, str]:
+        """A child, or None if the mutation was aborted, and the mutation's name."""
+
+    def evaluate(self, genome: Genome) -> Score: ...
+
+    def to_plain(self, genome: Genome) -> Any:
+        """The genome as data that JSON can hold."""
+
+    def from_plain(self, plain: Any) -> Genome: ...
+
+
+def cost(problem: Problem[Any], fitness: float | None) -> float:
+    """A fitness turned so that lower is better, and divergence is worst."""
+    if fitness is None:
+        return math.inf
+    return fitness if problem.lower_is_better else -fitness

@@ -1,0 +1,142 @@
+"""A run's record, in one SQLite file."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
+
+from morpho.errors import MorphoError
+from morpho.files import write_whole
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"mrph")
+
+_SCHEMA = f"""
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE run (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE children (
+    serial INTEGER PRIMARY KEY,
+    generation INTEGER NOT NULL,
+    lineage INTEGER NOT NULL,
+    parent INTEGER,
+    mutation TEXT NOT NULL,
+    fitness REAL,
+    fate TEXT NOT NULL,
+    steps INTEGER NOT NULL,
+    genome TEXT
+);
+CREATE INDEX kept ON children (lineage, generation) WHERE genome IS NOT NULL;
+"""
+
+Fate = Literal["kept", "lost", "aborted", "diverged"]
+
+
+class Child(NamedTuple):
+    """A row of the `children` table."""
+
+    serial: int
+    generation: int
+    lineage: int
+    parent: int | None  # its serial
+    mutation: str
+    fitness: float | None  # None if it diverged; its parent's if it was aborted
+    fate: Fate
+    steps: int
+    genome: str | None  # JSON, if it became a parent
+
+
+@dataclass
+class Totals:
+    children: int = 0
+    generation: int = 0  # of the latest child
+    evaluations: int = 0
+    steps: int = 0
+    wasted_steps: int = 0  # spent on wrong guesses; the one figure that depends on timing
+    diverged: int = 0
+    best_serial: int | None = None
+    best_fitness: float | None = None
+
+
+@dataclass(frozen=True)
+class Store:
+    """Each call opens the file for itself, so a store can be read while another process writes it."""
+
+    path: Path
+
+    @classmethod
+    def create(cls, path: Path, settings: Mapping[str, Any], versions: Mapping[str, str]) -> Self:
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.executescript(_SCHEMA)
+            with database:
+                _put(database, settings=settings, versions=versions, totals=asdict(Totals()), algorithm=None)
+            write_whole(path, database.serialize())
+        return cls(path)
+
+    def get(self, name: Literal["settings", "versions", "totals", "algorithm"]) -> Any:
+        with self._open() as database:
+            [(text,)] = database.execute("SELECT json FROM run WHERE name = ?", (name,))
+            return json.loads(text)
+
+    def totals(self) -> Totals:
+        return Totals(**self.get("totals"))
+
+    def replace_settings(self, settings: Mapping[str, Any]) -> None:
+        with self._open() as database:
+            _put(database, settings=settings)
+
+    def checkpoint(self, children: Sequence[Child], totals: Totals, algorithm_state: Any) -> None:
+        """One transaction, so the state always matches the rows."""
+        with self._open() as database:
+            database.executemany("INSERT INTO children VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", children)
+            _put(database, totals=asdict(totals), algorithm=algorithm_state)
+
+    def children(self) -> list[Child]:
+        return self._select("ORDER BY serial")
+
+    def kept(self) -> list[Child]:
+        """The children that became parents."""
+        return self._select("WHERE genome IS NOT NULL ORDER BY serial")
+
+    def child(self, serial: int) -> Child:
+        return self._select("WHERE serial = ?", serial)[0]
+
+    def parents_at(self, generation: int) -> list[Child]:
+        """Each lineage's parent once `generation` was over."""
+        return self._select(
+            "WHERE serial IN (SELECT max(serial) FROM children WHERE genome IS NOT NULL AND generation <= ? "
+            "GROUP BY lineage) ORDER BY lineage",
+            generation,
+        )
+
+    def _select(self, clauses: str, *values: int) -> list[Child]:
+        with self._open() as database:
+            return [Child(*row) for row in database.execute(f"SELECT * FROM children {clauses}", values)]
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            address = f"{self.path.resolve().as_uri()}?mode=rw"
+            with closing(sqlite3.connect(address, uri=True, timeout=60)) as database, database:
+                self._check_format(database)
+                yield database
+        except sqlite3.OperationalError as error:
+            raise MorphoError(f"cannot use {self.path}: {error}; check the disk and its permissions") from error
+        except sqlite3.DatabaseError as error:
+            raise MorphoError(f"{self.path} is damaged ({error}); restore it from a backup") from error
+
+    def _check_format(self, database: sqlite3.Connection) -> None:
+        [(application,)] = database.execute("PRAGMA application_id")
+        [(version,)] = database.execute("PRAGMA user_version")
+        if application != _APPLICATION_ID:
+            raise sqlite3.DatabaseError("it is not a morpho store")
+        if version > FORMAT_VERSION:
+            raise MorphoError(f"{self.path} was written by a newer morpho (format {version}); upgrade to open it")
+
+
+def _put(database: sqlite3.Connection, **entries: Any) -> None:
+    rows = [(name, json.dumps(value)) for name, value in entries.items()]
+    database.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", rows)

@@ -1,0 +1,20 @@
+"""Brains as NNDF, the neural network format of the ludobots course's pyrosim library."""
+
+from xml.etree.ElementTree import Element, SubElement
+
+from morpho.formats.xml_text import xml_text
+from morpho.genome.robot import Robot
+
+
+def brain_nndf(robot: Robot) -> str:
+    root = Element("neuralNetwork")
+    for index, neuron in enumerate(robot.neurons):
+        element = SubElement(root, "neuron", name=str(index), type=neuron.kind)
+        if neuron.kind == "sensor":
+            element.set("linkName", robot.links[neuron.part].name)
+        elif neuron.kind == "motor":
+            element.set("jointName", robot.joints[neuron.part].name)
+    for index, neuron in enumerate(robot.neurons):
+        for source, weight in zip(neuron.sources, neuron.weights, strict=True):
+            SubElement(root, "synapse", sourceNeuronName=str(source), targetNeuronName=str(index), weight=repr(weight))
+    return xml_text(root)

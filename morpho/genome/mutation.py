@@ -1,0 +1,19 @@
+"""The choice of a child's one mutation."""
+
+from numpy.random import Generator
+
+from morpho.genome.body_mutations import BODY_MUTATIONS
+from morpho.genome.brain_mutations import mutate_brain
+from morpho.genome.genome import Genome
+from morpho.genome.sequences import pick_by_odds
+from morpho.genome.settings import GenomeSettings
+
+
+def mutate(genome: Genome, settings: GenomeSettings, rng: Generator, progress: float) -> tuple[Genome | None, str]:
+    """A child and the name of its mutation. The child is None if the mutation was aborted."""
+    if rng.random() < settings.body_mutation_chance(progress):
+        odds = settings.body_mutation_odds()
+        name = pick_by_odds(list(odds), odds.values(), rng)
+        return BODY_MUTATIONS[name](genome, settings, rng), name
+    brain, name = mutate_brain(genome.brain, settings, rng)
+    return Genome(genome.body, brain), name

@@ -1,0 +1,58 @@
+"""A robot as engines, views and exports take it: placed links, joints and an ordered neuron graph."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from morpho.genome.body import Vector
+
+Colour = tuple[float, float, float]
+
+SENSOR_COLOUR: Colour = (0.2, 0.75, 0.3)
+PLAIN_COLOUR: Colour = (0.2, 0.45, 0.95)
+
+
+@dataclass(frozen=True)
+class Box:
+    """A link in its start pose, aligned with the world's axes."""
+
+    name: str
+    size: Vector
+    centre: Vector
+    mass: float
+    sensor: bool
+
+    @property
+    def colour(self) -> Colour:
+        return SENSOR_COLOUR if self.sensor else PLAIN_COLOUR
+
+
+@dataclass(frozen=True)
+class Hinge:
+    """A motorised joint between two links, given by index. `anchor` is a point of the start pose."""
+
+    name: str
+    parent: int
+    child: int
+    anchor: Vector
+    axis: Vector
+
+    def __post_init__(self) -> None:
+        # PyBullet takes an axis as given, and one that is not of unit length makes momentum from nothing.
+        length = math.hypot(*self.axis)
+        object.__setattr__(self, "axis", tuple(part / length for part in self.axis))
+
+
+@dataclass(frozen=True)
+class Neuron:
+    kind: Literal["sensor", "hidden", "motor"]
+    part: int = -1  # the link that a sensor reads, or the joint that a motor drives
+    sources: tuple[int, ...] = ()
+    weights: tuple[float, ...] = ()  # one for each source
+
+
+@dataclass(frozen=True)
+class Robot:
+    links: tuple[Box, ...]  # the root comes first
+    joints: tuple[Hinge, ...]
+    neurons: tuple[Neuron, ...]  # in the order in which they update

@@ -1,0 +1,1 @@
+"""The robot problem: tasks that turn a trajectory into a fitness."""

@@ -1,0 +1,46 @@
+"""Gaits are chaotic, so part of a best score is luck. A retest measures what is left without it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from morpho.locomotion.settings import TaskSettings
+from morpho.physics.world import Nudge
+
+# The same for every run, so that retests can be compared. Selection never uses these starts.
+_RETEST_SEED = 0x7E57
+
+
+@dataclass(frozen=True)
+class Result:
+    """One episode's score. If it diverged, it has no fitness and has gained nothing."""
+
+    fitness: float | None
+    metres: float
+    steps: int
+
+
+@dataclass(frozen=True)
+class Retest:
+    """Means over nudged starts. A diverged episode counts as the worst of the others, or as standing still."""
+
+    fitness: float
+    metres: float
+    diverged: int
+
+
+def retest_nudges(settings: TaskSettings) -> list[Nudge]:
+    lowest = (settings.min_lift, 0, 0)
+    highest = (settings.max_lift, math.radians(settings.max_tilt), 2 * math.pi)
+    draws = np.random.default_rng(_RETEST_SEED).uniform(lowest, highest, (settings.retests, 3))
+    return [Nudge(*draw) for draw in draws.tolist()]
+
+
+def summarise(results: Sequence[Result], settings: TaskSettings) -> Retest:
+    gains = [result.metres for result in results if result.fitness is not None]
+    diverged = len(results) - len(gains)
+    metres = fmean(gains + [min([0.0, *gains])] * diverged)
+    return Retest(math.hypot(*settings.target) - metres, metres, diverged)

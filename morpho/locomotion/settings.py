@@ -1,0 +1,30 @@
+"""The settings of the robot problem."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from morpho.genome.settings import GenomeSettings
+from morpho.physics.world import World
+from morpho.section import Section
+
+Coordinate = Annotated[float, Field(ge=-10_000, le=10_000)]
+
+
+class TaskSettings(Section):
+    """Fitness and retests"""
+
+    target: tuple[Coordinate, Coordinate] = Field((-100.0, -100.0), description="The point to reach, in m.")
+    retests: int = Field(20, ge=1, le=10_000, description="Nudged starts in a retest.")
+    min_lift: float = Field(0.001, ge=0, description="Least lift of a nudged start, in m.")
+    max_lift: float = Field(0.02, le=100, description="Most lift of a nudged start, in m.")
+    max_tilt: float = Field(0.5, ge=0, le=180, description="Most tilt of a nudged start, in degrees.")
+
+    @model_validator(mode="after")
+    def _check_lifts(self) -> Self:
+        self._require_order("min_lift", "max_lift")
+        return self
+
+
+class RobotSettings(TaskSettings, World, GenomeSettings):
+    """Everything that decides how a robot grows, moves and scores."""

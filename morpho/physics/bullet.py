@@ -1,0 +1,106 @@
+"""The PyBullet engine."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morpho.formats.urdf import body_urdf, ground_urdf
+from morpho.genome.robot import Robot
+from morpho.physics.engine import Channel
+from morpho.physics.neurons import build_network, think
+from morpho.physics.quiet import pybullet as pb
+from morpho.physics.world import Nudge, World
+
+_BASE = -1
+# Connecting takes a third as long as a small robot's episode, so finished episodes pass their client on.
+_idle_clients: list[int] = []
+
+
+class BulletEpisode:
+    def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:
+        self.client = _idle_clients.pop() if _idle_clients else pb.connect(pb.DIRECT)
+        self.ground, self.body = _build_world(self.client, robot, world, nudge)
+
+        # PyBullet numbers links in an order of its own, and a joint by its child link.
+        joints = range(len(robot.joints))
+        numbers = {pb.getJointInfo(self.body, joint, self.client)[12].decode(): joint for joint in joints}
+        self._link_numbers = [numbers.get(link.name, _BASE) for link in robot.links]
+        self._joint_numbers = [self._link_numbers[joint.child] for joint in robot.joints]
+        self._sensor_numbers = {n for n, link in zip(self._link_numbers, robot.links, strict=True) if link.sensor}
+        masses = np.array([link.mass for link in robot.links])
+        self._mass_shares = masses / masses.sum()
+
+        self._reach = world.motor_range
+        self._torques = [world.motor_torque] * len(joints)
+        self._network = build_network(robot)
+        self._outputs = np.zeros(len(joints))
+        self._touching: set[int] = set()
+        self._restless = True
+
+    def advance(self, steps: int) -> None:
+        client, body, ground, sensors = self.client, self.body, self.ground, self._sensor_numbers
+        step, contacts = pb.stepSimulation, pb.getContactPoints
+        for _ in range(steps):
+            step(client)
+            touching = {contact[3] for contact in contacts(body, ground, -2, -2, client)}
+            if self._restless or (touching != self._touching and (touching ^ self._touching) & sensors):
+                self._touching = touching
+                self._restless = think(self._network, self._touch_flags(), self._outputs)
+                if self._restless:
+                    self.drive(self._outputs * self._reach)
+            self._touching = touching
+
+    def drive(self, angles: NDArray[np.float64]) -> None:
+        """Give each motor a target angle, which it keeps until the next."""
+        pb.setJointMotorControlArray(
+            self.body,
+            self._joint_numbers,
+            pb.POSITION_CONTROL,
+            targetPositions=angles.tolist(),
+            forces=self._torques,
+            physicsClientId=self.client,
+        )
+
+    def read(self, channel: Channel) -> NDArray[Any]:
+        if channel == "touch":
+            return self._touch_flags()
+        states = pb.getLinkStates(self.body, self._link_numbers[1:], 0, 1, self.client)
+        poses = [pb.getBasePositionAndOrientation(self.body, self.client), *states]
+        if channel == "shape":
+            return np.array([pose[0] + pose[1] for pose in poses])
+        return np.asarray((self._mass_shares[:, None] * [pose[0] for pose in poses]).sum(axis=0))
+
+    def close(self) -> None:
+        _idle_clients.append(self.client)
+
+    def _touch_flags(self) -> NDArray[np.bool_]:
+        return np.array([number in self._touching for number in self._link_numbers])
+
+
+start = BulletEpisode
+
+
+def _build_world(client: int, robot: Robot, world: World, nudge: Nudge) -> tuple[int, int]:
+    # Only a full reset is repeatable: `restoreState` and `removeBody` both leave traces.
+    pb.resetSimulation(physicsClientId=client)
+    # With caching on, a second robot loaded from the same path would be the first again.
+    pb.setPhysicsEngineParameter(fixedTimeStep=1 / world.steps_per_second, enableFileCaching=0, physicsClientId=client)
+    pb.setGravity(0, 0, -world.gravity, client)
+
+    flags = pb.URDF_IGNORE_VISUAL_SHAPES | (pb.URDF_USE_SELF_COLLISION if world.self_collision else 0)
+    with tempfile.TemporaryDirectory(prefix="morpho-") as folder:
+        ground_file, body_file = Path(folder, "ground.urdf"), Path(folder, "body.urdf")
+        ground_file.write_text(ground_urdf(world.ground_friction), encoding="utf-8")
+        body_file.write_text(body_urdf(robot, world.link_friction), encoding="utf-8")
+        ground = pb.loadURDF(str(ground_file), flags=pb.URDF_IGNORE_VISUAL_SHAPES, physicsClientId=client)
+        body = pb.loadURDF(
+            str(body_file), nudge.shift(robot).tolist(), nudge.quaternion(), flags=flags, physicsClientId=client
+        )
+
+    # PyBullet's own default is 0.04 in single precision; the last digits matter to a gait.
+    drag = float(np.float32(world.air_drag))
+    pb.changeDynamics(body, _BASE, linearDamping=drag, angularDamping=drag, physicsClientId=client)
+    return ground, body

@@ -1,0 +1,69 @@
+"""Running an episode and sampling it, for every engine."""
+
+import math
+from collections.abc import Collection, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morpho.genome.robot import Robot
+from morpho.physics.engine import Channel, start_episode
+from morpho.physics.world import NO_NUDGE, Nudge, World
+
+ALL_CHANNELS: tuple[Channel, ...] = ("centre", "touch", "shape")
+_STEPS_BETWEEN_CHECKS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """Samples of an episode, from its start to its last step or its divergence.
+
+    `trajectory["centre"]`: (samples, 3), the centre of mass.
+    `trajectory["touch"]`: (samples, links), whether each link touches the ground.
+    `trajectory["shape"]`: (samples, links, 7), each link's centre and (x, y, z, w) quaternion.
+    """
+
+    steps: NDArray[np.int64]  # (samples,) the step at which each was taken
+    channels: Mapping[Channel, NDArray[Any]]
+    diverged: bool
+
+    def __getitem__(self, channel: Channel) -> NDArray[Any]:
+        return self.channels[channel]
+
+
+def simulate(
+    robot: Robot,
+    world: World,
+    nudge: Nudge = NO_NUDGE,
+    channels: Collection[Channel] = ("centre",),
+    interval: int | None = None,
+) -> Trajectory:
+    """Run one episode, sampling `channels` at its start, at its end, and every `interval` steps."""
+    sampled = {*range(0, world.steps, interval or world.steps), world.steps}
+    # Checks keep their own rhythm, so that recording an episode cannot change its verdict.
+    checked = {*range(_STEPS_BETWEEN_CHECKS, world.steps, _STEPS_BETWEEN_CHECKS), world.steps}
+    steps: list[int] = []
+    samples: dict[Channel, list[NDArray[Any]]] = {channel: [] for channel in channels}
+    reach = world.max_speed / world.steps_per_second
+    diverged = False
+
+    with closing(start_episode(robot, world, nudge)) as episode:
+        now, last_check, last_centre = 0, 0, episode.read("centre").tolist()
+        for step in sorted(sampled | checked):
+            episode.advance(step - now)
+            now = step
+            if step in checked:
+                centre = episode.read("centre").tolist()
+                # Written so that NaN fails.
+                diverged = not (math.dist(centre, last_centre) <= reach * (step - last_check) and centre[2] > 0)
+                last_check, last_centre = step, centre
+            if step in sampled or diverged:
+                steps.append(step)
+                for channel, values in samples.items():
+                    values.append(episode.read(channel))
+            if diverged:
+                break
+    return Trajectory(np.array(steps), {name: np.array(values) for name, values in samples.items()}, diverged)

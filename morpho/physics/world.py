@@ -1,0 +1,65 @@
+"""The conditions of an episode."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from morpho.genome.robot import Robot
+from morpho.section import Section
+
+
+class World(Section):
+    """Physics"""
+
+    engine: Literal["pybullet"] = Field("pybullet", description="The physics engine.")
+    steps: int = Field(2000, ge=1, le=1_000_000, description="Control ticks in an episode.")
+    steps_per_second: int = Field(240, ge=1, le=100_000, description="Control ticks in a simulated second.")
+    gravity: float = Field(9.8, ge=0, le=1e3, description="Downward acceleration, in m/s².")
+    air_drag: float = Field(
+        0.04, ge=0, le=1, description="A link at speed v slows by air_drag × (v + v²); its spin likewise."
+    )
+    link_friction: float = Field(0.5, ge=0, le=10, description="A contact's friction is this times the ground's.")
+    ground_friction: float = Field(1.0, ge=0, le=10, description="The ground's friction coefficient.")
+    self_collision: bool = Field(False, description="Whether links that share no joint collide.")
+    motor_range: float = Field(0.4, ge=0, le=np.pi, description="Target angle at a neuron output of 1, in rad.")
+    motor_torque: float = Field(100.0, ge=0, le=1e9, description="Most torque of a rigid motor, in N·m.")
+    max_speed: float = Field(
+        50.0, gt=0, description="An episode has diverged if the centre of mass moves faster, in m/s."
+    )
+
+
+@dataclass(frozen=True)
+class Nudge:
+    """A small change to the start: a tilt about a level axis, and a gap beneath the lowest corner."""
+
+    lift: float = 0.0  # m
+    tilt: float = 0.0  # rad
+    heading: float = 0.0  # of the tilt's axis, in rad from +x
+
+    def quaternion(self) -> tuple[float, float, float, float]:
+        """As (x, y, z, w)."""
+        sine = np.sin(self.tilt / 2)
+        return sine * np.cos(self.heading), sine * np.sin(self.heading), 0.0, np.cos(self.tilt / 2)
+
+    def rotation(self) -> NDArray[np.float64]:
+        x, y, _, w = self.quaternion()
+        cross = np.array([[0, 0, y], [0, 0, -x], [-y, x, 0]])
+        return np.asarray(np.eye(3) + 2 * w * cross + 2 * cross @ cross)
+
+    def shift(self, robot: Robot) -> NDArray[np.float64]:
+        """What to add after rotating about the origin, so that the tilt neither moves nor buries the robot."""
+        if not self.tilt:
+            return np.array([0.0, 0.0, self.lift])
+        rotation = self.rotation()
+        centres = np.array([link.centre for link in robot.links])
+        tilted = centres @ rotation.T
+        half_heights = np.array([link.size for link in robot.links]) @ np.abs(rotation[2]) / 2
+        shift = np.average(centres - tilted, axis=0, weights=[link.mass for link in robot.links])
+        shift[2] = self.lift - (tilted[:, 2] - half_heights).min()
+        return np.asarray(shift)
+
+
+NO_NUDGE = Nudge()
