@@ -1,17 +1,19 @@
 """An evolved robot, with the settings that it was scored under."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
 
 from morpho.api.settings import Settings, make_settings
-from morpho.errors import MorphoError
+from morpho.errors import MorphoError, first_fault
 from morpho.formats.champion import ChampionFile, Origin, PackedArray, read_champion, write_champion
 from morpho.genome.genome import Genome
 from morpho.genome.robot import Robot
 from morpho.locomotion.problem import Locomotion
+from morpho.locomotion.retest import Retest
 from morpho.physics.trajectory import ALL_CHANNELS, Trajectory
 
 
@@ -22,32 +24,33 @@ class Champion:
     versions: dict[str, str]  # of the libraries that scored it
     origin: Origin
     fitness: float | None  # None if it diverged
+    # A run's final champion has these two; its snapshots do not.
+    retest: Retest | None = None
     trajectory: Trajectory | None = None
 
     def __repr__(self) -> str:
         return f"<Champion of {len(self.genome.body)} links, fitness {self.fitness}>"
 
     @property
-    def robot(self) -> Robot:
-        return Locomotion(self.settings).robot(self.genome)
+    def problem(self) -> Locomotion:
+        return Locomotion(self.settings)
 
-    def recorded(self) -> Self:
-        """The champion with a trajectory: the stored one, or else its episode run again."""
-        if self.trajectory is not None:
-            return self
-        return replace(self, trajectory=Locomotion(self.settings).record(self.genome))
+    @property
+    def robot(self) -> Robot:
+        return self.problem.robot(self.genome)
 
     def save(self, path: Path) -> None:
         packed = None
         if self.trajectory is not None:
-            arrays = {"steps": self.trajectory.steps, **self.trajectory.channels}
-            packed = {name: PackedArray.pack(array) for name, array in arrays.items()}
+            arrays = [("steps", self.trajectory.steps), *self.trajectory.channels.items()]
+            packed = {name: PackedArray.pack(array) for name, array in arrays}
         contents = ChampionFile(
             genome=self.genome,
             settings=self.settings.plain(),
             versions=self.versions,
             origin=self.origin,
             fitness=self.fitness,
+            retest=asdict(self.retest) if self.retest else None,
             trajectory=packed,
         )
         write_champion(path, contents)
@@ -57,9 +60,12 @@ class Champion:
         file = read_champion(path)
         try:
             settings, trajectory = make_settings(file.settings), _unpack_trajectory(file)
+            retest = TypeAdapter(Retest).validate_python(file.retest) if file.retest else None
+        except ValidationError as error:
+            raise MorphoError(f"{path} is damaged in its retest: {first_fault(error)}") from error
         except (MorphoError, ValueError) as error:
             raise MorphoError(f"{path} is damaged or comes from a newer morpho: {error}") from error
-        return cls(file.genome, settings, file.versions, file.origin, file.fitness, trajectory)
+        return cls(file.genome, settings, file.versions, file.origin, file.fitness, retest, trajectory)
 
 
 def _unpack_trajectory(file: ChampionFile) -> Trajectory | None:

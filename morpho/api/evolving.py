@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from morpho.evolution.loop import search
 from morpho.evolution.pool import Pool, worker_count
 from morpho.evolution.store import Totals
 from morpho.locomotion.problem import Locomotion
+from morpho.locomotion.retest import retest_nudges, summarise
 
 PathLike = str | os.PathLike[str]
 Watcher = Callable[[Run, Totals], None]
@@ -50,29 +52,40 @@ def evolve_seeds(
 ) -> list[Run]:
     """Run the same search once for each seed, in folders under `out`, and plot them together."""
     cores = worker_count(workers)
-    distinct = sorted(set(seeds))
-    if not 1 <= len(distinct) <= MAX_SEEDS:
+    listed = list(islice(seeds, MAX_SEEDS + 1))
+    if not 1 <= len(listed) <= MAX_SEEDS:
         raise MorphoError(f"give from 1 to {MAX_SEEDS} seeds")
     if "seed" in settings:
         raise MorphoError("give either one seed or several seeds, not both")
     shared = _gather(config, settings).plain()
-    folder = create_trials([make_settings(shared, {"seed": seed}) for seed in distinct], _as_path(out))
+    folder = create_trials(
+        [make_settings(shared, {"seed": seed}) for seed in sorted(set(listed))], _as_path(out)
+    )
     return resume_seeds(folder, workers=cores, watch=watch)
 
 
 def resume(
-    folder: PathLike, *, workers: int | None = None, generations: int | None = None, watch: Watcher | None = None
+    folder: PathLike,
+    *,
+    workers: int | None = None,
+    generations: int | None = None,
+    watch: Watcher | None = None,
 ) -> Run:
     """Carry a run on from its last checkpoint. `generations` gives it a new, greater length."""
     return _carry_on(Run(Path(folder)), worker_count(workers), watch, generations)
 
 
 def resume_seeds(
-    folder: PathLike, *, workers: int | None = None, generations: int | None = None, watch: Watcher | None = None
+    folder: PathLike,
+    *,
+    workers: int | None = None,
+    generations: int | None = None,
+    watch: Watcher | None = None,
 ) -> list[Run]:
     """`resume` for each run in a folder that `evolve_seeds` made."""
     runs = [
-        resume(run.folder, workers=workers, generations=generations, watch=watch) for run in find_runs(Path(folder))
+        resume(run.folder, workers=workers, generations=generations, watch=watch)
+        for run in find_runs(Path(folder))
     ]
     plot_seeds(runs, Path(folder))
     return runs
@@ -100,14 +113,22 @@ def _carry_on(run: Run, workers: int, watch: Watcher | None, generations: int | 
                 snapshots.catch_up(totals)
                 if watch:
                     watch(run, totals)
-            champion = run.best()
-            if champion.fitness is None:
-                raise MorphoError(f"every robot in {run.folder} diverged; try physics settings nearer the defaults")
-            recording = None if champion.trajectory else pool.submit(Locomotion.record, champion.genome)
-            plot_lineages(run)
-            if recording:
-                replace(champion, trajectory=recording.result()).save(run.champion)
+            _finish(run, pool)
     return run
+
+
+def _finish(run: Run, pool: Pool) -> None:
+    champion = run.best()
+    if champion.fitness is None:
+        raise MorphoError(f"every robot in {run.folder} diverged; try physics settings nearer the defaults")
+    if champion.trajectory is not None:  # an earlier finish saved it
+        plot_lineages(run)
+        return
+    recording = pool.submit(Locomotion.record, champion.genome)
+    retests = [pool.submit(Locomotion.run, champion.genome, nudge) for nudge in retest_nudges(run.settings)]
+    plot_lineages(run)
+    retest = summarise([episode.result() for episode in retests], run.settings)
+    replace(champion, retest=retest, trajectory=recording.result()).save(run.champion)
 
 
 def _extended(run: Run, generations: int) -> Run:
@@ -115,7 +136,9 @@ def _extended(run: Run, generations: int) -> Run:
     if old.budget is not None:
         raise MorphoError(f"{run.folder} runs to a budget of steps, not to a generation; resume it as it is")
     if generations < old.generations:
-        raise MorphoError(f"{run.folder} is planned for {old.generations} generations; it can only be made longer")
+        raise MorphoError(
+            f"{run.folder} is planned for {old.generations} generations; it can only be made longer"
+        )
     if generations > old.generations:
         longer = {"generations": generations, "earlier_lengths": (*old.earlier_lengths, old.generations)}
         run.store.replace_settings(make_settings(old.plain(), longer).plain())
@@ -123,13 +146,17 @@ def _extended(run: Run, generations: int) -> Run:
 
 
 def _check_that_scores_repeat(run: Run, pool: Pool) -> None:
-    """Children scored on another machine or library version could not be fairly compared with their parents."""
+    """Children scored by other physics than their parents could not be fairly compared with them."""
     totals = run.totals
-    if totals.best_serial is None or (run.best().trajectory and not run.plan.allows(totals.children, totals.steps)):
+    if totals.best_serial is None or (
+        run.best().trajectory and not run.plan.allows(totals.children, totals.steps)
+    ):
         return
     if pool.submit(Locomotion.evaluate, run.best().genome).result().fitness != totals.best_fitness:
         now = library_versions()
-        changed = [f"{name} {then}" for name, then in run.store.get("versions").items() if now.get(name) != then]
+        changed = [
+            f"{name} {then}" for name, then in run.store.get("versions").items() if now.get(name) != then
+        ]
         raise MorphoError(
             f"the best robot of {run.folder} scores differently here than it did; "
             f"resume it on the kind of machine that began it{''.join(f', with {old}' for old in changed)}"

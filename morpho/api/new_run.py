@@ -49,7 +49,7 @@ def create_run(settings: Settings, out: Path | None) -> Run:
 
 
 def create_trials(trials: Sequence[Settings], out: Path | None) -> Path:
-    """A folder with a run for each seed. All are set up now, so that `resume` knows of those not yet begun."""
+    """A folder with a run for each seed. All are set up now, so that `resume` knows of each."""
     _check_that_bodies_fit(trials[0])
     folder = out or _fresh_folder(f"seeds-{trials[0].seed}-{trials[-1].seed}")
     _require_empty(folder)
@@ -68,7 +68,9 @@ def _require_empty(folder: Path) -> None:
         raise MorphoError(f"{folder} is a file; choose a new or empty folder for the run")
     folder.mkdir(parents=True, exist_ok=True)
     if (folder / STORE_NAME).exists() or any(folder.glob(f"seed-*/{STORE_NAME}")):
-        raise MorphoError(f"{folder} already holds a run; carry it on with `morpho resume`, or choose another folder")
+        raise MorphoError(
+            f"{folder} already holds a run; carry it on with `morpho resume`, or choose another folder"
+        )
     if any(entry.name not in _LEFTOVERS for entry in folder.iterdir()):
         raise MorphoError(f"{folder} is not empty; choose a new or empty folder for the run")
 

@@ -1,7 +1,6 @@
 """Loading, scoring and exporting single robots."""
 
 import os
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,19 +14,34 @@ from morpho.formats.nndf import brain_nndf
 from morpho.formats.urdf import body_urdf, ground_urdf
 from morpho.genome.genome import Genome
 from morpho.locomotion.problem import Locomotion
-from morpho.locomotion.retest import Retest, retest_nudges, summarise
+from morpho.locomotion.retest import Retest, retest_nudges, scores, summarise
 
 RobotSource = Champion | str | os.PathLike[str]
 
+# URDF and NNDF have no place for these, so whatever runs an export must be told them.
+NOT_IN_EXPORTS = (
+    "steps",
+    "steps_per_second",
+    "gravity",
+    "air_drag",
+    "self_collision",
+    "motor_range",
+    "motor_torque",
+)
 
-@dataclass(frozen=True)
+
 class Evaluation:
     """One episode's score. The retest is many more episodes, so it is run only when it is first read."""
 
-    fitness: float | None  # None if the episode diverged
-    metres: float  # gained toward the target
-    _problem: Locomotion = field(repr=False)
-    _genome: Genome = field(repr=False)
+    def __init__(self, problem: Locomotion, genome: Genome) -> None:
+        self._problem = problem
+        self._genome = genome
+        self._result = problem.run(genome)
+        self.fitness = self._result.fitness  # None if the episode diverged
+        self.metres = self._result.metres  # gained toward the target
+
+    def __repr__(self) -> str:
+        return f"Evaluation(fitness={self.fitness}, metres={self.metres})"
 
     @property
     def retest(self) -> float:
@@ -38,14 +52,16 @@ class Evaluation:
     def retest_metres(self) -> float:
         return self._retest.metres
 
-    @property
-    def retests_diverged(self) -> int:
-        return self._retest.diverged
+    def summary(self) -> dict[str, float | None]:
+        """All the figures, as `--json` prints them."""
+        return scores(self._result, self._retest)
 
     @cached_property
     def _retest(self) -> Retest:
         settings = self._problem.settings
-        return summarise([self._problem.run(self._genome, nudge) for nudge in retest_nudges(settings)], settings)
+        return summarise(
+            [self._problem.run(self._genome, nudge) for nudge in retest_nudges(settings)], settings
+        )
 
 
 def load(source: RobotSource) -> Champion:
@@ -62,8 +78,7 @@ def evaluate(robot: RobotSource, **settings: Any) -> Evaluation:
     """Score a robot under the settings that it evolved with, changed by any given here."""
     champion = load(robot)
     problem = Locomotion(make_settings(champion.settings.plain(), {"budget": None}, settings))
-    result = problem.run(champion.genome)
-    return Evaluation(result.fitness, result.metres, problem, champion.genome)
+    return Evaluation(problem, champion.genome)
 
 
 def export(robot: RobotSource, folder: str | os.PathLike[str]) -> list[Path]:

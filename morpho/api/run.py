@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from morpho.api.champion import Champion
 from morpho.api.settings import Settings, make_settings
@@ -13,6 +14,7 @@ from morpho.evolution.problem import cost
 from morpho.evolution.store import Child, Store, Totals
 from morpho.formats.champion import Origin
 from morpho.locomotion.problem import Locomotion
+from morpho.locomotion.retest import scores
 
 STORE_NAME = "run.sqlite"
 
@@ -24,7 +26,9 @@ class Run:
     def __post_init__(self) -> None:
         object.__setattr__(self, "folder", Path(self.folder))
         if not self.store.path.is_file():
-            raise MorphoError(f"{self.folder} is not a run: it has no {STORE_NAME}; give a folder that a search made")
+            raise MorphoError(
+                f"{self.folder} is not a run: it has no {STORE_NAME}; give a folder that a search made"
+            )
 
     @property
     def store(self) -> Store:
@@ -61,7 +65,9 @@ class Run:
         if not totals.children:
             raise MorphoError(f"{self.folder} has scored no robot yet; wait a moment, or resume it")
         if generation is not None and not 0 <= generation <= totals.generation:
-            raise MorphoError(f"{self.folder} has no generation {generation}; choose from 0 to {totals.generation}")
+            raise MorphoError(
+                f"{self.folder} has no generation {generation}; choose from 0 to {totals.generation}"
+            )
         parents = self.store.parents_at(totals.generation if generation is None else generation)
         chosen = [parent for parent in parents if lineage in (None, parent.lineage)]
         if not chosen:
@@ -73,14 +79,34 @@ class Run:
                 return saved
         return best
 
+    def summary(self) -> dict[str, Any]:
+        """A finished run's result, as `--json` prints it."""
+        champion, totals = self.best(), self.totals
+        if champion.trajectory is None or champion.retest is None:
+            raise MorphoError(f"{self.folder} has not finished; resume it first")
+        return {
+            "seed": self.settings.seed,
+            **scores(self.problem.judge(champion.trajectory), champion.retest),
+            "champion": str(self.champion),
+            "generations": totals.generation,
+            "evaluations": totals.evaluations,
+            "steps": totals.steps,
+            "wasted_steps": totals.wasted_steps,
+            "diverged": totals.diverged,
+        }
+
     def revive(self, child: Child) -> Champion:
         """The robot in a row that was kept."""
         if child.genome is None:
-            raise MorphoError(f"child {child.serial} was not kept, so its genome is not stored; choose one that was")
+            raise MorphoError(
+                f"child {child.serial} was not kept, so its genome is not stored; choose one that was"
+            )
         try:
             genome = self.problem.from_plain(json.loads(child.genome))
         except ValueError as error:
-            raise MorphoError(f"{self.store.path} is damaged at child {child.serial}; restore a backup") from error
+            raise MorphoError(
+                f"{self.store.path} is damaged at child {child.serial}; restore a backup"
+            ) from error
         origin = Origin(serial=child.serial, lineage=child.lineage, generation=child.generation)
         return Champion(genome, self.settings, self._versions, origin, child.fitness)
 

@@ -43,7 +43,9 @@ def plot_lineages(run: Run) -> None:
 def plot_seeds(runs: Sequence[Run], folder: Path) -> None:
     task = runs[0].problem.task
     curves = {
-        f"seed {run.settings.seed}": best_so_far(run.store.kept(), run.totals.generation, task.lower_is_better)
+        f"seed {run.settings.seed}": best_so_far(
+            run.store.kept(), run.totals.generation, task.lower_is_better
+        )
         for run in runs
     }
     write_whole(folder / PLOT_NAME, plot_curves(curves, "Best fitness of each seed", task.fitness_label))

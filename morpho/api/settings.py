@@ -25,8 +25,9 @@ class Settings(RobotSettings, SearchSettings):
             raise ValueError(f"budget must be at least population × steps, which is {first_generation}")
         return self
 
-    def plain(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
+    def plain(self, *names: str) -> dict[str, Any]:
+        """The named settings, or all, as data that JSON can hold."""
+        return self.model_dump(mode="json", include=set(names) or None)
 
 
 def make_settings(*layers: Mapping[str, Any]) -> Settings:
@@ -67,6 +68,8 @@ def read_settings_file(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise MorphoError(f"{path} is not UTF-8 text; save it as UTF-8") from error
     except (ValueError, RecursionError) as error:
-        raise MorphoError(f"{path} is not valid TOML: {error}; write each setting as `name = value`") from error
+        raise MorphoError(
+            f"{path} is not valid TOML: {error}; write each setting as `name = value`"
+        ) from error
     except MorphoError as error:
         raise MorphoError(f"{path}: {error}") from error

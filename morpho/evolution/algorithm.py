@@ -11,7 +11,7 @@ from morpho.evolution.problem import Problem
 
 class Algorithm(Protocol):
     def ask(self, serial: int) -> Candidate | None:
-        """The candidate numbered `serial` if all untold ones before it lose, or None if it can't be guessed yet.
+        """The candidate numbered `serial` if all untold ones before it lose, or None if it is too soon.
 
         Asking changes nothing, so the loop asks ahead, and asks again whenever a candidate is kept.
         """

@@ -21,7 +21,7 @@ def best_so_far(kept: Sequence[Child], last_generation: int, lower_is_better: bo
     if not scored:
         return Curve([], [])
     better = np.minimum if lower_is_better else np.maximum
-    best = better.accumulate([child.fitness for child in scored]).tolist()
+    best = better.accumulate(np.array([child.fitness for child in scored])).tolist()
     return Curve([*(child.generation for child in scored), last_generation], [*best, best[-1]])
 
 

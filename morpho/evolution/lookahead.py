@@ -60,7 +60,9 @@ class Lookahead:
         return sum(self._waste.popleft() for _ in range(len(self._waste)))
 
     def _submit(self, candidate: Candidate) -> _Guess:
-        return _Guess(candidate, self._pool.submit(try_candidate, self._seed, candidate, priority=candidate.serial))
+        return _Guess(
+            candidate, self._pool.submit(try_candidate, self._seed, candidate, priority=candidate.serial)
+        )
 
     def _discard(self, guess: _Guess) -> None:
         if not guess.future.cancel():

@@ -31,7 +31,9 @@ class Plan:
     def share_done(self, told: int, steps_charged: int) -> float:
         if not self.allows(told, steps_charged):
             return 1.0
-        return told / self.candidates if self.settings.budget is None else steps_charged / self.settings.budget
+        return (
+            told / self.candidates if self.settings.budget is None else steps_charged / self.settings.budget
+        )
 
     @property
     def candidates(self) -> int:

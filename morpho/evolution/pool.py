@@ -51,11 +51,15 @@ class Pool:
         self._arrivals = itertools.count()
         self._closed = threading.Event()
         self._workers = [Worker(self._shared) for _ in range(size)]
-        self._threads = [threading.Thread(target=self._serve, args=(slot,), daemon=True) for slot in range(size)]
+        self._threads = [
+            threading.Thread(target=self._serve, args=(slot,), daemon=True) for slot in range(size)
+        ]
         for thread in (*self._threads, threading.Thread(target=self._end_hung_workers, daemon=True)):
             thread.start()
 
-    def submit(self, function: Callable[..., Result], *arguments: object, priority: int = 0) -> Future[Result]:
+    def submit(
+        self, function: Callable[..., Result], *arguments: object, priority: int = 0
+    ) -> Future[Result]:
         """Jobs with a lower `priority` start first."""
         job = _Job(priority, next(self._arrivals), Future(), pickle.dumps((function, arguments)))
         self._jobs.put(job)
@@ -99,7 +103,9 @@ class Pool:
             if error:
                 raise error
             return result
-        raise MorphoError(f"workers died {_ATTEMPTS} times on one job; check that memory is free, then resume")
+        raise MorphoError(
+            f"workers died {_ATTEMPTS} times on one job; check that memory is free, then resume"
+        )
 
     def _end_hung_workers(self) -> None:
         while not self._closed.wait(0.25):

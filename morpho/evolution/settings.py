@@ -30,5 +30,8 @@ class SearchSettings(Section):
     )
     snapshot_interval: int = Field(50, ge=1, description="Generations between pickles of every lineage.")
     worker_timeout: float = Field(
-        20.0, gt=0, le=1e6, description="Seconds before a worker counts as hung. It grows if episodes are slow."
+        20.0,
+        gt=0,
+        le=1e6,
+        description="Seconds before a worker counts as hung. It grows if episodes are slow.",
     )

@@ -124,7 +124,9 @@ class Store:
                 self._check_format(database)
                 yield database
         except sqlite3.OperationalError as error:
-            raise MorphoError(f"cannot use {self.path}: {error}; check the disk and its permissions") from error
+            raise MorphoError(
+                f"cannot use {self.path}: {error}; check the disk and its permissions"
+            ) from error
         except sqlite3.DatabaseError as error:
             raise MorphoError(f"{self.path} is damaged ({error}); restore it from a backup") from error
 
@@ -134,7 +136,9 @@ class Store:
         if application != _APPLICATION_ID:
             raise sqlite3.DatabaseError("it is not a morpho store")
         if version > FORMAT_VERSION:
-            raise MorphoError(f"{self.path} was written by a newer morpho (format {version}); upgrade to open it")
+            raise MorphoError(
+                f"{self.path} was written by a newer morpho (format {version}); upgrade to open it"
+            )
 
 
 def _put(database: sqlite3.Connection, **entries: Any) -> None:

@@ -50,6 +50,7 @@ class ChampionFile(_Record):
     versions: dict[str, str]
     origin: Origin
     fitness: float | None  # None if it diverged
+    retest: dict[str, float] | None
     trajectory: dict[str, PackedArray] | None  # `steps` and each channel
 
 
@@ -69,7 +70,9 @@ def write_champion(path: Path, champion: ChampionFile) -> None:
 
 def read_champion(path: Path) -> ChampionFile:
     if path.stat().st_size > MAX_BYTES:
-        raise MorphoError(f"{path} is larger than a champion can be ({MAX_BYTES // 2**30} GiB); check the path")
+        raise MorphoError(
+            f"{path} is larger than a champion can be ({MAX_BYTES // 2**30} GiB); check the path"
+        )
     advice = "give a .pkl file from a run's folder"
     try:
         with path.open("rb") as file:

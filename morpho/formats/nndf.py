@@ -16,5 +16,11 @@ def brain_nndf(robot: Robot) -> str:
             element.set("jointName", robot.joints[neuron.part].name)
     for index, neuron in enumerate(robot.neurons):
         for source, weight in zip(neuron.sources, neuron.weights, strict=True):
-            SubElement(root, "synapse", sourceNeuronName=str(source), targetNeuronName=str(index), weight=repr(weight))
+            SubElement(
+                root,
+                "synapse",
+                sourceNeuronName=str(source),
+                targetNeuronName=str(index),
+                weight=repr(weight),
+            )
     return xml_text(root)

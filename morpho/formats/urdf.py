@@ -54,7 +54,9 @@ def _add_link(root: Element, link: Box, origin: str, colour: Colour, friction: f
 
     x, y, z = (link.mass * side**2 / 12 for side in link.size)
     SubElement(inertial, "mass", value=repr(link.mass))
-    SubElement(inertial, "inertia", ixx=repr(y + z), iyy=repr(x + z), izz=repr(x + y), ixy="0", ixz="0", iyz="0")
+    SubElement(
+        inertial, "inertia", ixx=repr(y + z), iyy=repr(x + z), izz=repr(x + y), ixy="0", ixz="0", iyz="0"
+    )
 
 
 def _offset(point: Vector, frame: Vector) -> str:

@@ -15,7 +15,9 @@ def mutate_brain(brain: Brain, settings: GenomeSettings, rng: Generator) -> tupl
     hidden = hidden_count(brain)
     for layer in ("from_sensor", "to_motor"):
         link = pick([index for index, wiring in enumerate(brain) if getattr(wiring, layer)], rng)
-        weights = with_item(getattr(brain[link], layer), pick(range(hidden), rng), *random_weights(1, settings, rng))
+        weights = with_item(
+            getattr(brain[link], layer), pick(range(hidden), rng), *random_weights(1, settings, rng)
+        )
         brain = with_item(brain, link, replace(brain[link], **{layer: weights}))
 
     if rng.random() < settings.hidden_change_chance:
@@ -30,6 +32,9 @@ def mutate_brain(brain: Brain, settings: GenomeSettings, rng: Generator) -> tupl
 
 def _edit_weights(brain: Brain, edit: Callable[[Weights], Weights]) -> Brain:
     return tuple(
-        Wiring(edit(wiring.from_sensor) if wiring.from_sensor else (), edit(wiring.to_motor) if wiring.to_motor else ())
+        Wiring(
+            edit(wiring.from_sensor) if wiring.from_sensor else (),
+            edit(wiring.to_motor) if wiring.to_motor else (),
+        )
         for wiring in brain
     )

@@ -7,7 +7,17 @@ import networkx as nx
 from numpy.random import Generator
 
 from morpho.errors import MorphoError
-from morpho.genome.body import AXES, OPPOSITE, Attachment, Body, Face, Link, Vector, as_tree, intersects_itself
+from morpho.genome.body import (
+    AXES,
+    OPPOSITE,
+    Attachment,
+    Body,
+    Face,
+    Link,
+    Vector,
+    as_tree,
+    intersects_itself,
+)
 from morpho.genome.sequences import pick, with_item
 from morpho.genome.settings import BodySettings
 

@@ -9,7 +9,9 @@ from morpho.genome.sequences import pick_by_odds
 from morpho.genome.settings import GenomeSettings
 
 
-def mutate(genome: Genome, settings: GenomeSettings, rng: Generator, progress: float) -> tuple[Genome | None, str]:
+def mutate(
+    genome: Genome, settings: GenomeSettings, rng: Generator, progress: float
+) -> tuple[Genome | None, str]:
     """A child and the name of its mutation. The child is None if the mutation was aborted."""
     if rng.random() < settings.body_mutation_chance(progress):
         odds = settings.body_mutation_odds()

@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 
 
 def pick(options: Sequence[Item], rng: Generator) -> Item:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def pick_by_odds(options: Sequence[Item], odds: Iterable[float], rng: Generator) -> Item:

@@ -62,7 +62,9 @@ class MutationSettings(Section):
     remove_link_odds: Odds = Field(10, description="Odds of the body mutation `remove-link`.")
     resize_link_odds: Odds = Field(40, description="Odds of the body mutation `resize-link`.")
     added_links_odds: tuple[Odds, ...] = Field(
-        (60, 30, 10), max_length=LINK_LIMIT, description="Odds that `add-links` adds one link, two, and so on."
+        (60, 30, 10),
+        max_length=LINK_LIMIT,
+        description="Odds that `add-links` adds one link, two, and so on.",
     )
 
     @field_validator("body_schedule", mode="before")

@@ -46,7 +46,9 @@ class Locomotion:
         return develop(genome, [self.settings.link_mass] * len(genome.body))
 
     def run(self, genome: Genome, nudge: Nudge = NO_NUDGE) -> Result:
-        return self.judge(simulate(self.robot(genome), self.settings, nudge, self.task.channels, self.task.interval))
+        return self.judge(
+            simulate(self.robot(genome), self.settings, nudge, self.task.channels, self.task.interval)
+        )
 
     def record(self, genome: Genome) -> Trajectory:
         """The episode that `evaluate` scores, with all that a replay needs."""

@@ -25,7 +25,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Retest:
-    """Means over nudged starts. A diverged episode counts as the worst of the others, or as standing still."""
+    """Means over nudged starts. A diverged episode counts as the worst other one, and gains nothing."""
 
     fitness: float
     metres: float
@@ -44,3 +44,14 @@ def summarise(results: Sequence[Result], settings: TaskSettings) -> Retest:
     diverged = len(results) - len(gains)
     metres = fmean(gains + [min([0.0, *gains])] * diverged)
     return Retest(math.hypot(*settings.target) - metres, metres, diverged)
+
+
+def scores(result: Result, retest: Retest) -> dict[str, float | None]:
+    """A robot's figures, under the names that every command and summary uses."""
+    return {
+        "fitness": result.fitness,
+        "metres": result.metres,
+        "retest": retest.fitness,
+        "retest_metres": retest.metres,
+        "retests_diverged": retest.diverged,
+    }

@@ -29,7 +29,9 @@ class BulletEpisode:
         numbers = {pb.getJointInfo(self.body, joint, self.client)[12].decode(): joint for joint in joints}
         self._link_numbers = [numbers.get(link.name, _BASE) for link in robot.links]
         self._joint_numbers = [self._link_numbers[joint.child] for joint in robot.joints]
-        self._sensor_numbers = {n for n, link in zip(self._link_numbers, robot.links, strict=True) if link.sensor}
+        self._sensor_numbers = {
+            n for n, link in zip(self._link_numbers, robot.links, strict=True) if link.sensor
+        }
         masses = np.array([link.mass for link in robot.links])
         self._mass_shares = masses / masses.sum()
 
@@ -47,8 +49,7 @@ class BulletEpisode:
             step(client)
             touching = {contact[3] for contact in contacts(body, ground, -2, -2, client)}
             if self._restless or (touching != self._touching and (touching ^ self._touching) & sensors):
-                self._touching = touching
-                self._restless = think(self._network, self._touch_flags(), self._outputs)
+                self._restless = think(self._network, self._flags(touching), self._outputs)
                 if self._restless:
                     self.drive(self._outputs * self._reach)
             self._touching = touching
@@ -66,7 +67,7 @@ class BulletEpisode:
 
     def read(self, channel: Channel) -> NDArray[Any]:
         if channel == "touch":
-            return self._touch_flags()
+            return self._flags(self._touching)
         states = pb.getLinkStates(self.body, self._link_numbers[1:], 0, 1, self.client)
         poses = [pb.getBasePositionAndOrientation(self.body, self.client), *states]
         if channel == "shape":
@@ -76,8 +77,8 @@ class BulletEpisode:
     def close(self) -> None:
         _idle_clients.append(self.client)
 
-    def _touch_flags(self) -> NDArray[np.bool_]:
-        return np.array([number in self._touching for number in self._link_numbers])
+    def _flags(self, touching: set[int]) -> NDArray[np.bool_]:
+        return np.array([number in touching for number in self._link_numbers])
 
 
 start = BulletEpisode
@@ -87,7 +88,9 @@ def _build_world(client: int, robot: Robot, world: World, nudge: Nudge) -> tuple
     # Only a full reset is repeatable: `restoreState` and `removeBody` both leave traces.
     pb.resetSimulation(physicsClientId=client)
     # With caching on, a second robot loaded from the same path would be the first again.
-    pb.setPhysicsEngineParameter(fixedTimeStep=1 / world.steps_per_second, enableFileCaching=0, physicsClientId=client)
+    pb.setPhysicsEngineParameter(
+        fixedTimeStep=1 / world.steps_per_second, enableFileCaching=0, physicsClientId=client
+    )
     pb.setGravity(0, 0, -world.gravity, client)
 
     flags = pb.URDF_IGNORE_VISUAL_SHAPES | (pb.URDF_USE_SELF_COLLISION if world.self_collision else 0)
@@ -97,7 +100,11 @@ def _build_world(client: int, robot: Robot, world: World, nudge: Nudge) -> tuple
         body_file.write_text(body_urdf(robot, world.link_friction), encoding="utf-8")
         ground = pb.loadURDF(str(ground_file), flags=pb.URDF_IGNORE_VISUAL_SHAPES, physicsClientId=client)
         body = pb.loadURDF(
-            str(body_file), nudge.shift(robot).tolist(), nudge.quaternion(), flags=flags, physicsClientId=client
+            str(body_file),
+            nudge.shift(robot).tolist(),
+            nudge.quaternion(),
+            flags=flags,
+            physicsClientId=client,
         )
 
     # PyBullet's own default is 0.04 in single precision; the last digits matter to a gait.

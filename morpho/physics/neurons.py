@@ -25,8 +25,12 @@ def build_network(robot: Robot) -> Network:
     neurons = robot.neurons
     return Network(
         values=np.zeros(len(neurons)),
-        sensed_links=np.array([neuron.part if neuron.kind == "sensor" else -1 for neuron in neurons], np.int64),
-        driven_joints=np.array([neuron.part if neuron.kind == "motor" else -1 for neuron in neurons], np.int64),
+        sensed_links=np.array(
+            [neuron.part if neuron.kind == "sensor" else -1 for neuron in neurons], np.int64
+        ),
+        driven_joints=np.array(
+            [neuron.part if neuron.kind == "motor" else -1 for neuron in neurons], np.int64
+        ),
         first_synapse=np.cumsum([0, *(len(neuron.sources) for neuron in neurons)], dtype=np.int64),
         sources=np.array([source for neuron in neurons for source in neuron.sources], np.int64),
         weights=np.array([weight for neuron in neurons for weight in neuron.weights], np.float64),

@@ -1,7 +1,7 @@
 """Running an episode and sampling it, for every engine."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -38,7 +38,7 @@ def simulate(
     robot: Robot,
     world: World,
     nudge: Nudge = NO_NUDGE,
-    channels: Collection[Channel] = ("centre",),
+    channels: tuple[Channel, ...] = ("centre",),
     interval: int | None = None,
 ) -> Trajectory:
     """Run one episode, sampling `channels` at its start, at its end, and every `interval` steps."""
@@ -58,7 +58,9 @@ def simulate(
             if step in checked:
                 centre = episode.read("centre").tolist()
                 # Written so that NaN fails.
-                diverged = not (math.dist(centre, last_centre) <= reach * (step - last_check) and centre[2] > 0)
+                diverged = not (
+                    math.dist(centre, last_centre) <= reach * (step - last_check) and centre[2] > 0
+                )
                 last_check, last_centre = step, centre
             if step in sampled or diverged:
                 steps.append(step)

@@ -21,10 +21,14 @@ class World(Section):
     air_drag: float = Field(
         0.04, ge=0, le=1, description="A link at speed v slows by air_drag × (v + v²); its spin likewise."
     )
-    link_friction: float = Field(0.5, ge=0, le=10, description="A contact's friction is this times the ground's.")
+    link_friction: float = Field(
+        0.5, ge=0, le=10, description="A contact's friction is this times the ground's."
+    )
     ground_friction: float = Field(1.0, ge=0, le=10, description="The ground's friction coefficient.")
     self_collision: bool = Field(False, description="Whether links that share no joint collide.")
-    motor_range: float = Field(0.4, ge=0, le=np.pi, description="Target angle at a neuron output of 1, in rad.")
+    motor_range: float = Field(
+        0.4, ge=0, le=np.pi, description="Target angle at a neuron output of 1, in rad."
+    )
     motor_torque: float = Field(100.0, ge=0, le=1e9, description="Most torque of a rigid motor, in N·m.")
     max_speed: float = Field(
         50.0, gt=0, description="An episode has diverged if the centre of mass moves faster, in m/s."
@@ -50,7 +54,7 @@ class Nudge:
         return np.asarray(np.eye(3) + 2 * w * cross + 2 * cross @ cross)
 
     def shift(self, robot: Robot) -> NDArray[np.float64]:
-        """What to add after rotating about the origin, so that the tilt neither moves nor buries the robot."""
+        """What to add after rotating about the origin, so the tilt neither moves nor buries the robot."""
         if not self.tilt:
             return np.array([0.0, 0.0, self.lift])
         rotation = self.rotation()

@@ -1,0 +1,21 @@
+"""The command line. Commands import the API when they run, which keeps `--help` quick."""
+
+import click
+
+from morpho.cli.evaluate import evaluate
+from morpho.cli.export import export
+from morpho.cli.replay import replay
+from morpho.cli.resume import resume
+from morpho.cli.running import run
+from morpho.cli.search import search
+from morpho.cli.settings import settings
+
+
+@click.group(commands=[search, resume, evaluate, replay, export, settings])
+@click.version_option(package_name="morpho")
+def morpho() -> None:
+    """Evolve the bodies and brains of robots. Start with `morpho search --seed 20`."""
+
+
+def main() -> None:
+    run(morpho)

@@ -1,0 +1,24 @@
+"""`morpho export`"""
+
+from pathlib import Path
+
+import click
+
+from morpho.cli.options import PATH
+
+
+@click.command()
+@click.argument("robot", type=PATH)
+@click.argument("folder", metavar="DIR", type=PATH)
+def export(robot: Path, folder: Path) -> None:
+    """Write a robot as URDF and NNDF, with its ground.
+
+    ROBOT is a champion's .pkl file, or a run's folder for its best so far.
+    """
+    from morpho.api import robots
+
+    champion = robots.load(robot)
+    for path in robots.export(champion, folder):
+        click.echo(f"Wrote {path}")
+    unwritten = champion.settings.plain(*robots.NOT_IN_EXPORTS)
+    click.echo(f"Run them with: {', '.join(f'{name}={value}' for name, value in unwritten.items())}")

@@ -1,0 +1,51 @@
+"""Options that several commands share."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import click
+
+PATH = click.Path(path_type=Path)
+
+
+def _parse_assignments(
+    context: click.Context, option: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, Any]:
+    values = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{text!r} is not of the form KEY=VALUE.")
+        try:
+            values[name] = tomllib.loads(f"value = {f'[{value}]' if _is_bare_list(value) else value}")[
+                "value"
+            ]
+        except (ValueError, RecursionError):
+            values[name] = value  # a word, such as an engine's name
+    return values
+
+
+def _is_bare_list(value: str) -> bool:
+    return "," in value and "[" not in value
+
+
+def given(assignments: dict[str, Any], **flags: Any) -> dict[str, Any]:
+    """The settings of `--set` and of the flags that were used."""
+    from morpho.api.settings import with_proper_names
+
+    return with_proper_names(assignments) | {
+        name: value for name, value in flags.items() if value is not None
+    }
+
+
+set_option = click.option(
+    "--set",
+    "assignments",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_parse_assignments,
+    help="Change any setting; `morpho settings` lists them. May be repeated.",
+)
+workers_option = click.option("--workers", type=int, help="Worker processes.  [default: one for each core]")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")

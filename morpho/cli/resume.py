@@ -1,0 +1,31 @@
+"""`morpho resume`"""
+
+from pathlib import Path
+
+import click
+
+from morpho.cli.options import PATH, json_option, workers_option
+from morpho.cli.summary import print_run, print_seeds, watching
+
+
+@click.command()
+@click.argument("folder", metavar="RUN", type=PATH)
+@click.option("--generations", type=int, help="Extend the run to this length.")
+@workers_option
+@json_option
+def resume(folder: Path, generations: int | None, workers: int | None, as_json: bool) -> None:
+    """Carry on a stopped run, or extend a finished one.
+
+    RUN is the folder of a run, or of a search with --seeds.
+    """
+    from morpho.api import evolving
+    from morpho.api.run import find_runs
+
+    if find_runs(folder)[0].folder == folder:
+        with watching(several_seeds=False) as watch:
+            run = evolving.resume(folder, workers=workers, generations=generations, watch=watch)
+        print_run(run, as_json)
+    else:
+        with watching(several_seeds=True) as watch:
+            runs = evolving.resume_seeds(folder, workers=workers, generations=generations, watch=watch)
+        print_seeds(runs, as_json)

@@ -1,0 +1,30 @@
+"""Running a command so that each foreseeable failure is one line."""
+
+import sys
+from typing import NoReturn
+
+import click
+
+from morpho.errors import MorphoError
+
+
+def run(command: click.Command) -> None:
+    try:
+        command.main(standalone_mode=False, help_option_names=["-h", "--help"])
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        _fail(f"{error.format_message()} See --help.", error.exit_code)
+    except MorphoError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(
+            f"cannot use {error.filename or 'a file'}: {error.strerror or error}; check the path and the disk"
+        )
+    except click.Abort:
+        sys.exit(130)
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    click.echo(f"Error: {' '.join(message.splitlines())}", err=True)
+    sys.exit(status)

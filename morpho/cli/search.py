@@ -1,0 +1,64 @@
+"""`morpho search`"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from morpho.cli.options import PATH, given, json_option, set_option, workers_option
+from morpho.cli.summary import print_run, print_seeds, watching
+
+
+def _parse_seeds(context: click.Context, option: click.Parameter, text: str | None) -> list[range] | None:
+    if text is None:
+        return None
+    spans = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*(\d{1,18})\s*(?:-\s*(\d{1,18})\s*)?", part)
+        if not match or not (span := range(int(match[1]), int(match[2] or match[1]) + 1)):
+            raise click.BadParameter(f"{text!r} is not a range such as 20-29, or a list such as 1,5,9.")
+        spans.append(span)
+    return spans
+
+
+@click.command()
+@click.option("--seed", type=int, help="The same seed gives the same run.  [default: drawn at random]")
+@click.option(
+    "--seeds", metavar="A-B", callback=_parse_seeds, help="Run one trial for each seed, such as 20-29."
+)
+@click.option("--generations", type=int, help="Length of the run.  [default: 500]")
+@click.option("--budget", type=int, metavar="STEPS", help="Length of the run in physics steps instead.")
+@click.option("--population", type=int, help="Lineages.  [default: 10]")
+@click.option("--steps", type=int, help="Steps of 1/240 s in an episode.  [default: 2000]")
+@click.option("--engine", metavar="NAME", help="The physics engine.  [default: pybullet]")
+@click.option("--algorithm", metavar="NAME", help="The search algorithm.  [default: hill-climber]")
+@click.option(
+    "--config", type=PATH, metavar="FILE", help="A TOML file of settings; other options override it."
+)
+@set_option
+@click.option("--out", type=PATH, metavar="DIR", help="A new folder for the run.  [default: one under runs/]")
+@workers_option
+@json_option
+def search(
+    seeds: list[range] | None,
+    config: Path | None,
+    assignments: dict[str, Any],
+    out: Path | None,
+    workers: int | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Evolve a robot that walks toward the target."""
+    from morpho.api.evolving import evolve, evolve_seeds
+
+    settings = given(assignments, **flags)
+    if seeds is None:
+        with watching(several_seeds=False) as watch:
+            run = evolve(out=out, workers=workers, config=config, watch=watch, **settings)
+        print_run(run, as_json)
+    else:
+        with watching(several_seeds=True) as watch:
+            each_seed = (seed for span in seeds for seed in span)
+            runs = evolve_seeds(each_seed, out=out, workers=workers, config=config, watch=watch, **settings)
+        print_seeds(runs, as_json)

@@ -1,0 +1,96 @@
+"""What the commands print."""
+
+import json
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from morpho.api.evolving import Watcher
+    from morpho.api.run import Run
+    from morpho.evolution.store import Totals
+
+
+def command_line(command: str, path: Path) -> str:
+    """A command that works in the user's shell, whether or not morpho's environment is active."""
+    program = shutil.which("morpho")
+    is_on_path = program is not None and Path(program).parent == Path(sys.executable).parent
+    python = Path(sys.executable)
+    if python.is_relative_to(Path.cwd()):
+        python = python.relative_to(Path.cwd())
+    return shlex.join([*(["morpho"] if is_on_path else [str(python), "-m", "morpho"]), command, str(path)])
+
+
+@contextmanager
+def watching(several_seeds: bool) -> Iterator["Watcher"]:
+    """Show progress, and on Ctrl-C say how to carry on."""
+    from morpho.views.progress import progress_bar
+
+    folder = None
+    try:
+        with progress_bar() as draw:
+
+            def watch(run: "Run", totals: "Totals") -> None:
+                nonlocal folder
+                folder = run.folder.parent if several_seeds else run.folder
+                draw(run, totals)
+
+            yield watch
+    except KeyboardInterrupt:
+        if folder:
+            click.echo(f"Stopped. Carry on with: {command_line('resume', folder)}", err=True)
+        raise
+
+
+def print_scores(scores: dict[str, Any]) -> None:
+    if scores["fitness"] is None:
+        click.echo("Fitness  none: the episode diverged")
+    else:
+        click.echo(f"Fitness  {scores['fitness']:.2f} m from the target, {scores['metres']:.2f} m gained")
+    diverged = f" ({scores['retests_diverged']} diverged)" if scores["retests_diverged"] else ""
+    click.echo(
+        f"Retest   {scores['retest']:.2f} m from the target, {scores['retest_metres']:.2f} m gained, "
+        f"on average over nudged starts{diverged}"
+    )
+
+
+def print_run(run: "Run", as_json: bool) -> None:
+    summary = run.summary()
+    if as_json:
+        click.echo(json.dumps(summary))
+        return
+    print_scores(summary)
+    click.echo(
+        f"Search   seed {summary['seed']}, {summary['generations']} generations, "
+        f"{summary['evaluations']} episodes, {summary['diverged']} diverged"
+    )
+    click.echo(f"Watch the champion: {command_line('replay', run.champion)}")
+
+
+def print_seeds(runs: Sequence["Run"], as_json: bool) -> None:
+    from morpho.evolution.problem import cost
+
+    summaries = [run.summary() for run in runs]
+    if as_json:
+        best = min(summaries, key=lambda summary: cost(runs[0].problem, summary["fitness"]))
+        sums = {
+            name: sum(each[name] for each in summaries)
+            for name in ("evaluations", "steps", "wasted_steps", "diverged")
+        }
+        click.echo(json.dumps(best | sums | {"runs": summaries}))
+        return
+    columns = ("seed", "fitness", "metres", "retest", "retest_metres", "diverged")
+    click.echo("".join(f"{name:>15}" for name in columns))
+    for summary in summaries:
+        click.echo(
+            "".join(
+                f"{summary[name]:>15{'.2f' if isinstance(summary[name], float) else ''}}" for name in columns
+            )
+        )
+    click.echo(f"Watch the champions: {command_line('replay', runs[0].folder.parent)}")

@@ -1,0 +1,1 @@
+"""What the user sees: the PyBullet window, videos and the progress bar."""

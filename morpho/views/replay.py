@@ -1,0 +1,54 @@
+"""Choosing what to replay, and where."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from morpho.api.champion import Champion
+from morpho.api.robots import RobotSource, load
+from morpho.api.run import find_runs
+from morpho.errors import MorphoError
+from morpho.views.playback import Playback
+from morpho.views.video import write_video
+from morpho.views.window import show_in_window
+
+
+def replay(
+    source: RobotSource,
+    *,
+    lineage: int | None = None,
+    generation: int | None = None,
+    video: str | os.PathLike[str] | None = None,
+    announce: Callable[[Champion], None] | None = None,
+) -> None:
+    """Show the scored episode of a robot, of a run's best, or of each seed's best in turn.
+
+    It plays in the PyBullet window, unless `video` names a GIF or MP4 to write. `announce` is called as each
+    robot's turn comes.
+    """
+    champions = _choose(source, lineage, generation)
+
+    def playbacks() -> Iterator[Playback]:
+        for champion in champions:
+            if announce:
+                announce(champion)
+            yield Playback.of(champion)
+
+    if video is None:
+        show_in_window(playbacks())
+    else:
+        write_video(playbacks(), Path(video))
+
+
+def _choose(source: RobotSource, lineage: int | None, generation: int | None) -> list[Champion]:
+    if not isinstance(source, Champion) and Path(source).is_dir():
+        runs = find_runs(Path(source))
+        # Seeds run one after another, so the later ones may not have got far enough yet.
+        ready = [run for run in runs if run.totals.children and run.totals.generation >= (generation or 0)]
+        return [run.best(lineage, generation) for run in ready or runs]
+    champion = load(source)
+    if lineage is not None or generation is not None:
+        raise MorphoError(
+            "a pickle holds one robot; to choose a lineage or generation, give the run's folder"
+        )
+    return [champion]
