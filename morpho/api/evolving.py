@@ -103,17 +103,17 @@ def _gather(config: PathLike | None, settings: Mapping[str, Any]) -> Settings:
 
 
 def _carry_on(run: Run, workers: int, watch: Watcher | None, generations: int | None = None) -> Run:
-    with locked(run.folder):
+    with locked(run.folder), Pool(run.problem, workers, run.settings.worker_timeout) as pool:
+        if generations is not None or not run.is_finished:
+            _check_that_scores_repeat(run, pool)
         if generations is not None:
             run = _extended(run, generations)
         snapshots = Snapshots(run)
-        with Pool(run.problem, workers, run.settings.worker_timeout) as pool:
-            _check_that_scores_repeat(run, pool)
-            for totals in search(run.problem, run.plan, run.store, pool):
-                snapshots.catch_up(totals)
-                if watch:
-                    watch(run, totals)
-            _finish(run, pool)
+        for totals in search(run.problem, run.plan, run.store, pool):
+            snapshots.catch_up(totals)
+            if watch:
+                watch(run, totals)
+        _finish(run, pool)
     return run
 
 
@@ -121,7 +121,7 @@ def _finish(run: Run, pool: Pool) -> None:
     champion = run.best()
     if champion.fitness is None:
         raise MorphoError(f"every robot in {run.folder} diverged; try physics settings nearer the defaults")
-    if champion.trajectory is not None:  # an earlier finish saved it
+    if run.is_finished:
         plot_lineages(run)
         return
     recording = pool.submit(Locomotion.record, champion.genome)
@@ -148,9 +148,7 @@ def _extended(run: Run, generations: int) -> Run:
 def _check_that_scores_repeat(run: Run, pool: Pool) -> None:
     """Children scored by other physics than their parents could not be fairly compared with them."""
     totals = run.totals
-    if totals.best_serial is None or (
-        run.best().trajectory and not run.plan.allows(totals.children, totals.steps)
-    ):
+    if totals.best_serial is None:
         return
     if pool.submit(Locomotion.evaluate, run.best().genome).result().fitness != totals.best_fitness:
         now = library_versions()

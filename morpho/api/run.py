@@ -55,6 +55,15 @@ class Run:
     def totals(self) -> Totals:
         return self.store.totals()
 
+    @property
+    def is_finished(self) -> bool:
+        """Whether the search has ended and saved its champion."""
+        totals = self.totals
+        if self.plan.allows(totals.children, totals.steps) or not self.champion.exists():
+            return False
+        saved = Champion.read(self.champion)
+        return saved.origin.serial == totals.best_serial and saved.settings == self.settings
+
     def children(self) -> list[Child]:
         """Every child so far, in order of birth."""
         return self.store.children()
@@ -73,10 +82,8 @@ class Run:
         if not chosen:
             raise MorphoError(f"{self.folder} has no lineage {lineage}; choose from 0 to {len(parents) - 1}")
         best = self.revive(min(chosen, key=lambda child: (cost(self.problem, child.fitness), child.serial)))
-        if best.origin.serial == totals.best_serial and self.champion.exists():
-            saved = Champion.read(self.champion)
-            if saved.origin == best.origin:  # not so while a finished run is being extended
-                return saved
+        if best.origin.serial == totals.best_serial and self.is_finished:
+            return Champion.read(self.champion)
         return best
 
     def summary(self) -> dict[str, Any]:

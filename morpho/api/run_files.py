@@ -24,9 +24,10 @@ class Snapshots:
         while (self._next_generation + 1) * settings.population <= totals.children:
             folder = run.folder / "snapshots" / f"generation-{self._next_generation:04}"
             paths = [folder / f"lineage-{lineage:02}.pkl" for lineage in range(settings.population)]
-            if not paths[-1].exists():
+            if not all(path.exists() for path in paths):
                 for parent in run.store.parents_at(self._next_generation):
-                    run.revive(parent).save(paths[parent.lineage])
+                    if not paths[parent.lineage].exists():
+                        run.revive(parent).save(paths[parent.lineage])
             self._next_generation += settings.snapshot_interval
 
 

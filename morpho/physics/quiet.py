@@ -1,5 +1,6 @@
 """PyBullet, without the banners that it prints from C."""
 
+import ctypes
 import os
 import sys
 from collections.abc import Iterator
@@ -21,6 +22,8 @@ def silenced() -> Iterator[None]:
                 os.dup2(nowhere.fileno(), descriptor)
         yield
     finally:
+        if os.name == "posix":
+            ctypes.CDLL(None).fflush(None)  # or C would print its buffer later
         for descriptor, original in originals.items():
             os.dup2(original, descriptor)
             os.close(original)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from rich.console import Console
@@ -19,7 +19,7 @@ _TICKS = 10**9
 @contextmanager
 def progress_bar() -> Iterator[Watcher]:
     """A `watch` function that draws on standard error: a bar in a terminal, a few lines in a log."""
-    with Progress(
+    progress = Progress(
         TextColumn("{task.description}"),
         BarColumn(bar_width=16),
         TextColumn(
@@ -31,7 +31,8 @@ def progress_bar() -> Iterator[Watcher]:
         auto_refresh=False,
         transient=True,
         redirect_stdout=False,
-    ) as progress:
+    )
+    with progress if progress.console.is_terminal else nullcontext():
         yield _Bar(progress).watch
 
 

@@ -26,10 +26,11 @@ def show_in_window(playbacks: Iterable[Playback]) -> None:
     _require_display()
     with silenced():
         client = pb.connect(pb.GUI, options=_OPTIONS)
-    try:
         pb.configureDebugVisualizer(pb.COV_ENABLE_GUI, 0, physicsClientId=client)
+    try:
         for playback in playbacks:
-            _play(client, playback)
+            with silenced():
+                _play(client, playback)
     except pb.error:
         if pb.isConnected(client):
             raise
@@ -48,8 +49,13 @@ def _require_display() -> None:
 
 
 def _play(client: int, playback: Playback) -> None:
+    # With drawing on, each new shape would wait for a frame.
+    pb.configureDebugVisualizer(pb.COV_ENABLE_RENDERING, 0, physicsClientId=client)
     scene = Scene(client, playback)
+    scene.show(0)
     pb.resetDebugVisualizerCamera(2.0 * playback.radius, playback.yaw, _PITCH, playback.focus(0), client)
+    pb.configureDebugVisualizer(shadowMapWorldSize=round(2 * playback.radius) + 1, physicsClientId=client)
+    pb.configureDebugVisualizer(pb.COV_ENABLE_RENDERING, 1, physicsClientId=client)
     began = time.monotonic()
     while (elapsed := time.monotonic() - began) < playback.seconds + _SECONDS_ON_LAST_FRAME:
         frame = playback.frame_at(elapsed)

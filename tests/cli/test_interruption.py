@@ -1,0 +1,53 @@
+import os
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+import morpho
+from tests.helpers import SMALL, cli, command, set_flags, wait_for
+
+LONGER = SMALL | {"generations": 150}
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    return morpho.evolve(out=tmp_path_factory.mktemp("unbroken"), **LONGER)
+
+
+@pytest.fixture
+def search_under_way(tmp_path):
+    arguments = command("search", *set_flags(LONGER), "--out", tmp_path, "--workers", 2)
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        wait_for(lambda: (tmp_path / "run.sqlite").exists() and morpho.Run(tmp_path).totals.children > 6)
+        yield process
+        process.kill()
+
+
+def assert_same_run(folder, unbroken):
+    assert morpho.Run(folder).children() == unbroken.children()
+    for path in unbroken.folder.rglob("*.pkl"):
+        assert (folder / path.relative_to(unbroken.folder)).read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill -9"])
+def test_a_stopped_search_resumes_to_the_same_result(unbroken, search_under_way, tmp_path, how):
+    workers = psutil.Process(search_under_way.pid).children()
+    assert len(workers) == 2
+    os.killpg(search_under_way.pid, how)
+    # The workers share the search's standard error, so it ends only when they have.
+    messages = search_under_way.communicate(timeout=20)[1]
+    assert "Traceback" not in messages
+    assert (f"resume {tmp_path}" in messages) == (how == signal.SIGINT)
+    assert not morpho.Run(tmp_path).champion.exists()
+    assert morpho.load(tmp_path).fitness == morpho.Run(tmp_path).totals.best_fitness
+
+    assert cli("resume", tmp_path, "--workers", 3).returncode == 0
+    assert_same_run(tmp_path, unbroken)
+
+
+def test_killing_a_worker_changes_nothing(unbroken, search_under_way, tmp_path):
+    psutil.Process(search_under_way.pid).children()[0].kill()
+    assert search_under_way.wait(timeout=120) == 0
+    assert_same_run(tmp_path, unbroken)

@@ -1,0 +1,14 @@
+import pytest
+from hypothesis import settings
+
+import morpho
+from tests.helpers import SMALL
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def small_run(tmp_path_factory):
+    """A finished run. Tests that change it work on a copy."""
+    return morpho.evolve(out=tmp_path_factory.mktemp("small") / "run", workers=2, **SMALL)

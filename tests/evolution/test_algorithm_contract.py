@@ -1,0 +1,55 @@
+"""What holds for every algorithm."""
+
+from contextlib import closing
+
+import pytest
+
+from morpho.evolution.algorithm import ALGORITHMS
+from morpho.evolution.candidate import try_candidate
+from morpho.evolution.plan import Plan
+from morpho.evolution.settings import SearchSettings
+from tests.evolution.toy import Toy, checkpoints, new_store, searched
+
+pytestmark = pytest.mark.parametrize("algorithm", ALGORITHMS)
+
+
+def test_evaluating_ahead_gives_what_one_at_a_time_would(algorithm, tmp_path):
+    store = searched(tmp_path / "run", Toy(), workers=7, algorithm=algorithm, generations=60)
+    plan = Plan(SearchSettings(seed=1, population=4, generations=60, algorithm=algorithm), 10)
+    patient = ALGORITHMS[algorithm](Toy(), plan)
+    for child in store.children():
+        candidate = patient.ask(child.serial)
+        outcome = try_candidate(Toy(pause=0), 1, candidate)
+        kept = patient.tell(candidate, outcome)
+        assert (outcome.mutation, outcome.score.fitness) == (child.mutation, child.fitness)
+        assert kept == (child.genome is not None)
+    totals = store.totals()
+    assert totals.wasted_steps > 0
+    assert totals.steps == sum(child.steps for child in store.children())
+
+
+def test_a_resumed_search_equals_an_unbroken_one(algorithm, tmp_path):
+    whole = searched(tmp_path / "whole", Toy(), algorithm=algorithm, generations=100)
+    broken = new_store(tmp_path / "broken")
+    with closing(checkpoints(broken, Toy(pause=0.01), algorithm=algorithm, generations=100)) as first_try:
+        next(totals for totals in first_try if totals.children > 10)
+    assert broken.totals().children < whole.totals().children
+    list(checkpoints(broken, Toy(), workers=3, algorithm=algorithm, generations=100))
+    assert broken.children() == whole.children()
+
+
+def test_a_budget_is_spent_but_never_passed(algorithm, tmp_path):
+    alone, together = (
+        searched(tmp_path / str(n), Toy(), n, algorithm=algorithm, budget=1003) for n in (1, 4)
+    )
+    assert alone.children() == together.children()
+    assert 993 < alone.totals().steps <= 1003
+
+
+@pytest.mark.parametrize(("lower_is_better", "best_of"), [(True, min), (False, max)])
+def test_the_search_improves_in_the_right_direction(algorithm, lower_is_better, best_of, tmp_path):
+    store = searched(tmp_path / "run", Toy(lower_is_better, pause=0), algorithm=algorithm, generations=60)
+    scored = [child for child in store.children() if child.fitness is not None]
+    best = store.totals().best_fitness
+    assert best == best_of(child.fitness for child in scored)
+    assert best != best_of(child.fitness for child in scored if child.generation == 0)

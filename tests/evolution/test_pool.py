@@ -1,0 +1,74 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from morpho.errors import MorphoError
+from morpho.evolution.pool import Pool
+from tests.helpers import wait_for
+
+
+def fail_once(marker, how):
+    if not marker.exists():
+        marker.touch()
+        os.kill(os.getpid(), how)
+    print("a job may print")
+    return "done"
+
+
+def always_die(shared):
+    os._exit(1)
+
+
+def divide(shared, divisor):
+    return shared / divisor
+
+
+def nap(shared, seconds):
+    time.sleep(seconds)
+    return os.getpid()
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "hung"])
+def test_a_lost_worker_costs_a_retry(how, tmp_path):
+    with Pool(tmp_path / "marker", 1, timeout=2) as pool:
+        assert pool.submit(fail_once, how).result(60) == "done"
+
+
+def test_a_job_slower_than_the_timeout_still_ends():
+    with Pool(None, 1, timeout=0.3) as pool:
+        assert pool.submit(nap, 1).result(60) != os.getpid()
+
+
+def test_a_job_that_kills_every_worker_stops_with_a_message():
+    with Pool(None, 1, timeout=30) as pool, pytest.raises(MorphoError, match="workers died"):
+        pool.submit(always_die).result(60)
+
+
+def test_an_error_in_a_job_reaches_the_caller():
+    with Pool(6, 1, timeout=30) as pool:
+        with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+            pool.submit(divide, 0).result()
+        assert pool.submit(divide, 2).result() == 3
+
+
+def test_leaving_the_pool_ends_busy_workers():
+    with Pool(None, 1, timeout=300) as pool:
+        worker = pool.submit(nap, 0).result()
+        wait_for(pool.submit(nap, 300).running)
+    assert not psutil.pid_exists(worker)
+
+
+def test_a_busy_worker_does_not_outlive_its_parent():
+    script = (
+        "import os, time; from morpho.evolution.pool import Pool; from tests.evolution.test_pool import nap\n"
+        "pool = Pool(None, 1, 300); print(pool.submit(nap, 0).result(), flush=True)\n"
+        "pool.submit(nap, 300); time.sleep(0.5); os.kill(os.getpid(), 9)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        worker = psutil.Process(int(parent.stdout.readline()))
+    wait_for(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE, seconds=10)

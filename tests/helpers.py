@@ -1,0 +1,48 @@
+import subprocess
+import sys
+import time
+
+import numpy as np
+from hypothesis import strategies
+
+from morpho.genome.body import Attachment, Link
+from morpho.genome.brain import random_brain
+from morpho.genome.genome import Genome, random_genome
+from morpho.genome.settings import GenomeSettings
+
+SMALL = {"seed": 3, "population": 3, "generations": 12, "steps": 300, "retests": 3, "snapshot_interval": 5}
+SEEDS = strategies.integers(0, 2**32)
+DEFAULTS = GenomeSettings()
+
+
+def grown(seed, **settings):
+    return random_genome(GenomeSettings(**settings), np.random.default_rng(seed))
+
+
+def link(size, parent=None, face="+x", axis="y", sensor=False):
+    attachment = None if parent is None else Attachment(parent, face, axis)
+    return Link(tuple(map(float, size)), sensor, attachment)
+
+
+def built(*links, hidden=4, seed=0):
+    return Genome(links, random_brain(links, hidden, DEFAULTS, np.random.default_rng(seed)))
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "morpho", *map(str, arguments)]
+
+
+def cli(*arguments, **options):
+    return subprocess.run(command(*arguments), capture_output=True, text=True, timeout=180, **options)
+
+
+def set_flags(settings):
+    return [part for name, value in settings.items() for part in ("--set", f"{name}={value}")]
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.02)
+    return result

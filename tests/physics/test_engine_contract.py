@@ -1,0 +1,98 @@
+"""What holds on every engine."""
+
+import math
+from contextlib import closing
+from typing import get_args
+
+import numpy as np
+import pytest
+
+from morpho.locomotion.problem import Locomotion
+from morpho.locomotion.settings import RobotSettings
+from morpho.physics.engine import start_episode
+from morpho.physics.trajectory import ALL_CHANNELS, simulate
+from morpho.physics.world import Nudge, World
+from tests.helpers import built, grown, link
+
+pytestmark = pytest.mark.parametrize("engine", get_args(World.model_fields["engine"].annotation))
+
+
+def prepared(genome, engine, **changes):
+    settings = RobotSettings(engine=engine, **changes)
+    return Locomotion(settings).robot(genome), settings
+
+
+def test_an_episode_repeats_whatever_ran_before_and_however_it_is_sampled(engine):
+    robot, world = prepared(grown(5), engine, steps=500)
+    first = simulate(robot, world)
+    simulate(*prepared(grown(6), engine, steps=50, gravity=3, air_drag=0.5))
+    again = simulate(robot, world, channels=ALL_CHANNELS, interval=7)
+    assert again["centre"][-1].tobytes() == first["centre"][-1].tobytes()
+    assert again.steps.tolist() == [*range(0, 500, 7), 500]
+    assert math.dist(*first["centre"]) > 0.01
+
+
+def test_episodes_side_by_side_do_not_disturb_each_other(engine):
+    robot, world = prepared(grown(5), engine, steps=200)
+    with (
+        closing(start_episode(robot, world)) as one,
+        closing(start_episode(*prepared(grown(6), engine))) as other,
+    ):
+        for _ in range(10):
+            one.advance(20)
+            other.advance(20)
+        assert one.read("centre").tobytes() == simulate(robot, world)["centre"][-1].tobytes()
+
+
+def test_free_fall(engine):
+    robot, world = prepared(grown(1), engine, steps=480, air_drag=0, motor_range=0)
+    start, end = simulate(robot, world, Nudge(lift=50))["centre"]
+    assert end - start == pytest.approx([0, 0, -9.8 * 2**2 / 2], abs=0.06)
+
+
+def test_air_drag_sets_the_terminal_speed(engine):
+    robot, world = prepared(grown(1), engine, steps=2400, motor_range=0)
+    heights = simulate(robot, world, Nudge(lift=200), interval=240)["centre"][:, 2]
+    terminal = (math.sqrt(1 + 4 * 9.8 / 0.04) - 1) / 2  # g = drag × (v + v²)
+    assert heights[-2] - heights[-1] == pytest.approx(terminal, rel=0.005)
+
+
+def test_a_passive_robot_rests_where_it_starts(engine):
+    robot, world = prepared(built(link((3, 3, 1), sensor=True), link((3, 3, 1), 0)), engine, motor_range=0)
+    start, end = simulate(robot, world)["centre"]
+    assert start == pytest.approx([0, 0, 0.5], abs=1e-5)
+    assert end == pytest.approx(start, abs=0.02)
+
+
+def test_sensors_report_only_their_own_link(engine):
+    # Listed in an order that no depth-first or breadth-first walk gives.
+    genome = built(
+        link((3, 3, 2), sensor=True),
+        link((1, 1, 1), 0, "+x", sensor=True),
+        link((1, 1, 1), 0, "+z", sensor=True),
+        link((2, 2, 3), 1, "+x", sensor=True),
+        link((2, 2, 3), 0, "-x", sensor=True),
+    )
+    robot, world = prepared(genome, engine, steps=600, motor_range=0)
+    touch = simulate(robot, world, Nudge(lift=0.1), channels=("touch",), interval=10)["touch"]
+    assert not touch[:2].any()
+    assert touch[-1].tolist() == [False, False, False, True, True]
+
+
+@pytest.mark.parametrize("heading", [0, 1, 4])
+def test_a_nudged_robot_starts_clear_of_the_ground_and_above_the_origin(engine, heading):
+    robot, world = prepared(grown(2), engine, steps=1, motor_range=0)
+    trajectory = simulate(robot, world, Nudge(lift=0.05, tilt=0.3, heading=heading), channels=ALL_CHANNELS)
+    assert trajectory["centre"][0, :2] == pytest.approx([0, 0], abs=1e-5)
+    assert not trajectory["touch"].any()
+    landing = simulate(
+        *prepared(grown(2), engine, steps=40, motor_range=0), Nudge(0.05, 0.3, heading), ("touch",), 1
+    )
+    assert np.argmax(landing["touch"].any(axis=1)) == pytest.approx(240 * math.sqrt(2 * 0.05 / 9.8), abs=3)
+
+
+def test_an_episode_that_runs_away_has_diverged(engine):
+    robot, world = prepared(grown(1), engine, max_speed=5)
+    trajectory = simulate(robot, world, Nudge(lift=50))
+    assert trajectory.diverged
+    assert trajectory.steps[-1] < world.steps

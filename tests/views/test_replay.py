@@ -1,0 +1,90 @@
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import imageio_ffmpeg
+import numpy as np
+import pytest
+from PIL import Image, ImageGrab
+
+import morpho
+from morpho.views.playback import Playback
+from tests.helpers import cli, command, wait_for
+
+
+@pytest.fixture
+def display():
+    if not shutil.which("Xvfb"):
+        pytest.skip("needs Xvfb")
+    arguments = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-noreset"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()
+
+
+def shows_the_scene(picture):
+    """Whether there is a green sensor and a yellow target."""
+    red, green, blue = np.asarray(picture.convert("RGB"), int).T
+    return ((green > red + 50) & (green > blue + 50)).sum() > 200 and (
+        np.minimum(red, green) > blue + 80
+    ).any()
+
+
+def test_the_window_shows_the_robot_and_its_target(small_run, display):
+    environment = os.environ | {"DISPLAY": display}
+    with subprocess.Popen(
+        command("replay", small_run.champion), env=environment, stdout=subprocess.PIPE
+    ) as window:
+        wait_for(lambda: shows_the_scene(ImageGrab.grab(xdisplay=display)))
+        assert window.wait(timeout=60) == 0
+        assert window.stdout.read().count(b"\n") == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@pytest.mark.parametrize("address", ["", ":7777"])
+def test_without_a_display_replay_points_to_video(small_run, address):
+    result = cli("replay", small_run.champion, env=os.environ | {"DISPLAY": address})
+    [line] = result.stderr.splitlines()
+    assert result.returncode == 1
+    assert "--video" in line
+
+
+def test_a_gif_shows_the_robot_moving_in_real_time(small_run, tmp_path):
+    morpho.replay(small_run.folder, lineage=1, generation=4, video=tmp_path / "walk.GIF")
+    with Image.open(tmp_path / "walk.GIF") as gif:
+        first = gif.convert("RGB")
+        assert gif.n_frames * gif.info["duration"] == pytest.approx(1250, abs=50)
+        gif.seek(gif.n_frames - 1)
+        assert shows_the_scene(first)
+        assert gif.convert("RGB") != first
+
+
+def test_a_seeds_folder_shows_each_champion_in_turn(small_run, tmp_path):
+    for name in ("seed-1", "seed-2"):
+        shutil.copytree(small_run.folder, tmp_path / name)
+    assert cli("replay", tmp_path, "--video", tmp_path / "both.mp4").stdout.count("fitness") == 2
+    assert imageio_ffmpeg.count_frames_and_secs(tmp_path / "both.mp4")[1] == pytest.approx(2.5, abs=0.15)
+
+
+def test_only_the_scored_episode_is_ever_shown(small_run):
+    champion = morpho.load(small_run.champion)
+    assert Playback.of(champion).trajectory is champion.trajectory
+    unrecorded = replace(champion, trajectory=None)
+    np.testing.assert_array_equal(Playback.of(unrecorded).trajectory["shape"], champion.trajectory["shape"])
+    with pytest.raises(morpho.MorphoError, match="moves differently"):
+        Playback.of(replace(unrecorded, fitness=champion.fitness + 1e-9))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"lineage": 3}, "from 0 to 2"),
+        ({"generation": 13}, "from 0 to 12"),
+        ({"video": "walk.avi"}, ".gif or .mp4"),
+    ],
+)
+def test_bad_choices_are_named(small_run, options, message):
+    with pytest.raises(morpho.MorphoError, match=message):
+        morpho.replay(small_run.folder, **options)
