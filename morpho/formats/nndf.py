@@ -1,8 +1,7 @@
 """Brains as NNDF, the neural network format of the ludobots course's pyrosim library."""
 
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from morpho.formats.xml_text import xml_text
 from morpho.genome.robot import Robot
 
 
@@ -23,4 +22,5 @@ def brain_nndf(robot: Robot) -> str:
                 targetNeuronName=str(index),
                 weight=repr(weight),
             )
-    return xml_text(root)
+    indent(root)  # pyrosim reads one element a line
+    return tostring(root, encoding="unicode") + "\n"

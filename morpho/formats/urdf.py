@@ -5,11 +5,10 @@ written in full, because a gait is chaotic enough to amplify the last digit.
 """
 
 from collections.abc import Iterable
-from xml.etree.ElementTree import Element, SubElement
+from html import escape
 
-from morpho.formats.xml_text import xml_text
 from morpho.genome.body import Vector
-from morpho.genome.robot import Box, Colour, Robot
+from morpho.genome.robot import Box, Colour, Hinge, Robot
 
 ORIGIN: Vector = (0.0, 0.0, 0.0)
 # A box, because robots freeze more often on PyBullet's infinite plane; wide, so that none reaches the edge.
@@ -20,43 +19,50 @@ GROUND_COLOUR: Colour = (0.85, 0.85, 0.85)
 def body_urdf(robot: Robot, friction: float) -> str:
     """The start pose is part of the file: load it at the origin."""
     frames = {0: ORIGIN} | {joint.child: joint.anchor for joint in robot.joints}
-    root = Element("robot", name="robot")
-    for index, link in enumerate(robot.links):
-        _add_link(root, link, _offset(link.centre, frames[index]), link.colour, friction)
-    for joint in robot.joints:
-        element = SubElement(root, "joint", name=joint.name, type="continuous")
-        SubElement(element, "parent", link=robot.links[joint.parent].name)
-        SubElement(element, "child", link=robot.links[joint.child].name)
-        SubElement(element, "origin", xyz=_offset(joint.anchor, frames[joint.parent]))
-        SubElement(element, "axis", xyz=_numbers(joint.axis))
-    return xml_text(root)
+    links = (_link(link, frames[index], link.colour, friction) for index, link in enumerate(robot.links))
+    joints = (_joint(joint, frames[joint.parent], robot) for joint in robot.joints)
+    return f'<robot name="robot">{"".join((*links, *joints))}\n</robot>\n'
 
 
 def ground_urdf(friction: float) -> str:
     """A static slab whose top is at z = 0."""
     slab = Box("ground", GROUND_SIZE, (0.0, 0.0, -GROUND_SIZE[2] / 2), mass=0.0, sensor=False)
-    root = Element("robot", name="ground")
-    _add_link(root, slab, _numbers(slab.centre), GROUND_COLOUR, friction)
-    return xml_text(root)
+    return f'<robot name="ground">{_link(slab, ORIGIN, GROUND_COLOUR, friction)}\n</robot>\n'
 
 
-def _add_link(root: Element, link: Box, origin: str, colour: Colour, friction: float) -> None:
-    element = SubElement(root, "link", name=link.name)
-    SubElement(SubElement(element, "contact"), "lateral_friction", value=repr(friction))
-
-    inertial, visual, collision = (SubElement(element, tag) for tag in ("inertial", "visual", "collision"))
-    for part in (inertial, visual, collision):
-        SubElement(part, "origin", xyz=origin)
-    for part in (visual, collision):
-        SubElement(SubElement(part, "geometry"), "box", size=_numbers(link.size))
-    material = SubElement(visual, "material", name=f"{link.name}_colour")
-    SubElement(material, "color", rgba=_numbers((*colour, 1.0)))
-
+def _link(link: Box, frame: Vector, colour: Colour, friction: float) -> str:
+    name = escape(link.name)
+    origin = f'<origin xyz="{_offset(link.centre, frame)}"/>'
+    geometry = f'<geometry><box size="{_numbers(link.size)}"/></geometry>'
     x, y, z = (link.mass * side**2 / 12 for side in link.size)
-    SubElement(inertial, "mass", value=repr(link.mass))
-    SubElement(
-        inertial, "inertia", ixx=repr(y + z), iyy=repr(x + z), izz=repr(x + y), ixy="0", ixz="0", iyz="0"
-    )
+    return f"""
+  <link name="{name}">
+    <contact><lateral_friction value="{friction!r}"/></contact>
+    <inertial>
+      {origin}
+      <mass value="{link.mass!r}"/>
+      <inertia ixx="{y + z!r}" iyy="{x + z!r}" izz="{x + y!r}" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
+    <visual>
+      {origin}
+      {geometry}
+      <material name="{name}_colour"><color rgba="{_numbers(colour)} 1"/></material>
+    </visual>
+    <collision>
+      {origin}
+      {geometry}
+    </collision>
+  </link>"""
+
+
+def _joint(joint: Hinge, parent_frame: Vector, robot: Robot) -> str:
+    return f"""
+  <joint name="{escape(joint.name)}" type="continuous">
+    <parent link="{escape(robot.links[joint.parent].name)}"/>
+    <child link="{escape(robot.links[joint.child].name)}"/>
+    <origin xyz="{_offset(joint.anchor, parent_frame)}"/>
+    <axis xyz="{_numbers(joint.axis)}"/>
+  </joint>"""
 
 
 def _offset(point: Vector, frame: Vector) -> str:

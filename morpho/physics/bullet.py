@@ -1,6 +1,8 @@
 """The PyBullet engine."""
 
+import os
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from morpho.physics.quiet import pybullet as pb
 from morpho.physics.world import Nudge, World
 
 _BASE = -1
+_ANY_LINK = -2
 # Connecting takes a third as long as a small robot's episode, so finished episodes pass their client on.
 _idle_clients: list[int] = []
 
@@ -39,20 +42,30 @@ class BulletEpisode:
         self._torques = [world.motor_torque] * len(joints)
         self._network = build_network(robot)
         self._outputs = np.zeros(len(joints))
-        self._touching: set[int] = set()
+        self._contacts: list[int] = []  # a link's number for each point at which it touches the ground
+        self._sensed: set[int] = set()
         self._restless = True
 
     def advance(self, steps: int) -> None:
-        client, body, ground, sensors = self.client, self.body, self.ground, self._sensor_numbers
-        step, contacts = pb.stepSimulation, pb.getContactPoints
+        # Everything else in this loop is overhead on `stepSimulation`, so it does as little as it can.
+        client, body, ground = self.client, self.body, self.ground
+        step, contact_points = pb.stepSimulation, pb.getContactPoints
         for _ in range(steps):
             step(client)
-            touching = {contact[3] for contact in contacts(body, ground, -2, -2, client)}
-            if self._restless or (touching != self._touching and (touching ^ self._touching) & sensors):
-                self._restless = think(self._network, self._flags(touching), self._outputs)
-                if self._restless:
-                    self.drive(self._outputs * self._reach)
-            self._touching = touching
+            contacts = []
+            for point in contact_points(body, ground, _ANY_LINK, _ANY_LINK, client):
+                contacts.append(point[3])
+            if contacts != self._contacts or self._restless:
+                self._react(contacts)
+
+    def _react(self, contacts: list[int]) -> None:
+        self._contacts = contacts
+        sensed = self._sensor_numbers.intersection(contacts)
+        if self._restless or sensed != self._sensed:
+            self._sensed = sensed
+            self._restless = think(self._network, self.read("touch"), self._outputs)
+            if self._restless:
+                self.drive(self._outputs * self._reach)
 
     def drive(self, angles: NDArray[np.float64]) -> None:
         """Give each motor a target angle, which it keeps until the next."""
@@ -67,7 +80,7 @@ class BulletEpisode:
 
     def read(self, channel: Channel) -> NDArray[Any]:
         if channel == "touch":
-            return self._flags(self._touching)
+            return np.array([number in self._contacts for number in self._link_numbers])
         states = pb.getLinkStates(self.body, self._link_numbers[1:], 0, 1, self.client)
         poses = [pb.getBasePositionAndOrientation(self.body, self.client), *states]
         if channel == "shape":
@@ -77,37 +90,46 @@ class BulletEpisode:
     def close(self) -> None:
         _idle_clients.append(self.client)
 
-    def _flags(self, touching: set[int]) -> NDArray[np.bool_]:
-        return np.array([number in touching for number in self._link_numbers])
-
 
 start = BulletEpisode
 
 
 def _build_world(client: int, robot: Robot, world: World, nudge: Nudge) -> tuple[int, int]:
     # Only a full reset is repeatable: `restoreState` and `removeBody` both leave traces.
-    pb.resetSimulation(physicsClientId=client)
+    pb.resetSimulation(pb.RESET_USE_DISCRETE_DYNAMICS_WORLD, client)
     # With caching on, a second robot loaded from the same path would be the first again.
     pb.setPhysicsEngineParameter(
         fixedTimeStep=1 / world.steps_per_second, enableFileCaching=0, physicsClientId=client
     )
     pb.setGravity(0, 0, -world.gravity, client)
 
-    flags = pb.URDF_IGNORE_VISUAL_SHAPES | (pb.URDF_USE_SELF_COLLISION if world.self_collision else 0)
-    with tempfile.TemporaryDirectory(prefix="morpho-") as folder:
-        ground_file, body_file = Path(folder, "ground.urdf"), Path(folder, "body.urdf")
-        ground_file.write_text(ground_urdf(world.ground_friction), encoding="utf-8")
-        body_file.write_text(body_urdf(robot, world.link_friction), encoding="utf-8")
-        ground = pb.loadURDF(str(ground_file), flags=pb.URDF_IGNORE_VISUAL_SHAPES, physicsClientId=client)
-        body = pb.loadURDF(
-            str(body_file),
-            nudge.shift(robot).tolist(),
-            nudge.quaternion(),
-            flags=flags,
-            physicsClientId=client,
-        )
+    ground = _load(client, ground_urdf(world.ground_friction))
+    body = _load(
+        client,
+        body_urdf(robot, world.link_friction),
+        position=nudge.shift(robot).tolist(),
+        orientation=nudge.quaternion(),
+        flags=pb.URDF_USE_SELF_COLLISION if world.self_collision else 0,
+    )
 
     # PyBullet's own default is 0.04 in single precision; the last digits matter to a gait.
     drag = float(np.float32(world.air_drag))
     pb.changeDynamics(body, _BASE, linearDamping=drag, angularDamping=drag, physicsClientId=client)
     return ground, body
+
+
+def _load(
+    client: int,
+    urdf: str,
+    position: Sequence[float] = (0, 0, 0),
+    orientation: Sequence[float] = (0, 0, 0, 1),
+    flags: int = 0,
+) -> int:
+    descriptor, path = tempfile.mkstemp(prefix="morpho-", suffix=".urdf")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(urdf.encode())
+        flags |= pb.URDF_IGNORE_VISUAL_SHAPES
+        return int(pb.loadURDF(path, position, orientation, flags=flags, physicsClientId=client))
+    finally:
+        Path(path).unlink()
