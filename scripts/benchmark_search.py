@@ -40,13 +40,13 @@ def timed_search(search: list[str], workers: int) -> float:
     print(
         f"{workers} worker(s): {seconds:.1f} s, {summary['evaluations'] / seconds:.1f} episodes/s, "
         f"{summary['wasted_steps'] / summary['steps']:.1%} of steps wasted, fitness {summary['fitness']!r}; "
-        f"a worker holds {samples[len(samples) // 4]:.0f} MB a quarter through and {max(samples):.0f} MB at most"
+        f"a worker holds {samples[len(samples) // 4]:.0f} MB a quarter through, {max(samples):.0f} at most"
     )
     return seconds
 
 
 def physics_share(search: list[str]) -> float:
-    """The share of py-spy's samples, over all processes and running threads, that fall on a physics call."""
+    """The share of py-spy's samples, over all running threads, that fall on a physics call."""
     with tempfile.TemporaryDirectory() as folder:
         profile = Path(folder, "profile.txt")
         spy = [

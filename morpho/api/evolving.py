@@ -35,7 +35,7 @@ def evolve(
     """Run a search in the new folder `out`, by default a fresh one under `runs/`.
 
     Any setting may be given by name, and overrides the TOML file `config`. `watch` is called with the run
-    and its totals about twice a second.
+    and its totals about once a second.
     """
     cores = worker_count(workers)
     return _carry_on(create_run(_gather(config, settings), _as_path(out)), cores, watch)

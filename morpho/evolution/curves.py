@@ -22,7 +22,9 @@ def best_so_far(kept: Sequence[Child], last_generation: int, lower_is_better: bo
         return Curve([], [])
     better = np.minimum if lower_is_better else np.maximum
     best = better.accumulate(np.array([child.fitness for child in scored])).tolist()
-    return Curve([*(child.generation for child in scored), last_generation], [*best, best[-1]])
+    by_generation = {child.generation: fitness for child, fitness in zip(scored, best, strict=True)}
+    by_generation[last_generation] = best[-1]
+    return Curve(list(by_generation), list(by_generation.values()))
 
 
 def plot_curves(curves: Mapping[str, Curve], title: str, fitness_label: str) -> bytes:

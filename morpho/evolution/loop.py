@@ -13,7 +13,7 @@ from morpho.evolution.pool import Pool
 from morpho.evolution.problem import Problem, cost
 from morpho.evolution.store import Child, Fate, Store, Totals
 
-_SECONDS_BETWEEN_CHECKPOINTS = 0.5
+_SECONDS_BETWEEN_CHECKPOINTS = 1.0
 
 
 def search(problem: Problem[Any], plan: Plan, store: Store, pool: Pool) -> Iterator[Totals]:

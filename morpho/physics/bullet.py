@@ -32,9 +32,9 @@ class BulletEpisode:
         numbers = {pb.getJointInfo(self.body, joint, self.client)[12].decode(): joint for joint in joints}
         self._link_numbers = [numbers.get(link.name, _BASE) for link in robot.links]
         self._joint_numbers = [self._link_numbers[joint.child] for joint in robot.joints]
-        self._sensor_numbers = {
-            n for n, link in zip(self._link_numbers, robot.links, strict=True) if link.sensor
-        }
+        # Sets of links are integers, with a bit for each link.
+        self._bits = {number: 1 << index for index, number in enumerate(self._link_numbers)}
+        self._sensors = sum(link.sensor << index for index, link in enumerate(robot.links))
         masses = np.array([link.mass for link in robot.links])
         self._mass_shares = masses / masses.sum()
 
@@ -42,30 +42,27 @@ class BulletEpisode:
         self._torques = [world.motor_torque] * len(joints)
         self._network = build_network(robot)
         self._outputs = np.zeros(len(joints))
-        self._contacts: list[int] = []  # a link's number for each point at which it touches the ground
-        self._sensed: set[int] = set()
+        self._touching = 0
         self._restless = True
 
     def advance(self, steps: int) -> None:
         # Everything else in this loop is overhead on `stepSimulation`, so it does as little as it can.
         client, body, ground = self.client, self.body, self.ground
+        bits, sensors = self._bits, self._sensors
         step, contact_points = pb.stepSimulation, pb.getContactPoints
         for _ in range(steps):
             step(client)
-            contacts = []
+            touching = 0
             for point in contact_points(body, ground, _ANY_LINK, _ANY_LINK, client):
-                contacts.append(point[3])
-            if contacts != self._contacts or self._restless:
-                self._react(contacts)
+                touching |= bits[point[3]]
+            if (touching ^ self._touching) & sensors or self._restless:
+                self._react(touching)
+            self._touching = touching
 
-    def _react(self, contacts: list[int]) -> None:
-        self._contacts = contacts
-        sensed = self._sensor_numbers.intersection(contacts)
-        if self._restless or sensed != self._sensed:
-            self._sensed = sensed
-            self._restless = think(self._network, self.read("touch"), self._outputs)
-            if self._restless:
-                self.drive(self._outputs * self._reach)
+    def _react(self, touching: int) -> None:
+        self._restless = think(self._network, self._flags(touching), self._outputs)
+        if self._restless:
+            self.drive(self._outputs * self._reach)
 
     def drive(self, angles: NDArray[np.float64]) -> None:
         """Give each motor a target angle, which it keeps until the next."""
@@ -80,7 +77,7 @@ class BulletEpisode:
 
     def read(self, channel: Channel) -> NDArray[Any]:
         if channel == "touch":
-            return np.array([number in self._contacts for number in self._link_numbers])
+            return self._flags(self._touching)
         states = pb.getLinkStates(self.body, self._link_numbers[1:], 0, 1, self.client)
         poses = [pb.getBasePositionAndOrientation(self.body, self.client), *states]
         if channel == "shape":
@@ -89,6 +86,9 @@ class BulletEpisode:
 
     def close(self) -> None:
         _idle_clients.append(self.client)
+
+    def _flags(self, links: int) -> NDArray[np.bool_]:
+        return np.array([links & bit for bit in self._bits.values()], bool)
 
 
 start = BulletEpisode
@@ -125,6 +125,7 @@ def _load(
     orientation: Sequence[float] = (0, 0, 0, 1),
     flags: int = 0,
 ) -> int:
+    """Through URDF, as an export would be: on shapes from `createMultiBody`, robots walk differently."""
     descriptor, path = tempfile.mkstemp(prefix="morpho-", suffix=".urdf")
     try:
         with os.fdopen(descriptor, "wb") as file:

@@ -14,7 +14,7 @@ from morpho.physics.engine import Channel, start_episode
 from morpho.physics.world import NO_NUDGE, Nudge, World
 
 ALL_CHANNELS: tuple[Channel, ...] = ("centre", "touch", "shape")
-_STEPS_BETWEEN_CHECKS = 100
+_STEPS_BETWEEN_CHECKS = 250
 
 
 @dataclass(frozen=True, eq=False)

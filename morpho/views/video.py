@@ -40,7 +40,9 @@ def write_video(playbacks: Iterable[Playback], path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = partial_path(path.resolve())
     partial.touch()  # fail now, and in plain words, if the folder is not writable
-    encoder = imageio_ffmpeg.write_frames(str(partial), (_WIDTH, _HEIGHT), fps=_FRAMES_PER_SECOND, **encoding)
+    encoder = imageio_ffmpeg.write_frames(
+        str(partial), (_WIDTH, _HEIGHT), fps=_FRAMES_PER_SECOND, ffmpeg_log_level="error", **encoding
+    )
     client = pb.connect(pb.DIRECT)
     try:
         encoder.send(None)

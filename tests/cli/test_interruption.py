@@ -8,7 +8,7 @@ import pytest
 import morpho
 from tests.helpers import SMALL, cli, command, set_flags, wait_for
 
-LONGER = SMALL | {"generations": 150}
+LONGER = SMALL | {"generations": 400}
 
 
 @pytest.fixture(scope="module")
