@@ -59,7 +59,8 @@ class Champion:
     def read(cls, path: Path) -> Self:
         file = read_champion(path)
         try:
-            settings, trajectory = make_settings(file.settings), _unpack_trajectory(file)
+            settings = make_settings(file.settings)
+            trajectory = _unpack_trajectory(file, settings)
             retest = TypeAdapter(Retest).validate_python(file.retest) if file.retest else None
         except ValidationError as error:
             raise MorphoError(f"{path} is damaged in its retest: {first_fault(error)}") from error
@@ -68,13 +69,14 @@ class Champion:
         return cls(file.genome, settings, file.versions, file.origin, file.fitness, retest, trajectory)
 
 
-def _unpack_trajectory(file: ChampionFile) -> Trajectory | None:
+def _unpack_trajectory(file: ChampionFile, settings: Settings) -> Trajectory | None:
     if file.trajectory is None:
         return None
     arrays = {name: packed.unpack() for name, packed in file.trajectory.items()}
     steps = arrays.pop("steps", np.empty(0))
     samples, links = steps.size, len(file.genome.body)
-    expected = {"centre": (samples, 3), "touch": (samples, links), "shape": (samples, links, 7)}
+    link_shape = (*[settings.resolution + 1] * 3, 3) if settings.is_soft else (7,)
+    expected = {"centre": (samples, 3), "touch": (samples, links), "shape": (samples, links, *link_shape)}
     if steps.ndim != 1 or not samples or {name: array.shape for name, array in arrays.items()} != expected:
         raise ValueError("its trajectory does not fit its body")
     return Trajectory(steps, {name: arrays[name] for name in ALL_CHANNELS}, diverged=file.fitness is None)

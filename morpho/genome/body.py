@@ -39,6 +39,7 @@ class Link:
     size: Vector
     sensor: bool
     attachment: Attachment | None = None  # None for the root
+    stiffness: float = 1.0  # a multiple of the material's; only soft bodies have any other
 
 
 Body = tuple[Link, ...]

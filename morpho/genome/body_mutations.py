@@ -8,7 +8,7 @@ from numpy.random import Generator
 from morpho.genome.body import Link, as_tree, intersects_itself, sensing_links
 from morpho.genome.brain import Weights, hidden_count, random_brain, random_weights
 from morpho.genome.genome import Genome
-from morpho.genome.growth import open_faces, random_link, random_size
+from morpho.genome.growth import open_faces, random_link, random_size, random_stiffness
 from morpho.genome.sequences import pick, pick_by_odds, with_item, without_item
 from morpho.genome.settings import GenomeSettings
 
@@ -52,12 +52,19 @@ def resize_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Gen
     return None if intersects_itself(body) else Genome(body, genome.brain)
 
 
+def change_stiffness(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
+    index = pick(range(len(genome.body)), rng)
+    link = replace(genome.body[index], stiffness=random_stiffness(settings, rng))
+    return Genome(with_item(genome.body, index, link), genome.brain)
+
+
 BODY_MUTATIONS: dict[str, Callable[[Genome, GenomeSettings, Generator], Genome | None]] = {
     "remove-sensor": remove_sensor,
     "add-sensor": add_sensor,
     "add-links": add_links,
     "remove-link": remove_link,
     "resize-link": resize_link,
+    "change-stiffness": change_stiffness,
 }
 
 

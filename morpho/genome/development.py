@@ -14,7 +14,7 @@ def develop(genome: Genome, masses: list[float]) -> Robot:
     """The robot at rest on the ground, with its centre of mass above the origin."""
     centres = _standing_centres(genome.body, masses)
     links = tuple(
-        Box(f"link{index}", link.size, centres[index], masses[index], link.sensor)
+        Box(f"link{index}", link.size, centres[index], masses[index], link.sensor, link.stiffness)
         for index, link in enumerate(genome.body)
     )
     joints = tuple(

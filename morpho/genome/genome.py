@@ -7,7 +7,7 @@ from numpy.random import Generator
 from morpho.genome.body import Body, intersects_itself, sensing_links
 from morpho.genome.brain import Brain, hidden_count, random_brain
 from morpho.genome.growth import random_body
-from morpho.genome.settings import HIDDEN_LIMIT, LINK_LIMIT, GenomeSettings
+from morpho.genome.settings import HIDDEN_LIMIT, LINK_LIMIT, STIFFNESS_SPAN_LIMIT, GenomeSettings
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ def check_genome(genome: Genome) -> Genome:
             raise ValueError(f"link {index} does not follow its parent")
         if min(link.size) <= 0:
             raise ValueError(f"link {index} has no volume")
+        if not 1 / STIFFNESS_SPAN_LIMIT**0.5 <= link.stiffness <= STIFFNESS_SPAN_LIMIT**0.5:
+            raise ValueError(f"link {index} has a stiffness out of range")
         if (len(wiring.from_sensor), len(wiring.to_motor)) != (hidden * link.sensor, hidden * (index > 0)):
             raise ValueError(f"link {index} has the wrong number of weights")
     if not sensing_links(body):

@@ -31,6 +31,11 @@ def random_size(settings: BodySettings, rng: Generator) -> Vector:
     return width, depth, height
 
 
+def random_stiffness(settings: BodySettings, rng: Generator) -> float:
+    """Log-uniform about 1. Rigid runs draw nothing, so the gene leaves their random streams alone."""
+    return float(settings.stiffness_span ** rng.uniform(-0.5, 0.5)) if settings.is_soft else 1.0
+
+
 def open_faces(body: Body, max_depth: int | None = None) -> list[tuple[int, Face]]:
     """Each (link, face) that may take a child: unused, not -z, and not back along the link's branch."""
     tree = as_tree(body)
@@ -45,8 +50,7 @@ def open_faces(body: Body, max_depth: int | None = None) -> list[tuple[int, Face
 
 def random_link(faces: Sequence[tuple[int, Face]], settings: BodySettings, rng: Generator) -> Link:
     """A new link on one of `faces`. It may intersect the body, so check before keeping it."""
-    attachment = Attachment(*pick(faces, rng), axis=pick(AXES, rng))
-    return Link(random_size(settings, rng), rng.random() < settings.sensor_chance, attachment)
+    return _draw_link(Attachment(*pick(faces, rng), axis=pick(AXES, rng)), settings, rng)
 
 
 def random_body(settings: BodySettings, rng: Generator) -> Body:
@@ -61,8 +65,13 @@ def random_body(settings: BodySettings, rng: Generator) -> Body:
     )
 
 
+def _draw_link(attachment: Attachment | None, settings: BodySettings, rng: Generator) -> Link:
+    size, sensor = random_size(settings, rng), rng.random() < settings.sensor_chance
+    return Link(size, sensor, attachment, random_stiffness(settings, rng))
+
+
 def _grow(size: int, settings: BodySettings, rng: Generator) -> Body | None:
-    body: Body = (Link(random_size(settings, rng), rng.random() < settings.sensor_chance),)
+    body: Body = (_draw_link(None, settings, rng),)
     while len(body) < size:
         link = _fitting_link(body, settings, rng)
         if link is None:

@@ -9,7 +9,7 @@ from morpho.genome.body import Vector
 Colour = tuple[float, float, float]
 
 SENSOR_COLOUR: Colour = (0.2, 0.75, 0.3)
-PLAIN_COLOUR: Colour = (0.2, 0.45, 0.95)
+PLAIN_COLOUR: Colour = (0.2, 0.45, 0.88)
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,15 @@ class Box:
     centre: Vector
     mass: float
     sensor: bool
+    stiffness: float = 1.0
 
     @property
     def colour(self) -> Colour:
-        return SENSOR_COLOUR if self.sensor else PLAIN_COLOUR
+        """Paler where it is softer, and darker where it is stiffer."""
+        red, green, blue = (
+            level ** (self.stiffness**0.5) for level in (SENSOR_COLOUR if self.sensor else PLAIN_COLOUR)
+        )
+        return red, green, blue
 
 
 @dataclass(frozen=True)

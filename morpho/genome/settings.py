@@ -11,6 +11,7 @@ from morpho.section import Chance, Section
 # PyBullet misbehaves from about 128 links on.
 LINK_LIMIT = 100
 HIDDEN_LIMIT = 1000
+STIFFNESS_SPAN_LIMIT = 16
 
 Odds = Annotated[float, Field(ge=0, le=1e6)]
 
@@ -26,6 +27,17 @@ class BodySettings(Section):
     max_links: int = Field(64, le=LINK_LIMIT, description="Most links that mutation may give a body.")
     max_depth: int = Field(3, ge=1, description="Deepest link in a random body; the root has depth 0.")
     sensor_chance: Chance = Field(0.5, description="Chance that a new link is a touch sensor.")
+    stiffness_span: float = Field(
+        16.0,
+        ge=1,
+        le=STIFFNESS_SPAN_LIMIT,
+        description="Stiffest over softest value of a soft link's stiffness gene.",
+    )
+
+    @property
+    def is_soft(self) -> bool:
+        """Whether links have a stiffness gene. Settings that know the engine override this."""
+        return False
 
     @model_validator(mode="after")
     def _check_body_ranges(self) -> Self:
@@ -61,6 +73,7 @@ class MutationSettings(Section):
     add_links_odds: Odds = Field(10, description="Odds of the body mutation `add-links`.")
     remove_link_odds: Odds = Field(10, description="Odds of the body mutation `remove-link`.")
     resize_link_odds: Odds = Field(40, description="Odds of the body mutation `resize-link`.")
+    change_stiffness_odds: Odds = Field(20, description="Odds of `change-stiffness`, for soft bodies only.")
     added_links_odds: tuple[Odds, ...] = Field(
         (60, 30, 10),
         max_length=LINK_LIMIT,
@@ -76,20 +89,9 @@ class MutationSettings(Section):
     def _check_mutations(self) -> Self:
         if any(early[0] >= late[0] for early, late in pairwise(self.body_schedule)):
             raise ValueError("list the points of body_schedule in order, each later than the last")
-        if not any(self.body_mutation_odds().values()):
-            raise ValueError("give some body mutation odds above 0; body_chance=0 turns them all off")
         if not any(self.added_links_odds):
             raise ValueError("give added_links_odds a value above 0")
         return self
-
-    def body_mutation_odds(self) -> dict[str, float]:
-        return {
-            "remove-sensor": self.remove_sensor_odds,
-            "add-sensor": self.add_sensor_odds,
-            "add-links": self.add_links_odds,
-            "remove-link": self.remove_link_odds,
-            "resize-link": self.resize_link_odds,
-        }
 
     def body_mutation_chance(self, progress: float) -> float:
         """The chance that a child's mutation is of the body, `progress` (0 to 1) through the run."""
@@ -102,3 +104,19 @@ class MutationSettings(Section):
 
 class GenomeSettings(MutationSettings, BrainSettings, BodySettings):
     """Everything that growth and mutation read."""
+
+    @model_validator(mode="after")
+    def _check_odds(self) -> Self:
+        if not any(self.body_mutation_odds().values()):
+            raise ValueError("give some body mutation odds above 0; body_chance=0 turns them all off")
+        return self
+
+    def body_mutation_odds(self) -> dict[str, float]:
+        return {
+            "remove-sensor": self.remove_sensor_odds,
+            "add-sensor": self.add_sensor_odds,
+            "add-links": self.add_links_odds,
+            "remove-link": self.remove_link_odds,
+            "resize-link": self.resize_link_odds,
+            "change-stiffness": self.change_stiffness_odds if self.is_soft else 0,
+        }

@@ -1,5 +1,6 @@
 """Robots, as a problem that `evolution` can search."""
 
+import math
 from typing import Any
 
 from numpy.random import Generator
@@ -43,6 +44,8 @@ class Locomotion:
         return genome_from_plain(plain)
 
     def robot(self, genome: Genome) -> Robot:
+        if self.settings.is_soft:
+            return develop(genome, [self.settings.density * math.prod(link.size) for link in genome.body])
         return develop(genome, [self.settings.link_mass] * len(genome.body))
 
     def run(self, genome: Genome, nudge: Nudge = NO_NUDGE) -> Result:

@@ -28,3 +28,7 @@ class TaskSettings(Section):
 
 class RobotSettings(TaskSettings, World, GenomeSettings):
     """Everything that decides how a robot grows, moves and scores."""
+
+    @property
+    def is_soft(self) -> bool:
+        return self.engine == "soft"

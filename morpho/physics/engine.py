@@ -10,7 +10,7 @@ from morpho.physics.world import NO_NUDGE, Nudge, World
 
 Channel = Literal["centre", "touch", "shape"]
 
-_MODULES = {"pybullet": "morpho.physics.bullet"}
+_MODULES = {"pybullet": "morpho.physics.bullet", "soft": "morpho.physics.soft.episode"}
 
 
 class Episode(Protocol):

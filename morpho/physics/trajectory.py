@@ -23,7 +23,8 @@ class Trajectory:
 
     `trajectory["centre"]`: (samples, 3), the centre of mass.
     `trajectory["touch"]`: (samples, links), whether each link touches the ground.
-    `trajectory["shape"]`: (samples, links, 7), each link's centre and (x, y, z, w) quaternion.
+    `trajectory["shape"]`: (samples, links, 7), each link's centre and (x, y, z, w) quaternion; for a
+    soft robot (samples, links, n + 1, n + 1, n + 1, 3), the nodes of each link's lattice.
     """
 
     steps: NDArray[np.int64]  # (samples,) the step at which each was taken

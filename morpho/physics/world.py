@@ -1,20 +1,22 @@
 """The conditions of an episode."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from morpho.genome.robot import Robot
 from morpho.section import Section
 
 
-class World(Section):
+class Mechanics(Section):
     """Physics"""
 
-    engine: Literal["pybullet"] = Field("pybullet", description="The physics engine.")
+    engine: Literal["pybullet", "soft"] = Field(
+        "pybullet", description="The physics engine: pybullet or soft."
+    )
     steps: int = Field(2000, ge=1, le=1_000_000, description="Control ticks in an episode.")
     steps_per_second: int = Field(240, ge=1, le=100_000, description="Control ticks in a simulated second.")
     gravity: float = Field(9.8, ge=0, le=1e3, description="Downward acceleration, in m/s².")
@@ -33,6 +35,41 @@ class World(Section):
     max_speed: float = Field(
         50.0, gt=0, description="An episode has diverged if the centre of mass moves faster, in m/s."
     )
+
+
+class SoftMechanics(Section):
+    """Soft bodies"""
+
+    resolution: int = Field(
+        2, ge=2, le=12, multiple_of=2, description="Cells along each side of a link; even."
+    )
+    density: float = Field(1000.0, ge=1e-2, le=1e6, description="Of all flesh, in kg/m³.")
+    youngs_modulus: float = Field(
+        2e6, ge=1, le=1e12, description="Of a link whose stiffness gene is 1, in Pa."
+    )
+    poisson_ratio: float = Field(0.3, ge=0, le=0.49, description="How much flesh bulges when squeezed.")
+    damping_time: float = Field(0.002, ge=0, le=1, description="Viscosity divided by shear modulus, in s.")
+    muscle_strain: float = Field(
+        0.25, ge=0, le=0.35, description="Most strain that a muscle aims for at its link's surface."
+    )
+    muscle_rate: float = Field(
+        10.0, gt=0, le=1e6, description="Fastest change in a muscle's activation (-1 to 1), per second."
+    )
+    step_refinement: int = Field(
+        1, ge=1, le=64, description="Divides each robot's own time step, to check that a result survives."
+    )
+
+
+class World(SoftMechanics, Mechanics):
+    """Everything that an engine reads."""
+
+    @model_validator(mode="after")
+    def _check_engine(self) -> Self:
+        if self.self_collision and self.engine == "soft":
+            raise ValueError(
+                "the soft engine has no self_collision; turn that off, or use the pybullet engine"
+            )
+        return self
 
 
 @dataclass(frozen=True)

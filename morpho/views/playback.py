@@ -11,11 +11,11 @@ from morpho.api.champion import Champion
 from morpho.errors import MorphoError
 from morpho.physics.quiet import pybullet as pb
 from morpho.physics.trajectory import Trajectory
+from morpho.views.surface import Surface, lattice_surface
 
 # From behind and to one side: the gait shows, and the target is still in view.
 _DEGREES_OFF_TARGET = 28
 _CUBE_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T - 0.5
-_CUBE_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,18 @@ class Playback:
         first, last = np.searchsorted(steps, [steps[frame] - half_window, steps[frame] + half_window])
         return list(np.nan_to_num(self.trajectory["centre"][first:last].mean(axis=0)).tolist())
 
-    def faces(self, frame: int) -> NDArray[np.float64]:
-        """The robot's surface, as (faces, 4, 3) corners."""
-        poses = self.trajectory["shape"][frame]
-        rotations = np.reshape([pb.getMatrixFromQuaternion(pose[3:]) for pose in poses], (-1, 3, 3))
-        corners = (_CUBE_CORNERS * self._sizes[:, None]) @ rotations.mT + poses[:, None, :3]
-        return np.reshape(corners[:, _CUBE_FACES], (-1, 4, 3))
+    @cached_property
+    def surface(self) -> Surface:
+        settings = self.champion.settings
+        return lattice_surface(settings.resolution + 1 if settings.is_soft else 2)
+
+    def vertices(self, frame: int) -> NDArray[np.float64]:
+        """(links, vertices, 3) of each link's `surface`."""
+        shape = self.trajectory["shape"][frame]
+        if not self.champion.settings.is_soft:
+            rotations = np.reshape([pb.getMatrixFromQuaternion(pose[3:]) for pose in shape], (-1, 3, 3))
+            shape = (_CUBE_CORNERS * self._sizes[:, None]) @ rotations.mT + shape[:, None, :3]
+        return np.asarray(shape.reshape(len(shape), -1, 3)[:, self.surface.nodes], np.float64)
 
     @cached_property
     def _sizes(self) -> NDArray[np.float64]:

@@ -8,6 +8,7 @@ import numpy as np
 from morpho.genome.robot import Colour
 from morpho.physics.quiet import pybullet as pb
 from morpho.views.playback import Playback
+from morpho.views.soft_skin import SoftSkin
 
 SKY_COLOUR: Colour = (0.80, 0.88, 0.97)
 _TARGET_COLOUR: Colour = (1.0, 0.85, 0.0)
@@ -22,18 +23,31 @@ class Scene:
     def __init__(self, client: int, playback: Playback) -> None:
         self._client = client
         self._playback = playback
-        pb.resetSimulation(physicsClientId=client)
+        pb.resetSimulation(pb.RESET_USE_DEFORMABLE_WORLD, client)
+        pb.setPhysicsEngineParameter(fixedTimeStep=1e-6, enableFileCaching=0, physicsClientId=client)
         self.tiles = [self._add_tiles(parity, colour) for parity, colour in enumerate(_TILE_COLOURS)]
         target = self._add(pb.GEOM_CYLINDER, _TARGET_COLOUR, radius=1.5, length=_TARGET_HEIGHT)
         self._place(target, (*playback.champion.settings.target, _TARGET_HEIGHT / 2))
-        self._links = [
-            self._add(pb.GEOM_BOX, link.colour, halfExtents=[side / 2 for side in link.size])
-            for link in playback.champion.robot.links
-        ]
+        self._boxes: list[int] = []
+        self._skins: list[SoftSkin] = []
+        for link, vertices in zip(playback.champion.robot.links, playback.vertices(0), strict=True):
+            if playback.champion.settings.is_soft:
+                self._skins.append(SoftSkin(client, vertices, playback.surface.triangles, link.colour))
+            else:
+                self._boxes.append(
+                    self._add(pb.GEOM_BOX, link.colour, halfExtents=[side / 2 for side in link.size])
+                )
 
     def show(self, frame: int) -> None:
-        for link, pose in zip(self._links, self._playback.trajectory["shape"][frame].tolist(), strict=True):
-            self._place(link, pose[:3], pose[3:])
+        if self._skins:
+            for skin, vertices in zip(self._skins, self._playback.vertices(frame), strict=True):
+                skin.reshape(vertices)
+            pb.stepSimulation(self._client)  # too brief to move anything, but it redraws the meshes
+        else:
+            for box, pose in zip(
+                self._boxes, self._playback.trajectory["shape"][frame].tolist(), strict=True
+            ):
+                self._place(box, pose[:3], pose[3:])
         # The tiles jump after the robot by whole repeats of their pattern, so they never run out.
         period = 2 * _TILE_SIDE
         x, y, _ = (period * round(along / period) for along in self._playback.focus(frame))

@@ -74,7 +74,9 @@ def _pictures(client: int, playback: Playback) -> Iterator[NDArray[np.uint8]]:
         bodies = np.reshape(bodies, (_HEIGHT, _WIDTH))
         picture[bodies < 0] = np.multiply(SKY_COLOUR, 255)
         camera = np.reshape(view, (4, 4)) @ np.reshape(lens, (4, 4))
-        shaded = _shadow(playback.faces(frame), camera) & np.isin(bodies, scene.tiles)
+        shaded = _shadow(
+            playback.vertices(frame)[:, playback.surface.quads].reshape(-1, 4, 3), camera
+        ) & np.isin(bodies, scene.tiles)
         picture[shaded] = picture[shaded] * _SHADOW_BRIGHTNESS
         yield picture
 

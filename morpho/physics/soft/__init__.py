@@ -1,0 +1,1 @@
+"""The soft-body engine: each link is a lattice of elastic cells, stepped by a Numba kernel."""

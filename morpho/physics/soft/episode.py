@@ -1,0 +1,52 @@
+"""The soft engine's side of the engine interface."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morpho.genome.robot import Robot
+from morpho.physics.engine import Channel
+from morpho.physics.neurons import build_network
+from morpho.physics.soft.flesh import build_flesh
+from morpho.physics.soft.kernel import Nerves, advance
+from morpho.physics.soft.lanes import WIDTH
+from morpho.physics.soft.layout import layout_for
+from morpho.physics.world import Nudge, World
+
+
+class SoftEpisode:
+    def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:
+        layout, links = layout_for(world.resolution), len(robot.links)
+        self.flesh = build_flesh(robot, world, nudge, layout)
+        # (links, n + 1, n + 1, n + 1, 3) indices into flattened rows
+        self.addresses = layout.addresses(links)[..., None] + WIDTH * np.arange(3)
+        volumes = np.prod([link.size for link in robot.links], axis=1)
+        self.mass_shares = np.multiply.outer(volumes / volumes.sum(), layout.lattice_shares)
+        self._nerves = Nerves(
+            network=build_network(robot),
+            is_sensor=np.array([link.sensor for link in robot.links]),
+            touching=np.zeros(links, bool),
+            outputs=np.zeros(len(robot.joints)),
+            restless=np.ones(1, bool),
+        )
+        self._is_whole = True
+
+    def advance(self, steps: int) -> None:
+        self._is_whole = self._is_whole and advance(self.flesh, self._nerves, steps)
+
+    def read(self, channel: Channel) -> NDArray[Any]:
+        if channel == "touch":
+            return self._nerves.touching.copy()
+        shape = self.flesh.nodes.positions.take(self.addresses)
+        if channel == "shape":
+            return shape
+        if not self._is_whole:
+            return np.full(3, np.nan)
+        return np.asarray(np.einsum("n,nk->k", self.mass_shares.ravel(), shape.reshape(-1, 3)))
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+start = SoftEpisode

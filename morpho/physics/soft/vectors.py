@@ -1,0 +1,59 @@
+"""Three-vectors as tuples, which compile to registers."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from numba.extending import register_jitable
+
+from morpho.physics.soft.lanes import Number
+
+Function = TypeVar("Function", bound=Callable[..., object])
+Triple = tuple[Number, Number, Number]
+Matrix = tuple[Triple, Triple, Triple]  # columns
+
+
+def inlined(function: Function) -> Function:
+    """Leave a function plain Python, and let compiled code use it at no cost."""
+    return cast(Function, register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function))
+
+
+@inlined
+def add(a: Triple, b: Triple) -> Triple:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+
+
+@inlined
+def subtract(a: Triple, b: Triple) -> Triple:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@inlined
+def multiply(a: Triple, b: Triple) -> Triple:
+    return a[0] * b[0], a[1] * b[1], a[2] * b[2]
+
+
+@inlined
+def scale(a: Triple, factor: Number) -> Triple:
+    return a[0] * factor, a[1] * factor, a[2] * factor
+
+
+@inlined
+def add_scaled(a: Triple, b: Triple, factor: Number) -> Triple:
+    return add(a, scale(b, factor))
+
+
+@inlined
+def dot(a: Triple, b: Triple) -> Number:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inlined
+def cross(a: Triple, b: Triple) -> Triple:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inlined
+def combine(columns: Matrix, weights: Triple) -> Triple:
+    return add_scaled(
+        add_scaled(scale(columns[0], weights[0]), columns[1], weights[1]), columns[2], weights[2]
+    )
