@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from morpho.api.champion import Champion
-    from morpho.api.evolving import evolve, evolve_seeds, resume, resume_seeds
+    from morpho.api.evolving import evolve, resume
     from morpho.api.robots import Evaluation, evaluate, export, load
     from morpho.api.run import Run
     from morpho.api.settings import Settings
+    from morpho.api.trials import evolve_seeds, resume_seeds
     from morpho.errors import MorphoError
     from morpho.views.replay import replay
 
@@ -31,10 +32,11 @@ __all__ = [
 # Each name is imported when first used, so that `morpho --help` and the workers start quickly.
 _HOMES = {
     "api.champion": ("Champion",),
-    "api.evolving": ("evolve", "evolve_seeds", "resume", "resume_seeds"),
+    "api.evolving": ("evolve", "resume"),
     "api.robots": ("Evaluation", "evaluate", "export", "load"),
     "api.run": ("Run",),
     "api.settings": ("Settings",),
+    "api.trials": ("evolve_seeds", "resume_seeds"),
     "errors": ("MorphoError",),
     "views.replay": ("replay",),
 }

@@ -12,3 +12,8 @@ settings.load_profile("seeded")
 def small_run(tmp_path_factory):
     """A finished run. Tests that change it work on a copy."""
     return morpho.evolve(out=tmp_path_factory.mktemp("small") / "run", workers=2, **SMALL)
+
+
+@pytest.fixture(scope="session")
+def soft_run(tmp_path_factory):
+    return morpho.evolve(out=tmp_path_factory.mktemp("soft") / "run", workers=2, engine="soft", **SMALL)

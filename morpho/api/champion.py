@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
+from morpho.api.arguments import PathLike, as_path
 from morpho.api.settings import Settings, make_settings
 from morpho.errors import MorphoError, first_fault
 from morpho.formats.champion import ChampionFile, Origin, PackedArray, read_champion, write_champion
@@ -39,7 +40,7 @@ class Champion:
     def robot(self) -> Robot:
         return self.problem.robot(self.genome)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: PathLike) -> None:
         packed = None
         if self.trajectory is not None:
             arrays = [("steps", self.trajectory.steps), *self.trajectory.channels.items()]
@@ -53,7 +54,7 @@ class Champion:
             retest=asdict(self.retest) if self.retest else None,
             trajectory=packed,
         )
-        write_champion(path, contents)
+        write_champion(as_path(path), contents)
 
     @classmethod
     def read(cls, path: Path) -> Self:

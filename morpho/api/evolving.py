@@ -1,15 +1,13 @@
 """Starting, resuming and extending searches."""
 
-import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
-from morpho.api.new_run import create_run, create_trials, library_versions, locked
-from morpho.api.run import Run, find_runs
-from morpho.api.run_files import Snapshots, plot_lineages, plot_seeds
+from morpho.api.arguments import PathLike, as_path, as_whole_number
+from morpho.api.new_run import create_run, library_versions, locked
+from morpho.api.run import Run
+from morpho.api.run_files import Snapshots, plot_lineages
 from morpho.api.settings import Settings, make_settings, read_settings_file
 from morpho.errors import MorphoError
 from morpho.evolution.loop import search
@@ -18,10 +16,7 @@ from morpho.evolution.store import Totals
 from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.retest import retest_nudges, summarise
 
-PathLike = str | os.PathLike[str]
 Watcher = Callable[[Run, Totals], None]
-
-MAX_SEEDS = 10_000
 
 
 def evolve(
@@ -37,31 +32,8 @@ def evolve(
     Any setting may be given by name, and overrides the TOML file `config`. `watch` is called with the run
     and its totals about once a second.
     """
-    cores = worker_count(workers)
-    return _carry_on(create_run(_gather(config, settings), _as_path(out)), cores, watch)
-
-
-def evolve_seeds(
-    seeds: Iterable[int],
-    *,
-    out: PathLike | None = None,
-    workers: int | None = None,
-    config: PathLike | None = None,
-    watch: Watcher | None = None,
-    **settings: Any,
-) -> list[Run]:
-    """Run the same search once for each seed, in folders under `out`, and plot them together."""
-    cores = worker_count(workers)
-    listed = list(islice(seeds, MAX_SEEDS + 1))
-    if not 1 <= len(listed) <= MAX_SEEDS:
-        raise MorphoError(f"give from 1 to {MAX_SEEDS} seeds")
-    if "seed" in settings:
-        raise MorphoError("give either one seed or several seeds, not both")
-    shared = _gather(config, settings).plain()
-    folder = create_trials(
-        [make_settings(shared, {"seed": seed}) for seed in sorted(set(listed))], _as_path(out)
-    )
-    return resume_seeds(folder, workers=cores, watch=watch)
+    cores = workers_to_use(workers)
+    return carry_on(create_run(gather_settings(config, settings), out), cores, watch)
 
 
 def resume(
@@ -72,42 +44,34 @@ def resume(
     watch: Watcher | None = None,
 ) -> Run:
     """Carry a run on from its last checkpoint. `generations` gives it a new, greater length."""
-    return _carry_on(Run(Path(folder)), worker_count(workers), watch, generations)
+    length = as_whole_number("generations", generations)
+    return carry_on(Run(as_path(folder)), workers_to_use(workers), watch, [] if length is None else [length])
 
 
-def resume_seeds(
-    folder: PathLike,
-    *,
-    workers: int | None = None,
-    generations: int | None = None,
-    watch: Watcher | None = None,
-) -> list[Run]:
-    """`resume` for each run in a folder that `evolve_seeds` made."""
-    runs = [
-        resume(run.folder, workers=workers, generations=generations, watch=watch)
-        for run in find_runs(Path(folder))
-    ]
-    plot_seeds(runs, Path(folder))
-    return runs
+def workers_to_use(wanted: int | None) -> int:
+    return worker_count(as_whole_number("workers", wanted))
 
 
-def _as_path(path: PathLike | None) -> Path | None:
-    return None if path is None else Path(path)
-
-
-def _gather(config: PathLike | None, settings: Mapping[str, Any]) -> Settings:
-    layers = ({} if config is None else read_settings_file(Path(config)), settings)
+def gather_settings(config: PathLike | None, given: Mapping[str, Any]) -> Settings:
+    """A new search's settings. Those that could only fail are refused before anything is written."""
+    layers = ({} if config is None else read_settings_file(as_path(config)), given)
     if any("generations" in layer and layer.get("budget") is not None for layer in layers):
         raise MorphoError("give either generations or budget, not both")
-    return make_settings(*layers)
+    settings = make_settings(*layers)
+    Locomotion(settings).rehearse()
+    return settings
 
 
-def _carry_on(run: Run, workers: int, watch: Watcher | None, generations: int | None = None) -> Run:
+def carry_on(run: Run, workers: int, watch: Watcher | None, lengths: Sequence[int] = ()) -> Run:
+    """Finish a run, having extended it to each of `lengths` in turn."""
     with locked(run.folder), Pool(run.problem, workers, run.settings.worker_timeout) as pool:
-        if generations is not None or not run.is_finished:
+        run = Run(run.folder)  # as it is now that nothing else can change it
+        settings = extended(run.settings, lengths)
+        if settings != run.settings or not run.is_finished:
             _check_that_scores_repeat(run, pool)
-        if generations is not None:
-            run = _extended(run, generations)
+        if settings != run.settings:
+            run.store.replace_settings(settings.plain())
+            run = Run(run.folder)
         snapshots = Snapshots(run)
         for totals in search(run.problem, run.plan, run.store, pool):
             snapshots.catch_up(totals)
@@ -131,18 +95,18 @@ def _finish(run: Run, pool: Pool) -> None:
     replace(champion, retest=retest, trajectory=recording.result()).save(run.champion)
 
 
-def _extended(run: Run, generations: int) -> Run:
-    old = run.settings
-    if old.budget is not None:
-        raise MorphoError(f"{run.folder} runs to a budget of steps, not to a generation; resume it as it is")
-    if generations < old.generations:
-        raise MorphoError(
-            f"{run.folder} is planned for {old.generations} generations; it can only be made longer"
-        )
-    if generations > old.generations:
-        longer = {"generations": generations, "earlier_lengths": (*old.earlier_lengths, old.generations)}
-        run.store.replace_settings(make_settings(old.plain(), longer).plain())
-    return Run(run.folder)
+def extended(settings: Settings, lengths: Sequence[int]) -> Settings:
+    for length in lengths:
+        if settings.budget is not None:
+            raise MorphoError("this run has a budget of steps, not a last generation; resume it as it is")
+        if length < settings.generations:
+            raise MorphoError(
+                f"this run is planned for {settings.generations} generations; it can only be made longer"
+            )
+        if length > settings.generations:
+            past = (*settings.earlier_lengths, settings.generations)
+            settings = make_settings(settings.plain(), {"generations": length, "earlier_lengths": past})
+    return settings
 
 
 def _check_that_scores_repeat(run: Run, pool: Pool) -> None:

@@ -2,24 +2,23 @@
 
 import itertools
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
 from filelock import FileLock, Timeout
 
-from morpho.api.run import STORE_NAME, Run
+from morpho.api.arguments import PathLike, as_path
+from morpho.api.run import STORE_NAME, TRIALS_NAME, Run
 from morpho.api.settings import Settings
 from morpho.errors import MorphoError
 from morpho.evolution.store import Store
 from morpho.files import partial_path
-from morpho.locomotion.problem import Locomotion
 
 _LOCK_NAME = ".lock"
 # What a search that was killed while setting up may have left.
-_LEFTOVERS = {_LOCK_NAME, partial_path(Path(STORE_NAME)).name}
+_LEFTOVERS = {_LOCK_NAME, *(partial_path(Path(name)).name for name in (STORE_NAME, TRIALS_NAME))}
 
 
 def library_versions() -> dict[str, str]:
@@ -38,36 +37,27 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def create_run(settings: Settings, out: Path | None) -> Run:
-    _check_that_bodies_fit(settings)
-    folder = out or _fresh_folder(f"seed-{settings.seed}")
-    _require_empty(folder)
-    with locked(folder):
-        _require_empty(folder)  # another search may have come and gone since
+def create_run(settings: Settings, out: PathLike | None) -> Run:
+    with claim_folder(out, f"seed-{settings.seed}") as folder:
         Store.create(folder / STORE_NAME, settings.plain(), library_versions())
     return Run(folder)
 
 
-def create_trials(trials: Sequence[Settings], out: Path | None) -> Path:
-    """A folder with a run for each seed. All are set up now, so that `resume` knows of each."""
-    _check_that_bodies_fit(trials[0])
-    folder = out or _fresh_folder(f"seeds-{trials[0].seed}-{trials[-1].seed}")
+@contextmanager
+def claim_folder(out: PathLike | None, default_name: str) -> Iterator[Path]:
+    """An empty folder, locked until its first file is written."""
+    folder = _fresh_folder(default_name) if out is None else as_path(out)
     _require_empty(folder)
-    for settings in trials:
-        create_run(settings, folder / f"seed-{settings.seed}")
-    return folder
-
-
-def _check_that_bodies_fit(settings: Settings) -> None:
-    largest = settings.model_copy(update={"min_initial_links": settings.max_initial_links})
-    Locomotion(largest).create(np.random.default_rng(0))
+    with locked(folder):
+        _require_empty(folder)  # another search may have come and gone since
+        yield folder
 
 
 def _require_empty(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise MorphoError(f"{folder} is a file; choose a new or empty folder for the run")
     folder.mkdir(parents=True, exist_ok=True)
-    if (folder / STORE_NAME).exists() or any(folder.glob(f"seed-*/{STORE_NAME}")):
+    if (folder / STORE_NAME).exists() or (folder / TRIALS_NAME).exists():
         raise MorphoError(
             f"{folder} already holds a run; carry it on with `morpho resume`, or choose another folder"
         )

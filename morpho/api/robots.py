@@ -1,13 +1,13 @@
 """Loading, scoring and exporting single robots."""
 
-import os
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from morpho.api.arguments import PathLike, as_path
 from morpho.api.champion import Champion
 from morpho.api.run import Run
-from morpho.api.settings import make_settings
+from morpho.api.settings import make_settings, with_proper_names
 from morpho.errors import MorphoError
 from morpho.files import write_whole
 from morpho.formats.nndf import brain_nndf
@@ -15,8 +15,12 @@ from morpho.formats.urdf import body_urdf, ground_urdf
 from morpho.genome.genome import Genome
 from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.retest import Retest, retest_nudges, scores, summarise
+from morpho.locomotion.settings import TaskSettings
+from morpho.physics.world import World
 
-RobotSource = Champion | str | os.PathLike[str]
+RobotSource = Champion | PathLike
+
+_EPISODE_SETTINGS = World.model_fields | TaskSettings.model_fields
 
 # URDF and NNDF have no place for these, so whatever runs an export must be told them.
 NOT_IN_EXPORTS = (
@@ -68,7 +72,7 @@ def load(source: RobotSource) -> Champion:
     """The robot in a champion pickle, or the best so far in a run's folder."""
     if isinstance(source, Champion):
         return source
-    path = Path(source)
+    path = as_path(source)
     if not path.exists():
         raise MorphoError(f"{path} does not exist; give a champion's .pkl file or a run's folder")
     return Run(path).best() if path.is_dir() else Champion.read(path)
@@ -77,19 +81,25 @@ def load(source: RobotSource) -> Champion:
 def evaluate(robot: RobotSource, **settings: Any) -> Evaluation:
     """Score a robot under the settings that it evolved with, changed by any given here."""
     champion = load(robot)
+    for name in with_proper_names(settings).keys() - _EPISODE_SETTINGS:
+        raise MorphoError(f"{name} shapes a search, and cannot change a robot's score; leave it out")
     problem = Locomotion(make_settings(champion.settings.plain(), {"budget": None}, settings))
     return Evaluation(problem, champion.genome)
 
 
-def export(robot: RobotSource, folder: str | os.PathLike[str]) -> list[Path]:
-    """Write `body.urdf`, `brain.nndf` and `ground.urdf`. Other files of those names are not replaced."""
+def export(robot: RobotSource, folder: PathLike) -> list[Path]:
+    """Write `body.urdf`, `brain.nndf` and `ground.urdf`. Other files of those names are not replaced.
+
+    These formats hold only rigid robots, so a soft one is written as its genome would grow on a rigid engine.
+    """
     champion = load(robot)
+    rigid = Locomotion(champion.settings.model_copy(update={"engine": "pybullet"})).robot(champion.genome)
     texts = {
-        "body.urdf": body_urdf(champion.robot, champion.settings.link_friction),
-        "brain.nndf": brain_nndf(champion.robot),
+        "body.urdf": body_urdf(rigid, champion.settings.link_friction),
+        "brain.nndf": brain_nndf(rigid),
         "ground.urdf": ground_urdf(champion.settings.ground_friction),
     }
-    contents = {Path(folder, name): text.encode() for name, text in texts.items()}
+    contents = {as_path(folder) / name: text.encode() for name, text in texts.items()}
     for path, content in contents.items():
         if path.exists() and path.read_bytes() != content:
             raise MorphoError(f"{path} exists and is another robot's; remove it, or choose another folder")

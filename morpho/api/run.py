@@ -1,11 +1,11 @@
 """A run's folder, finished or not."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from morpho.api.arguments import as_path, as_whole_number
 from morpho.api.champion import Champion
 from morpho.api.settings import Settings, make_settings
 from morpho.errors import MorphoError
@@ -17,6 +17,7 @@ from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.retest import scores
 
 STORE_NAME = "run.sqlite"
+TRIALS_NAME = "seeds.json"
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,19 @@ class Run:
     folder: Path
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "folder", Path(self.folder))
+        object.__setattr__(self, "folder", as_path(self.folder))
+        if (self.folder / TRIALS_NAME).exists():
+            raise MorphoError(f"{self.folder} holds several seeds; give one of its seed-N folders")
+        if not self.folder.exists():
+            raise MorphoError(f"{self.folder} does not exist; check the path")
         if not self.store.path.is_file():
             raise MorphoError(
-                f"{self.folder} is not a run: it has no {STORE_NAME}; give a folder that a search made"
+                f"{self.folder} is not a run: it has no {STORE_NAME}; give a folder that a search made, "
+                "or search again if it was stopped before it began"
             )
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
     @property
     def store(self) -> Store:
@@ -61,7 +70,10 @@ class Run:
         totals = self.totals
         if self.plan.allows(totals.children, totals.steps) or not self.champion.exists():
             return False
-        saved = Champion.read(self.champion)
+        try:
+            saved = Champion.read(self.champion)
+        except MorphoError:
+            return False  # `resume` makes it again from the store
         return saved.origin.serial == totals.best_serial and saved.settings == self.settings
 
     def children(self) -> list[Child]:
@@ -70,6 +82,7 @@ class Run:
 
     def best(self, lineage: int | None = None, generation: int | None = None) -> Champion:
         """The best robot so far, or the best of one lineage, or the best once a generation was over."""
+        lineage, generation = as_whole_number("lineage", lineage), as_whole_number("generation", generation)
         totals = self.totals
         if not totals.children:
             raise MorphoError(f"{self.folder} has scored no robot yet; wait a moment, or resume it")
@@ -108,12 +121,7 @@ class Run:
             raise MorphoError(
                 f"child {child.serial} was not kept, so its genome is not stored; choose one that was"
             )
-        try:
-            genome = self.problem.from_plain(json.loads(child.genome))
-        except ValueError as error:
-            raise MorphoError(
-                f"{self.store.path} is damaged at child {child.serial}; restore a backup"
-            ) from error
+        genome = self.store.genome_of(child, self.problem)
         origin = Origin(serial=child.serial, lineage=child.lineage, generation=child.generation)
         return Champion(genome, self.settings, self._versions, origin, child.fitness)
 
@@ -124,7 +132,5 @@ class Run:
 
 def find_runs(folder: Path) -> list[Run]:
     """The run in `folder`, or those of a folder that `--seeds` made, in order of seed."""
-    if not folder.exists():
-        raise MorphoError(f"{folder} does not exist; check the path")
     stores = [] if (folder / STORE_NAME).exists() else list(folder.glob(f"seed-*/{STORE_NAME}"))
     return sorted((Run(store.parent) for store in stores), key=lambda run: run.settings.seed) or [Run(folder)]

@@ -56,11 +56,15 @@ def with_proper_names(given: Mapping[str, Any]) -> dict[str, Any]:
             raise MorphoError(f"there is no setting {typed!r}; {advice}")
         if name in values:
             raise MorphoError(f"the setting {name} is given twice; keep one")
+        if isinstance(value, bool) and Settings.model_fields[name].annotation is not bool:
+            raise MorphoError(f"the setting {name} is not a switch; give it a value other than true or false")
         values[name] = value.strip().lower() if isinstance(value, str) else value
     return values
 
 
 def read_settings_file(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise MorphoError(f"there is no settings file {path}; check the path")
     if path.stat().st_size > _MAX_FILE_BYTES:
         raise MorphoError(f"{path} is over 1 MB, too large for a settings file; check the path")
     try:

@@ -22,3 +22,7 @@ def export(robot: Path, folder: Path) -> None:
         click.echo(f"Wrote {path}")
     unwritten = champion.settings.plain(*robots.NOT_IN_EXPORTS)
     click.echo(f"Run them with: {', '.join(f'{name}={value}' for name, value in unwritten.items())}")
+    if champion.settings.is_soft:
+        click.echo(
+            "URDF has no flesh, so this is the same body and brain with rigid links. It moves differently."
+        )

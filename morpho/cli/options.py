@@ -6,7 +6,15 @@ from typing import Any
 
 import click
 
-PATH = click.Path(path_type=Path)
+
+class _UserPath(click.Path):
+    """Shells leave the `~` of `--out=~/runs` alone."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return Path(value).expanduser()
+
+
+PATH = _UserPath()
 
 
 def _parse_assignments(

@@ -18,14 +18,14 @@ def resume(folder: Path, generations: int | None, workers: int | None, as_json: 
 
     RUN is the folder of a run, or of a search with --seeds.
     """
-    from morpho.api import evolving
-    from morpho.api.run import find_runs
+    from morpho.api import evolving, trials
+    from morpho.api.run import TRIALS_NAME
 
-    if find_runs(folder)[0].folder == folder:
+    if not (folder / TRIALS_NAME).exists():
         with watching(several_seeds=False) as watch:
             run = evolving.resume(folder, workers=workers, generations=generations, watch=watch)
         print_run(run, as_json)
     else:
         with watching(several_seeds=True) as watch:
-            runs = evolving.resume_seeds(folder, workers=workers, generations=generations, watch=watch)
+            runs = trials.resume_seeds(folder, workers=workers, generations=generations, watch=watch)
         print_seeds(runs, as_json)

@@ -50,7 +50,8 @@ def search(
     **flags: Any,
 ) -> None:
     """Evolve a robot that walks toward the target."""
-    from morpho.api.evolving import evolve, evolve_seeds
+    from morpho.api.evolving import evolve
+    from morpho.api.trials import evolve_seeds
 
     settings = given(assignments, **flags)
     if seeds is None:

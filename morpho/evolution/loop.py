@@ -25,7 +25,7 @@ def search(problem: Problem[Any], plan: Plan, store: Store, pool: Pool) -> Itera
 
     def find(serial: int) -> Individual:
         child = store.child(serial)
-        return Individual(serial, problem.from_plain(json.loads(child.genome or "null")), child.fitness)
+        return Individual(serial, store.genome_of(child, problem), child.fitness)
 
     def is_in_run(serial: int) -> bool:
         return plan.allows(serial, totals.steps)
@@ -33,7 +33,8 @@ def search(problem: Problem[Any], plan: Plan, store: Store, pool: Pool) -> Itera
     totals = store.totals()
     algorithm = ALGORITHMS[plan.settings.algorithm](problem, plan)
     if totals.children:
-        algorithm.restore(store.get("algorithm"), find)
+        with store.blamed_for_bad_data():
+            algorithm.restore(store.get("algorithm"), find)
     lookahead = Lookahead(algorithm, pool, plan.settings.seed)
     yield totals
 

@@ -8,7 +8,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
+from pydantic import TypeAdapter
+
 from morpho.errors import MorphoError
+from morpho.evolution.problem import Genome, Problem
 from morpho.files import write_whole
 
 FORMAT_VERSION = 1
@@ -61,6 +64,9 @@ class Totals:
     best_fitness: float | None = None
 
 
+_TOTALS = TypeAdapter(Totals)
+
+
 @dataclass(frozen=True)
 class Store:
     """Each call opens the file for itself, so a store can be read while another process writes it."""
@@ -76,13 +82,21 @@ class Store:
             write_whole(path, database.serialize())
         return cls(path)
 
-    def get(self, name: Literal["settings", "versions", "totals", "algorithm"]) -> Any:
+    def get(self, name: Literal["settings", "versions", "algorithm"]) -> Any:
         with self._open() as database:
             [(text,)] = database.execute("SELECT json FROM run WHERE name = ?", (name,))
-            return json.loads(text)
+            entry = json.loads(text)
+            return entry if name == "algorithm" else dict(entry)
 
     def totals(self) -> Totals:
-        return Totals(**self.get("totals"))
+        with self._open() as database:
+            [(text, rows)] = database.execute(
+                "SELECT json, (SELECT count(*) FROM children) FROM run WHERE name = 'totals'"
+            )
+            totals = _TOTALS.validate_json(text)
+            if rows != totals.children:
+                raise ValueError(f"it has {rows} of its {totals.children} rows")
+            return totals
 
     def replace_settings(self, settings: Mapping[str, Any]) -> None:
         with self._open() as database:
@@ -112,23 +126,36 @@ class Store:
             generation,
         )
 
+    def genome_of(self, child: Child, problem: Problem[Genome]) -> Genome:
+        with self.blamed_for_bad_data():
+            return problem.from_plain(json.loads(child.genome or "null"))
+
+    @contextmanager
+    def blamed_for_bad_data(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise MorphoError(
+                f"cannot use {self.path}: {error}; check the disk and its permissions"
+            ) from error
+        except (sqlite3.DatabaseError, ValueError, TypeError, LookupError) as error:
+            cause = str(error).partition("\n")[0]
+            raise MorphoError(f"{self.path} is damaged ({cause}); restore it from a backup") from error
+
     def _select(self, clauses: str, *values: int) -> list[Child]:
         with self._open() as database:
             return [Child(*row) for row in database.execute(f"SELECT * FROM children {clauses}", values)]
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
-        try:
-            address = f"{self.path.resolve().as_uri()}?mode=rw"
-            with closing(sqlite3.connect(address, uri=True, timeout=60)) as database, database:
-                self._check_format(database)
-                yield database
-        except sqlite3.OperationalError as error:
-            raise MorphoError(
-                f"cannot use {self.path}: {error}; check the disk and its permissions"
-            ) from error
-        except sqlite3.DatabaseError as error:
-            raise MorphoError(f"{self.path} is damaged ({error}); restore it from a backup") from error
+        address = f"{self.path.resolve().as_uri()}?mode=rw"
+        with (
+            self.blamed_for_bad_data(),
+            closing(sqlite3.connect(address, uri=True, timeout=60)) as database,
+            database,
+        ):
+            self._check_format(database)
+            yield database
 
     def _check_format(self, database: sqlite3.Connection) -> None:
         [(application,)] = database.execute("PRAGMA application_id")

@@ -13,7 +13,7 @@ from morpho.errors import MorphoError
 
 
 def serve(parent: int) -> None:
-    # Ctrl-C is for the parent, which saves the run and then ends its workers.
+    # Ctrl-C is for the parent, which then ends its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")

@@ -83,8 +83,11 @@ def read_champion(path: Path) -> ChampionFile:
         raise MorphoError(f"{path} is damaged or is not a morpho champion ({error}); {advice}") from error
     if not isinstance(plain, dict) or plain.pop("format", None) != FORMAT_NAME:
         raise MorphoError(f"{path} is not a morpho champion; {advice}")
-    if plain.pop("version", None) != FORMAT_VERSION:
-        raise MorphoError(f"{path} was written by a newer morpho; upgrade to open it")
+    version = plain.pop("version", None)
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise MorphoError(f"{path} was written by a newer morpho (format {version}); upgrade to open it")
+    if version != FORMAT_VERSION:
+        raise MorphoError(f"{path} is damaged (it has no format version); {advice}")
     try:
         return ChampionFile.model_validate(plain)
     except ValidationError as error:

@@ -21,7 +21,6 @@ class BodySettings(Section):
 
     min_side: float = Field(1.0, ge=0.01, description="Shortest side of a link, in m.")
     max_side: float = Field(4.0, le=100, description="Longest side of a link, in m.")
-    link_mass: float = Field(1.0, ge=1e-3, le=1e6, description="Mass of each rigid link, in kg.")
     min_initial_links: int = Field(4, ge=2, description="Fewest links in a random body.")
     max_initial_links: int = Field(9, description="Most links in a random body.")
     max_links: int = Field(64, le=LINK_LIMIT, description="Most links that mutation may give a body.")
@@ -84,6 +83,11 @@ class MutationSettings(Section):
     @classmethod
     def _expand_constant(cls, schedule: object) -> object:
         return ((0.0, schedule),) if isinstance(schedule, int | float) else schedule
+
+    @field_validator("added_links_odds", mode="before")
+    @classmethod
+    def _expand_single(cls, odds: object) -> object:
+        return (odds,) if isinstance(odds, int | float) else odds
 
     @model_validator(mode="after")
     def _check_mutations(self) -> Self:

@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from numpy.random import Generator
+import numpy as np
+from numpy.random import Generator, default_rng
 
 from morpho.evolution.problem import Score
 from morpho.formats.plain_genome import genome_from_plain, genome_to_plain
@@ -14,6 +15,7 @@ from morpho.genome.robot import Robot
 from morpho.locomotion.retest import Result
 from morpho.locomotion.settings import RobotSettings
 from morpho.locomotion.task import ReachTarget
+from morpho.physics.soft.time_step import stable_substeps
 from morpho.physics.trajectory import ALL_CHANNELS, Trajectory, simulate
 from morpho.physics.world import NO_NUDGE, Nudge
 
@@ -29,6 +31,15 @@ class Locomotion:
 
     def create(self, rng: Generator) -> Genome:
         return random_genome(self.settings, rng)
+
+    def rehearse(self) -> None:
+        """Raise MorphoError now if the settings allow a robot that cannot be built."""
+        largest = self.settings.model_copy(update={"min_initial_links": self.settings.max_initial_links})
+        random_genome(largest, default_rng(0))
+        if self.settings.is_soft:
+            stiffest = self.settings.youngs_modulus * self.settings.stiffness_span**0.5
+            smallest = np.full((1, 3), self.settings.min_side / self.settings.resolution)
+            stable_substeps(smallest, np.array([stiffest]), self.settings)
 
     def vary(self, genome: Genome, rng: Generator, progress: float) -> tuple[Genome | None, str]:
         return mutate(genome, self.settings, rng, progress)

@@ -23,6 +23,7 @@ class Mechanics(Section):
     air_drag: float = Field(
         0.04, ge=0, le=1, description="A link at speed v slows by air_drag × (v + v²); its spin likewise."
     )
+    link_mass: float = Field(1.0, ge=1e-3, le=1e6, description="Mass of each rigid link, in kg.")
     link_friction: float = Field(
         0.5, ge=0, le=10, description="A contact's friction is this times the ground's."
     )
@@ -58,6 +59,16 @@ class SoftMechanics(Section):
     step_refinement: int = Field(
         1, ge=1, le=64, description="Divides each robot's own time step, to check that a result survives."
     )
+
+    @property
+    def shear_per_youngs(self) -> float:
+        """Lamé's μ, for a Young's modulus of 1."""
+        return 1 / (2 + 2 * self.poisson_ratio)
+
+    @property
+    def lambda_per_youngs(self) -> float:
+        """Lamé's λ likewise."""
+        return 2 * self.poisson_ratio * self.shear_per_youngs / (1 - 2 * self.poisson_ratio)
 
 
 class World(SoftMechanics, Mechanics):

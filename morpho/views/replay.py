@@ -1,9 +1,8 @@
 """Choosing what to replay, and where."""
 
-import os
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
+from morpho.api.arguments import PathLike, as_path, as_whole_number
 from morpho.api.champion import Champion
 from morpho.api.robots import RobotSource, load
 from morpho.api.run import find_runs
@@ -18,7 +17,7 @@ def replay(
     *,
     lineage: int | None = None,
     generation: int | None = None,
-    video: str | os.PathLike[str] | None = None,
+    video: PathLike | None = None,
     announce: Callable[[Champion], None] | None = None,
 ) -> None:
     """Show the scored episode of a robot, of a run's best, or of each seed's best in turn.
@@ -26,7 +25,7 @@ def replay(
     It plays in the PyBullet window, unless `video` names a GIF or MP4 to write. `announce` is called as each
     robot's turn comes.
     """
-    champions = _choose(source, lineage, generation)
+    champions = _choose(source, lineage, as_whole_number("generation", generation))
 
     def playbacks() -> Iterator[Playback]:
         for champion in champions:
@@ -37,12 +36,12 @@ def replay(
     if video is None:
         show_in_window(playbacks())
     else:
-        write_video(playbacks(), Path(video))
+        write_video(playbacks(), as_path(video))
 
 
 def _choose(source: RobotSource, lineage: int | None, generation: int | None) -> list[Champion]:
-    if not isinstance(source, Champion) and Path(source).is_dir():
-        runs = find_runs(Path(source))
+    if not isinstance(source, Champion) and as_path(source).is_dir():
+        runs = find_runs(as_path(source))
         # Seeds run one after another, so the later ones may not have got far enough yet.
         ready = [run for run in runs if run.totals.children and run.totals.generation >= (generation or 0)]
         return [run.best(lineage, generation) for run in ready or runs]

@@ -1,8 +1,9 @@
 """Playbacks as a GIF or MP4, drawn without a display."""
 
+import subprocess
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import imageio_ffmpeg
 import numpy as np
@@ -22,37 +23,32 @@ _PITCH = -17
 _TOWARD_LIGHT = np.array([0.7, 0.25, 1.0])
 _SHADOW_BRIGHTNESS = 0.72
 _GIF_PALETTE = "split[a][b];[a]palettegen=max_colors=128[palette];[b][palette]paletteuse=dither=none"
-_ENCODINGS: dict[str, dict[str, Any]] = {
-    ".gif": {
-        "codec": "gif",
-        "pix_fmt_out": "pal8",
-        "quality": None,
-        "output_params": ["-vf", _GIF_PALETTE, "-f", "gif"],
-    },
-    ".mp4": {"codec": "libx264", "quality": 7, "output_params": ["-f", "mp4"]},
+_ENCODINGS = {
+    ".gif": ["-vf", _GIF_PALETTE, "-f", "gif"],
+    ".mp4": ["-vcodec", "libx264", "-crf", "18", "-pix_fmt", "yuv420p", "-f", "mp4"],
 }
+_INPUT = f"-f rawvideo -pix_fmt rgb24 -s {_WIDTH}x{_HEIGHT} -r {_FRAMES_PER_SECOND} -i -".split()
 
 
 def write_video(playbacks: Iterable[Playback], path: Path) -> None:
     encoding = _ENCODINGS.get(path.suffix.lower())
-    if encoding is None:
-        raise MorphoError(f"cannot tell what kind of video {path} is; end its name with .gif or .mp4")
+    if encoding is None or path.is_dir():
+        raise MorphoError(f"cannot write a video to {path}; give a file's name that ends in .gif or .mp4")
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = partial_path(path.resolve())
     partial.touch()  # fail now, and in plain words, if the folder is not writable
-    encoder = imageio_ffmpeg.write_frames(
-        str(partial), (_WIDTH, _HEIGHT), fps=_FRAMES_PER_SECOND, ffmpeg_log_level="error", **encoding
-    )
+    # imageio-ffmpeg's own writer ignores ffmpeg's exit status, and would pass off a cut file as whole.
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-y", "-v", "quiet", *_INPUT, *encoding, str(partial)]
     client = pb.connect(pb.DIRECT)
     try:
-        encoder.send(None)
-        for playback in playbacks:
-            for picture in _pictures(client, playback):
-                encoder.send(picture)
-        encoder.close()
+        with suppress(BrokenPipeError), subprocess.Popen(command, stdin=subprocess.PIPE) as encoder:
+            assert encoder.stdin
+            for playback in playbacks:
+                encoder.stdin.writelines(picture.tobytes() for picture in _pictures(client, playback))
+        if encoder.wait():
+            raise MorphoError(f"ffmpeg could not write {path}; check that the disk has room")
         partial.replace(path)
     finally:
-        encoder.close()
         partial.unlink(missing_ok=True)
         pb.disconnect(client)
 
@@ -74,9 +70,8 @@ def _pictures(client: int, playback: Playback) -> Iterator[NDArray[np.uint8]]:
         bodies = np.reshape(bodies, (_HEIGHT, _WIDTH))
         picture[bodies < 0] = np.multiply(SKY_COLOUR, 255)
         camera = np.reshape(view, (4, 4)) @ np.reshape(lens, (4, 4))
-        shaded = _shadow(
-            playback.vertices(frame)[:, playback.surface.quads].reshape(-1, 4, 3), camera
-        ) & np.isin(bodies, scene.tiles)
+        faces = playback.vertices(frame)[:, playback.surface.quads].reshape(-1, 4, 3)
+        shaded = _shadow(faces, camera) & np.isin(bodies, scene.tiles)
         picture[shaded] = picture[shaded] * _SHADOW_BRIGHTNESS
         yield picture
 

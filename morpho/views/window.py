@@ -1,12 +1,12 @@
 """Playbacks in the PyBullet window, in real time."""
 
-import subprocess
-import sys
+import pickle
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
 
 from morpho.errors import MorphoError
+from morpho.evolution.worker import Worker, WorkerLost
 from morpho.physics.quiet import pybullet as pb
 from morpho.physics.quiet import silenced
 from morpho.views.playback import Playback
@@ -15,6 +15,7 @@ from morpho.views.scene import SKY_COLOUR, Scene
 _FRAME_SECONDS = 1 / 60
 _SECONDS_ON_LAST_FRAME = 1.0
 _PITCH = -18
+_CLIENT = 0  # the window's process has no other
 _OPTIONS = " ".join(
     f"--background_color_{name}={level}"
     for name, level in zip(("red", "green", "blue"), SKY_COLOUR, strict=True)
@@ -23,32 +24,43 @@ _OPTIONS = " ".join(
 
 def show_in_window(playbacks: Iterable[Playback]) -> None:
     """Play each in turn. Closing the window ends the show."""
-    _require_display()
-    with silenced():
-        client = pb.connect(pb.GUI, options=_OPTIONS)
-        pb.configureDebugVisualizer(pb.COV_ENABLE_GUI, 0, physicsClientId=client)
-    try:
+    # PyBullet ends its process when the window closes or cannot open, so it gets a process of its own.
+    with closing(Worker(pickle.dumps(None))) as window:
+        if not _survives(window, _open):
+            raise MorphoError(
+                "there is no display that can open a window; add `--video walk.gif` to write a video"
+            )
         for playback in playbacks:
-            with silenced():
-                _play(client, playback)
+            if not _survives(window, _play_until_closed, playback):
+                break
+
+
+def _survives(window: Worker, function: Callable[..., bool], *arguments: object) -> bool:
+    with suppress(WorkerLost):
+        is_open, error = window.call(pickle.dumps((function, arguments)))
+        if error:
+            raise error
+        return bool(is_open)
+    return False
+
+
+def _open(shared: None) -> bool:
+    with silenced():
+        return bool(pb.connect(pb.GUI, options=_OPTIONS) == _CLIENT)
+
+
+def _play_until_closed(shared: None, playback: Playback) -> bool:
+    try:
+        with silenced():
+            _play(_CLIENT, playback)
     except pb.error:
-        if pb.isConnected(client):
+        if pb.isConnected(_CLIENT):
             raise
-    finally:
-        with silenced(), suppress(pb.error):
-            pb.disconnect(client)
-
-
-def _require_display() -> None:
-    # PyBullet ends the whole process when it cannot open a window, so another process finds out.
-    trial = "import os, pybullet; pybullet.connect(pybullet.GUI, options='--width=8 --height=8'); os._exit(7)"
-    if subprocess.run([sys.executable, "-c", trial], capture_output=True, check=False).returncode != 7:
-        raise MorphoError(
-            "there is no display that can open a window; add `--video walk.gif` to write a video"
-        )
+    return bool(pb.isConnected(_CLIENT))
 
 
 def _play(client: int, playback: Playback) -> None:
+    pb.configureDebugVisualizer(pb.COV_ENABLE_GUI, 0, physicsClientId=client)
     # With drawing on, each new shape would wait for a frame.
     pb.configureDebugVisualizer(pb.COV_ENABLE_RENDERING, 0, physicsClientId=client)
     scene = Scene(client, playback)

@@ -38,3 +38,8 @@ def test_export_does_not_replace_another_robot(small_run, tmp_path):
     with pytest.raises(morpho.MorphoError, match=r"brain\.nndf exists"):
         morpho.export(small_run.champion, tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_evaluate_refuses_settings_that_it_would_ignore(small_run):
+    with pytest.raises(morpho.MorphoError, match="max_side shapes a search"):
+        morpho.evaluate(small_run, max_side=2)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -103,3 +104,41 @@ def test_a_script_needs_no_main_guard_and_gets_fresh_folders(tmp_path):
     (tmp_path / "script.py").write_text("import morpho\n" + 2 * call)
     result = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
     assert (result.stdout.split(), result.stderr) == (["runs/seed-1", "runs/seed-1_2"], "")
+
+
+def test_numpy_integers_and_runs_are_good_arguments(small_run):
+    for generation in np.arange(13):
+        assert small_run.best(np.int64(1), generation).genome == small_run.best(1, int(generation)).genome
+    assert morpho.load(small_run).genome == morpho.load(small_run.champion).genome
+    with pytest.raises(morpho.MorphoError, match="whole number"):
+        morpho.resume(small_run, workers=1.5)
+
+
+def test_a_tilde_is_the_home_folder(small_run, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    morpho.load(small_run).save("~/mine.pkl")
+    assert morpho.export("~/mine.pkl", "~/files")[0].parent == tmp_path / "files"
+
+
+def test_a_damaged_champion_is_made_again(small_run, copied_run):
+    copied_run.champion.write_bytes(b"junk")
+    assert morpho.load(copied_run).fitness == small_run.totals.best_fitness
+    assert morpho.resume(copied_run).champion.read_bytes() == small_run.champion.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE run SET json = '{' WHERE name = 'settings'",
+        "UPDATE run SET json = '5' WHERE name = 'settings'",
+        "UPDATE run SET json = '{\"children\": \"x\"}' WHERE name = 'totals'",
+        "UPDATE run SET json = '[999]' WHERE name = 'algorithm'",
+        "DELETE FROM run WHERE name = 'totals'",
+        "DELETE FROM children WHERE serial = 7",
+        "UPDATE children SET genome = '{}' WHERE genome IS NOT NULL",
+    ],
+)
+def test_damage_inside_a_store_is_named_as_such(copied_run, damage):
+    execute(copied_run, damage)
+    with pytest.raises(morpho.MorphoError, match=r"run\.sqlite is damaged"):
+        morpho.resume(copied_run, generations=13)

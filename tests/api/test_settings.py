@@ -32,6 +32,7 @@ def test_files_as_people_save_them(tmp_path, content):
         (b"[physics]\nsteps = 9", "no sections"),
         (b"gravity = nan", "gravity is nan"),
         (b"steps = 1.5", "steps is 1.5"),
+        (b"steps = true", "not a switch"),
         (b"min_side = 5", "min_side <= max_side"),
         (b"body_schedule = [[0.5, 1], [0.2, 0]]", "in order"),
         (b"budget = 5", "at least population × steps"),

@@ -22,7 +22,12 @@ def test_seeds_get_a_folder_each_and_a_shared_plot(small_run, tmp_path):
     result = cli("search", "--seeds", "2-3", *set_flags(shared), "--out", tmp_path)
     assert result.stdout.endswith(f"replay {tmp_path}\n")
     assert "robots/s" in result.stderr
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["fitness.png", "seed-2", "seed-3"]
+    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == [
+        "fitness.png",
+        "seed-2",
+        "seed-3",
+        "seeds.json",
+    ]
     assert morpho.Run(tmp_path / "seed-3").children() == small_run.children()
     extended = json.loads(cli("resume", tmp_path, "--generations", 14, "--json").stdout)
     assert [(run["seed"], run["generations"]) for run in extended["runs"]] == [(2, 14), (3, 14)]
@@ -53,6 +58,8 @@ def test_export(small_run, tmp_path):
         ("search --set gravty=1", "did you mean gravity"),
         ("search --set gravity", "KEY=VALUE"),
         ("search --set max_depth=1", "do not fit"),
+        ("search --engine soft --set self_collision=true", "no self_collision"),
+        ("search --engine soft --set youngs_modulus=1e12", "substeps"),
         ("search --seeds 29-20", "such as 20-29"),
         ("search --seeds 0-99999999999", "10000 seeds"),
         ("search --seeds 1-2 --seed 1", "not both"),

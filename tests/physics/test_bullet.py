@@ -1,6 +1,7 @@
 """PyBullet against closed-form answers, and against its known traps."""
 
 import math
+import os
 from contextlib import closing
 
 import numpy as np
@@ -114,7 +115,11 @@ def test_links_pass_through_each_other_by_default():
         assert pb.getJointState(episode.body, 1, episode.client)[0] == pytest.approx(3.0, abs=1e-3)
 
 
-def test_each_robot_loaded_is_its_own():
+def test_robots_loaded_from_one_path_are_each_their_own(monkeypatch, tmp_path):
+    path = str(tmp_path / "same.urdf")
+    monkeypatch.setattr(
+        bullet.tempfile, "mkstemp", lambda **_: (os.open(path, os.O_CREAT | os.O_WRONLY), path)
+    )
     ends = {simulate(robot_of(grown(seed)), World(steps=50))["centre"][-1].tobytes() for seed in range(6)}
     assert len(ends) == 6
 

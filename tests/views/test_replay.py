@@ -1,16 +1,21 @@
 import os
+import resource
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 
 import imageio_ffmpeg
 import numpy as np
+import psutil
 import pytest
 from PIL import Image, ImageGrab
 
 import morpho
+from morpho.physics.quiet import pybullet as pb
 from morpho.views.playback import Playback
+from morpho.views.scene import Scene
 from tests.helpers import cli, command, wait_for
 
 
@@ -32,14 +37,43 @@ def shows_the_scene(picture):
     ).any()
 
 
-def test_the_window_shows_the_robot_and_its_target(small_run, display):
+@pytest.mark.parametrize("run", ["small_run", "soft_run"])
+def test_the_window_shows_the_robot_and_its_target(run, display, request):
     environment = os.environ | {"DISPLAY": display}
     with subprocess.Popen(
-        command("replay", small_run.champion), env=environment, stdout=subprocess.PIPE
+        command("replay", request.getfixturevalue(run).champion), env=environment, stdout=subprocess.PIPE
     ) as window:
         wait_for(lambda: shows_the_scene(ImageGrab.grab(xdisplay=display)))
         assert window.wait(timeout=60) == 0
         assert window.stdout.read().count(b"\n") == 1
+
+
+def test_losing_the_window_ends_the_replay_but_not_the_script(small_run, display):
+    script = f"import morpho; morpho.replay({str(small_run.folder)!r}); print('still here')"
+    environment = os.environ | {"DISPLAY": display}
+    with psutil.Popen([sys.executable, "-c", script], env=environment, stdout=subprocess.PIPE) as user:
+        wait_for(lambda: shows_the_scene(ImageGrab.grab(xdisplay=display)))
+        [window] = user.children()
+        window.kill()
+        assert user.communicate(timeout=20)[0] == b"still here\n"
+
+
+def test_a_video_that_cannot_be_written_leaves_the_old_one(small_run, tmp_path):
+    (tmp_path / "walk.gif").write_bytes(b"old")
+    full_disk = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (20_000, 20_000))
+    result = cli("replay", small_run.champion, "--video", tmp_path / "walk.gif", preexec_fn=full_disk)
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_a_soft_link_is_drawn_where_its_nodes_are(soft_run):
+    playback, client = Playback.of(morpho.load(soft_run)), pb.connect(pb.DIRECT)
+    Scene(client, playback).show(-1)
+    skin = pb.getBodyUniqueId(pb.getNumBodies(client) - 1, client)
+    drawn = pb.getMeshData(skin, -1, flags=pb.MESH_DATA_SIMULATION_MESH, physicsClientId=client)[1]
+    pb.disconnect(client)
+    np.testing.assert_allclose(drawn, playback.vertices(-1)[-1], atol=1e-3)
+    assert np.abs(playback.vertices(-1) - playback.vertices(0)).max() > 0.1
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

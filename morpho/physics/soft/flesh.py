@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from morpho.genome.robot import Robot
 from morpho.physics.soft.lanes import Rows, aligned_rows
 from morpho.physics.soft.layout import LINKS_PER_BLOCK, Layout, to_rows
-from morpho.physics.soft.material import TIE_ALLOWANCE, Array, material_rows, stable_substeps
+from morpho.physics.soft.material import Array, material_rows
 from morpho.physics.soft.muscle import muscle_rows
 from morpho.physics.soft.ties import Ties, build_ties
+from morpho.physics.soft.time_step import TIE_ALLOWANCE, stable_substeps
 from morpho.physics.world import Nudge, World
 
 STRAIN_ROWS = 18

@@ -3,7 +3,7 @@
 import numpy as np
 
 from morpho.physics.soft.layout import Layout
-from morpho.physics.soft.material import Array, shear_modulus
+from morpho.physics.soft.material import Array
 from morpho.physics.world import World
 
 MUSCLE_ROWS = 6
@@ -26,7 +26,7 @@ def muscle_rows(
     curvature = np.minimum(world.motor_range / length, world.muscle_strain / reach)
 
     is_twist = (outward * axes).any(axis=1)
-    modulus = np.where(is_twist, shear_modulus(youngs, world), youngs / 2)
+    modulus = np.where(is_twist, world.shear_per_youngs, 0.5) * youngs
     # Stress is even within a cell, which loses this share of a linear profile's moment.
     moment_share = 1 - layout.resolution**-2.0
     strength = -modulus * curvature * sizes.prod(axis=1) / layout.resolution**3 / moment_share

@@ -48,7 +48,7 @@ def build_ties(
             low[axis] = max(lows[parent, axis], lows[child, axis])
             high = min(lows[parent, axis] + sizes[parent, axis], lows[child, axis] + sizes[child, axis])
             span[axis] = high - low[axis]
-        normal = np.argmin(span)
+        normal = int(np.argmin(span))
         for first, second in np.ndindex(across, across):
             for turn, step in enumerate((0, first, second)):
                 axis = (normal + turn) % 3
