@@ -4,10 +4,18 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from morpho.genome.body_mutations import add_links, add_sensor, remove_link, remove_sensor, resize_link
-from morpho.genome.genome import check_genome
+from morpho.genome.body_mutations import (
+    add_links,
+    add_sensor,
+    change_stiffness,
+    remove_link,
+    remove_sensor,
+    resize_link,
+)
+from morpho.genome.genome import check_genome, random_genome
 from morpho.genome.mutation import mutate
 from morpho.genome.settings import GenomeSettings
+from morpho.locomotion.settings import RobotSettings
 from tests.genome.rules import assert_legal, branch
 from tests.helpers import DEFAULTS, SEEDS, built, grown, link
 
@@ -141,3 +149,20 @@ def test_added_links_may_pass_the_depth_limit_but_not_the_link_limit():
 )
 def test_a_mutation_that_would_break_a_rule_is_aborted(mutation, genome):
     assert mutation(genome, DEFAULTS, np.random.default_rng(0)) is None
+
+
+@given(SEEDS)
+def test_only_soft_bodies_have_stiffness_genes_and_they_span_16_fold(seed):
+    soft, rng = RobotSettings(engine="soft"), np.random.default_rng(seed)
+    assert {part.stiffness for part in grown(seed).body} == {1}
+    genome = random_genome(soft, rng)
+    child = change_stiffness(genome, soft, rng)
+    assert len(changed(genome.body, child.body)) == 1
+    assert child.brain == genome.brain
+    assert all(1 / 4 <= part.stiffness <= 4 and part.stiffness != 1 for part in child.body)
+
+
+def test_soft_searches_mutate_stiffness():
+    soft, rng = RobotSettings(engine="soft", body_schedule=1), np.random.default_rng(0)
+    counts = Counter(mutate(grown(1), soft, rng, progress=0)[1] for _ in range(1200))
+    assert counts["change-stiffness"] == pytest.approx(200, abs=50)

@@ -9,10 +9,12 @@ from morpho.genome.robot import Robot
 from morpho.physics.engine import Channel
 from morpho.physics.neurons import build_network
 from morpho.physics.soft.flesh import build_flesh
-from morpho.physics.soft.kernel import Nerves, advance
+from morpho.physics.soft.kernel import Nerves, act, advance
 from morpho.physics.soft.lanes import WIDTH
 from morpho.physics.soft.layout import layout_for
 from morpho.physics.world import Nudge, World
+
+_STEPS_BETWEEN_RECENTRINGS = 2500
 
 
 class SoftEpisode:
@@ -31,19 +33,39 @@ class SoftEpisode:
             restless=np.ones(1, bool),
         )
         self._is_whole = True
+        self._origin = np.zeros(3)
+        self._steps_to_recentre = _STEPS_BETWEEN_RECENTRINGS
 
     def advance(self, steps: int) -> None:
-        self._is_whole = self._is_whole and advance(self.flesh, self._nerves, steps)
+        while steps and self._is_whole:
+            stretch = min(steps, self._steps_to_recentre)
+            self._is_whole = advance(self.flesh, self._nerves, stretch)
+            steps -= stretch
+            self._steps_to_recentre -= stretch
+            if not self._steps_to_recentre:
+                self._recentre()
+
+    def drive(self, outputs: NDArray[np.float64]) -> None:
+        """Give each muscle an activation to move toward, as the brain does."""
+        act(self.flesh, outputs)
+
+    def _recentre(self) -> None:
+        """Keep the nodes near zero, where float32 is precise. A shift by whole metres rounds nothing."""
+        nodes = self.flesh.nodes
+        shift = np.trunc(nodes.positions[:3, 0]) * (1, 1, 0)
+        nodes.positions.reshape(-1, 3, WIDTH)[...] -= shift[:, None] * (nodes.inverse_masses[:, None] > 0)
+        self._origin += shift
+        self._steps_to_recentre = _STEPS_BETWEEN_RECENTRINGS
 
     def read(self, channel: Channel) -> NDArray[Any]:
         if channel == "touch":
             return self._nerves.touching.copy()
         shape = self.flesh.nodes.positions.take(self.addresses)
         if channel == "shape":
-            return shape
+            return np.asarray(shape + self._origin, np.float32)
         if not self._is_whole:
             return np.full(3, np.nan)
-        return np.asarray(np.einsum("n,nk->k", self.mass_shares.ravel(), shape.reshape(-1, 3)))
+        return np.asarray(self._origin + np.einsum("n,nk->k", self.mass_shares.ravel(), shape.reshape(-1, 3)))
 
     def close(self) -> None:
         """There is nothing to release."""

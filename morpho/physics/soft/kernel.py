@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from morpho.physics.neurons import Network, think
 from morpho.physics.soft.flesh import Flesh
-from morpho.physics.soft.lanes import not_above
+from morpho.physics.soft.lanes import WIDTH, not_above
 from morpho.physics.soft.layout import LINKS_PER_BLOCK, OCTANTS
 from morpho.physics.soft.substep import move_nodes, push_nodes
 from morpho.physics.soft.ties import pull_ties
@@ -38,7 +38,7 @@ def _sense(block: int, grounded_lanes: int, nerves: Nerves) -> None:
 
 
 @inlined
-def _act(flesh: Flesh, outputs: NDArray[np.float64]) -> None:
+def act(flesh: Flesh, outputs: NDArray[np.float64]) -> None:
     for joint in range(len(outputs)):
         block, seat = divmod(flesh.moved_links[joint], LINKS_PER_BLOCK)
         for octant in range(OCTANTS):
@@ -63,7 +63,8 @@ def _compile(source_digest: str) -> Callable[[Flesh, Nerves, int], bool]:
                 return False
             if nerves.restless[0]:
                 nerves.restless[0] = think(nerves.network, nerves.touching, nerves.outputs)
-                _act(flesh, nerves.outputs)
+                if nerves.restless[0]:
+                    act(flesh, nerves.outputs)
         return True
 
     return njit(cache=True, error_model="numpy", _nrt=False)(advance)  # type: ignore[no-any-return]
@@ -72,4 +73,4 @@ def _compile(source_digest: str) -> Callable[[Flesh, Nerves, int], bool]:
 # Numba's cache notices edits to this file only, but its key includes a function's closure. With the other
 # files' digest in there, no stale kernel is ever loaded.
 _SOURCES = sorted(Path(__file__).parents[1].rglob("*.py"))
-advance = _compile(sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest())
+advance = _compile(sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest() + str(WIDTH))

@@ -1,4 +1,4 @@
-"""A Numba number type that holds 16 float32s and compiles to the processor's vector instructions.
+"""A Numba number type that holds 8 or 16 float32s and compiles to the processor's vector instructions.
 
 Numba vectorises loops by itself only when they are long, which would mean simulating many robots at once.
 With this type a single robot fills the vector registers.
@@ -9,13 +9,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-WIDTH = 16
+# Each lane does the same arithmetic at either width, so only the speed depends on it.
+WIDTH = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 _ALIGNMENT = 4 * WIDTH
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 

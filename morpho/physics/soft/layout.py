@@ -1,7 +1,7 @@
 """Where each node and cell of a robot lies in the kernel's arrays.
 
-A link is cut into eight octants, each the mirror image of the next, and an octant is one vector lane. Two
-links fill the lanes, and make a block. Within an octant, nodes count outward from the link's centre.
+A link is cut into eight octants, each the mirror image of the next, and an octant is one vector lane. The
+one or two links that fill the lanes make a block. An octant's nodes count outward from the link's centre.
 
 A node on a cut has a copy in each octant that meets there. The copies have the same row, in lanes whose
 numbers differ in one bit, so a shuffle sums their forces and nothing is ever gathered.

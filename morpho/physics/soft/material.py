@@ -1,6 +1,5 @@
 """From settings in physical units to a cell's coefficients."""
 
-
 import numpy as np
 from numpy.typing import NDArray
 
