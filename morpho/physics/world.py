@@ -46,7 +46,7 @@ class SoftMechanics(Section):
     )
     density: float = Field(1000.0, ge=1e-2, le=1e6, description="Of all flesh, in kg/m³.")
     youngs_modulus: float = Field(
-        4e6, ge=1, le=1e12, description="Of a link whose stiffness gene is 1, in Pa."
+        8e6, ge=1, le=1e12, description="Of a link whose stiffness gene is 1, in Pa."
     )
     poisson_ratio: float = Field(0.3, ge=0, le=0.49, description="How much flesh bulges when squeezed.")
     damping_time: float = Field(0.002, ge=0, le=1, description="Viscosity divided by shear modulus, in s.")
