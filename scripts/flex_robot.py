@@ -44,10 +44,10 @@ class FlexRobot:
         self.seconds_in_mujoco += time.process_time() - began
 
     def walk(self, seconds: float) -> None:
-        network, outputs = build_network(self.robot), np.zeros(len(self.robot.joints))
+        network, outputs = build_network(self.robot, self.settings), np.zeros(len(self.robot.joints))
         for _ in range(round(seconds / self.step)):
             self.advance(outputs)
-            think(network, self.nodes[..., 2].min(axis=1) <= TOUCH_MARGIN, outputs)
+            think(network, self.nodes[..., 2].min(axis=1) <= TOUCH_MARGIN, 0, outputs)
 
     def _muscle(self, ours: SoftEpisode, link: int) -> np.ndarray:
         """The matrix that turns the link's node positions into its muscle's forces."""

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import strategies
 
 from morpho.genome.body import Attachment, Link
-from morpho.genome.brain import random_brain
+from morpho.genome.brain import random_wiring
 from morpho.genome.genome import Genome, random_genome
 from morpho.genome.settings import GenomeSettings
 
@@ -25,7 +25,13 @@ def link(size, parent=None, face="+x", axis="y", sensor=False):
 
 
 def built(*links, hidden=4, seed=0):
-    return Genome(links, random_brain(links, hidden, DEFAULTS, np.random.default_rng(seed)))
+    rng = np.random.default_rng(seed)
+    return Genome(
+        links,
+        tuple(
+            random_wiring(part.sensor, part.attachment is not None, hidden, DEFAULTS, rng) for part in links
+        ),
+    )
 
 
 def command(*arguments):

@@ -25,6 +25,7 @@ class Champion:
     versions: dict[str, str]  # of the libraries that scored it
     origin: Origin
     fitness: float | None  # None if it diverged
+    starts: range = range(1)  # that the fitness is the mean of
     # A run's final champion has these two; its snapshots do not.
     retest: Retest | None = None
     trajectory: Trajectory | None = None
@@ -51,6 +52,7 @@ class Champion:
             versions=self.versions,
             origin=self.origin,
             fitness=self.fitness,
+            starts=(self.starts.start, self.starts.stop),
             retest=asdict(self.retest) if self.retest else None,
             trajectory=packed,
         )
@@ -67,7 +69,16 @@ class Champion:
             raise MorphoError(f"{path} is damaged in its retest: {first_fault(error)}") from error
         except (MorphoError, ValueError) as error:
             raise MorphoError(f"{path} is damaged or comes from a newer morpho: {error}") from error
-        return cls(file.genome, settings, file.versions, file.origin, file.fitness, retest, trajectory)
+        return cls(
+            file.genome,
+            settings,
+            file.versions,
+            file.origin,
+            file.fitness,
+            range(*file.starts),
+            retest,
+            trajectory,
+        )
 
 
 def _unpack_trajectory(file: ChampionFile, settings: Settings) -> Trajectory | None:

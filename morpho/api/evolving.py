@@ -1,16 +1,19 @@
 """Starting, resuming and extending searches."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from morpho.api.arguments import PathLike, as_path, as_whole_number
 from morpho.api.new_run import create_run, library_versions, locked
+from morpho.api.robots import RobotSource
 from morpho.api.run import Run
-from morpho.api.run_files import Snapshots, plot_lineages
-from morpho.api.settings import Settings, make_settings, read_settings_file
+from morpho.api.run_files import Snapshots, plot_lineages, write_archive
+from morpho.api.setting_up import set_up
+from morpho.api.settings import Settings, make_settings
 from morpho.errors import MorphoError
 from morpho.evolution.loop import search
+from morpho.evolution.plan import Plan
 from morpho.evolution.pool import Pool, worker_count
 from morpho.evolution.store import Totals
 from morpho.locomotion.problem import Locomotion
@@ -24,16 +27,18 @@ def evolve(
     out: PathLike | None = None,
     workers: int | None = None,
     config: PathLike | None = None,
+    start: RobotSource | None = None,
     watch: Watcher | None = None,
     **settings: Any,
 ) -> Run:
     """Run a search in the new folder `out`, by default a fresh one under `runs/`.
 
-    Any setting may be given by name, and overrides the TOML file `config`. `watch` is called with the run
-    and its totals about once a second.
+    Any setting may be given by name, and overrides the TOML file `config`. `start` is a robot to carry on
+    evolving. `watch` is called with the run and its totals about once a second.
     """
     cores = workers_to_use(workers)
-    return carry_on(create_run(gather_settings(config, settings), out), cores, watch)
+    chosen, founder = set_up(config, settings, start)
+    return carry_on(create_run(chosen, out, founder), cores, watch)
 
 
 def resume(
@@ -50,16 +55,6 @@ def resume(
 
 def workers_to_use(wanted: int | None) -> int:
     return worker_count(as_whole_number("workers", wanted))
-
-
-def gather_settings(config: PathLike | None, given: Mapping[str, Any]) -> Settings:
-    """A new search's settings. Those that could only fail are refused before anything is written."""
-    layers = ({} if config is None else read_settings_file(as_path(config)), given)
-    if any("generations" in layer and layer.get("budget") is not None for layer in layers):
-        raise MorphoError("give either generations or budget, not both")
-    settings = make_settings(*layers)
-    Locomotion(settings).rehearse()
-    return settings
 
 
 def carry_on(run: Run, workers: int, watch: Watcher | None, lengths: Sequence[int] = ()) -> Run:
@@ -83,8 +78,10 @@ def carry_on(run: Run, workers: int, watch: Watcher | None, lengths: Sequence[in
 
 def _finish(run: Run, pool: Pool) -> None:
     champion = run.best()
-    if champion.fitness is None:
+    if run.totals.best_fitness is None:
         raise MorphoError(f"every robot in {run.folder} diverged; try physics settings nearer the defaults")
+    if run.settings.algorithm == "map-elites":
+        write_archive(run)
     if run.is_finished:
         plot_lineages(run)
         return
@@ -92,13 +89,18 @@ def _finish(run: Run, pool: Pool) -> None:
     retests = [pool.submit(Locomotion.run, champion.genome, nudge) for nudge in retest_nudges(run.settings)]
     plot_lineages(run)
     retest = summarise([episode.result() for episode in retests], run.settings)
-    replace(champion, retest=retest, trajectory=recording.result()).save(run.champion)
+    # Whatever starts selection used, a champion's own fitness is that of the episode that it replays.
+    trajectory = recording.result()
+    fitness = run.problem.judge(trajectory).fitness
+    replace(champion, fitness=fitness, starts=range(1), retest=retest, trajectory=trajectory).save(
+        run.champion
+    )
 
 
 def extended(settings: Settings, lengths: Sequence[int]) -> Settings:
     for length in lengths:
-        if settings.budget is not None:
-            raise MorphoError("this run has a budget of steps, not a last generation; resume it as it is")
+        if Plan(settings, settings.steps).has_budget:
+            raise MorphoError("a run with a budget of steps cannot be extended; start a new search --from it")
         if length < settings.generations:
             raise MorphoError(
                 f"this run is planned for {settings.generations} generations; it can only be made longer"
@@ -114,8 +116,9 @@ def _check_that_scores_repeat(run: Run, pool: Pool) -> None:
     totals = run.totals
     if totals.best_serial is None:
         return
-    if pool.submit(Locomotion.evaluate, run.best().genome).result().fitness != totals.best_fitness:
-        now = library_versions()
+    best = run.revive(run.store.child(totals.best_serial))
+    if pool.submit(Locomotion.evaluate, best.genome, best.starts).result().fitness != best.fitness:
+        now = library_versions(run.settings.engine)
         changed = [
             f"{name} {then}" for name, then in run.store.get("versions").items() if now.get(name) != then
         ]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -21,8 +22,9 @@ _LOCK_NAME = ".lock"
 _LEFTOVERS = {_LOCK_NAME, *(partial_path(Path(name)).name for name in (STORE_NAME, TRIALS_NAME))}
 
 
-def library_versions() -> dict[str, str]:
-    versions = {name: version(name) for name in ("morpho", "pybullet", "numpy", "numba", "networkx")}
+def library_versions(engine: str) -> dict[str, str]:
+    names = ("morpho", "mujoco" if engine == "mujoco" else "pybullet", "numpy", "numba", "networkx", "cmaes")
+    versions = {name: version(name) for name in names}
     return versions | {"python": platform.python_version()}
 
 
@@ -37,9 +39,10 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def create_run(settings: Settings, out: PathLike | None) -> Run:
+def create_run(settings: Settings, out: PathLike | None, founder: Any = None) -> Run:
+    """`founder` is a genome as plain data."""
     with claim_folder(out, f"seed-{settings.seed}") as folder:
-        Store.create(folder / STORE_NAME, settings.plain(), library_versions())
+        Store.create(folder / STORE_NAME, settings.plain(), library_versions(settings.engine), founder)
     return Run(folder)
 
 

@@ -4,18 +4,19 @@ import json
 
 from pydantic.fields import FieldInfo
 
+from morpho.api.presets import PRESETS
 from morpho.api.settings import Settings
 from morpho.section import Section
 
 
 def settings_toml() -> str:
-    """A settings file that sets every default."""
+    """A settings file that sets every default, but leaves to the algorithm those that it chooses."""
     lines = []
     for title, fields in _sections().items():
         lines += [f"# ---- {title} ----", ""]
         for name, field in fields.items():
             default = _default(field)
-            lines += [f"# {field.description}", f"{name} = {default}" if default else f"# {name} =", ""]
+            lines += [f"# {field.description}", _assignment(name, default), ""]
     return "\n".join(lines).rstrip()
 
 
@@ -24,11 +25,25 @@ def settings_markdown() -> str:
     for title, fields in _sections().items():
         lines += [f"## {title}", "", "| Setting | Default | Meaning |", "|---|---|---|"]
         lines += [
-            f"| `{name}` | {_default(field) or 'unset'} | {field.description} |"
+            f"| `{name}` | {'; '.join([_default(field) or 'unset', *_presets(name)])} | {field.description} |"
             for name, field in fields.items()
         ]
         lines.append("")
     return "\n".join(lines)
+
+
+def _presets(name: str) -> list[str]:
+    return [
+        f"{json.dumps(preset[name])} for {algorithm}"
+        for algorithm, preset in PRESETS.items()
+        if name in preset
+    ]
+
+
+def _assignment(name: str, default: str | None) -> str:
+    if presets := _presets(name):
+        return f"# {name} = {default}  # {', '.join(presets)}"
+    return f"{name} = {default}" if default else f"# {name} ="
 
 
 def _sections() -> dict[str, dict[str, FieldInfo]]:

@@ -15,12 +15,9 @@ from morpho.formats.urdf import body_urdf, ground_urdf
 from morpho.genome.genome import Genome
 from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.retest import Retest, retest_nudges, scores, summarise
-from morpho.locomotion.settings import TaskSettings
-from morpho.physics.world import World
+from morpho.locomotion.settings import EPISODE_SETTINGS
 
 RobotSource = Champion | PathLike
-
-_EPISODE_SETTINGS = World.model_fields | TaskSettings.model_fields
 
 # URDF and NNDF have no place for these, so whatever runs an export must be told them.
 NOT_IN_EXPORTS = (
@@ -81,7 +78,7 @@ def load(source: RobotSource) -> Champion:
 def evaluate(robot: RobotSource, **settings: Any) -> Evaluation:
     """Score a robot under the settings that it evolved with, changed by any given here."""
     champion = load(robot)
-    for name in with_proper_names(settings).keys() - _EPISODE_SETTINGS:
+    for name in with_proper_names(settings).keys() - EPISODE_SETTINGS:
         raise MorphoError(f"{name} shapes a search, and cannot change a robot's score; leave it out")
     problem = Locomotion(make_settings(champion.settings.plain(), {"budget": None}, settings))
     return Evaluation(problem, champion.genome)

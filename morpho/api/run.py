@@ -56,9 +56,12 @@ class Run:
     def problem(self) -> Locomotion:
         return Locomotion(self.settings)
 
-    @property
+    @cached_property
     def plan(self) -> Plan:
-        return Plan(self.settings, self.problem.steps_per_evaluation)
+        plain = self.store.get("founder")
+        with self.store.blamed_for_bad_data():
+            founder = None if plain is None else self.problem.from_plain(plain)
+        return Plan(self.settings, self.problem.steps_per_episode, founder)
 
     @property
     def totals(self) -> Totals:
@@ -90,14 +93,33 @@ class Run:
             raise MorphoError(
                 f"{self.folder} has no generation {generation}; choose from 0 to {totals.generation}"
             )
-        parents = self.store.parents_at(totals.generation if generation is None else generation)
-        chosen = [parent for parent in parents if lineage in (None, parent.lineage)]
-        if not chosen:
-            raise MorphoError(f"{self.folder} has no lineage {lineage}; choose from 0 to {len(parents) - 1}")
-        best = self.revive(min(chosen, key=lambda child: (cost(self.problem, child.fitness), child.serial)))
+        if lineage is None and generation is None and totals.best_serial is not None:
+            best = self.revive(self.store.child(totals.best_serial))
+        else:
+            parents = self.leaders(totals.generation if generation is None else generation)
+            chosen = [parent for parent in parents if lineage in (None, parent.lineage)]
+            if not chosen:
+                last = max(parent.lineage for parent in parents)
+                raise MorphoError(
+                    f"{self.folder} kept no lineage {lineage}; its lineages run from 0 to {last}"
+                )
+            best = self.revive(chosen[0])
         if best.origin.serial == totals.best_serial and self.is_finished:
             return Champion.read(self.champion)
         return best
+
+    def leaders(self, generation: int) -> list[Child]:
+        """The last row kept of each lineage once `generation` was over, the best first."""
+        parents = self.store.parents_at(generation)
+        return sorted(parents, key=lambda child: (cost(self.problem, child.fitness), child.serial))
+
+    def archive(self) -> dict[tuple[int, ...], Champion]:
+        """The best robot of each (number of links, height bin), in a `map-elites` run."""
+        if self.settings.algorithm != "map-elites":
+            raise MorphoError(f"{self.folder} has no archive; only --algorithm map-elites keeps one")
+        serials = self.store.get("algorithm") if self.totals.children else []
+        elites = [self.revive(self.store.child(serial)) for serial in serials]
+        return dict(sorted((self.problem.descriptors(elite.genome), elite) for elite in elites))
 
     def summary(self) -> dict[str, Any]:
         """A finished run's result, as `--json` prints it."""
@@ -113,6 +135,7 @@ class Run:
             "steps": totals.steps,
             "wasted_steps": totals.wasted_steps,
             "diverged": totals.diverged,
+            "stopped": totals.stopped,
         }
 
     def revive(self, child: Child) -> Champion:
@@ -123,7 +146,7 @@ class Run:
             )
         genome = self.store.genome_of(child, self.problem)
         origin = Origin(serial=child.serial, lineage=child.lineage, generation=child.generation)
-        return Champion(genome, self.settings, self._versions, origin, child.fitness)
+        return Champion(genome, self.settings, self._versions, origin, child.fitness, child.starts)
 
     @cached_property
     def _versions(self) -> dict[str, str]:

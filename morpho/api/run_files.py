@@ -1,11 +1,13 @@
 """The files that are made from a run's store. Each can be made again, so a crash loses none."""
 
+import csv
+import io
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from morpho.api.run import Run
-from morpho.evolution.curves import best_so_far, plot_curves
+from morpho.evolution.curves import as_kept, best_so_far, plot_curves
 from morpho.evolution.store import Totals
 from morpho.files import write_whole
 
@@ -13,7 +15,7 @@ PLOT_NAME = "fitness.png"
 
 
 class Snapshots:
-    """Pickles of every lineage, at each multiple of `snapshot_interval`."""
+    """Pickles of the `population` best lineages, at each multiple of `snapshot_interval`."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -23,20 +25,32 @@ class Snapshots:
         run, settings = self._run, self._run.settings
         while (self._next_generation + 1) * settings.population <= totals.children:
             folder = run.folder / "snapshots" / f"generation-{self._next_generation:04}"
-            paths = [folder / f"lineage-{lineage:02}.pkl" for lineage in range(settings.population)]
-            if not all(path.exists() for path in paths):
-                for parent in run.store.parents_at(self._next_generation):
-                    if not paths[parent.lineage].exists():
-                        run.revive(parent).save(paths[parent.lineage])
+            for parent in run.leaders(self._next_generation)[: settings.population]:
+                if not (path := folder / f"lineage-{parent.lineage:02}.pkl").exists():
+                    run.revive(parent).save(path)
             self._next_generation += settings.snapshot_interval
+
+
+def write_archive(run: Run) -> None:
+    folder, table, bin_height = run.folder / "archive", io.StringIO(), run.settings.height_bin
+    writer = csv.writer(table)
+    writer.writerow(["file", "links", "least_height", "fitness", "metres"])
+    for (links, height), elite in run.archive().items():
+        if elite.fitness is not None:
+            name = f"links-{links:02}_height-{height * bin_height:g}.pkl"
+            elite.save(folder / name)
+            writer.writerow(
+                [name, links, height * bin_height, elite.fitness, run.problem.task.metres_of(elite.fitness)]
+            )
+    write_whole(folder / "archive.csv", table.getvalue().encode())
 
 
 def plot_lineages(run: Run) -> None:
     lineages = defaultdict(list)
     for child in run.store.kept():
-        lineages[f"lineage {child.lineage}"].append(child)
-    end, task = run.totals.generation, run.problem.task
-    curves = {name: best_so_far(kept, end, task.lower_is_better) for name, kept in lineages.items()}
+        lineages[child.lineage].append(child)
+    ends, task = run.store.last_generations(), run.problem.task
+    curves = {f"lineage {number}": as_kept(kept, ends[number]) for number, kept in lineages.items()}
     title = f"Fitness of each lineage, seed {run.settings.seed}"
     write_whole(run.folder / PLOT_NAME, plot_curves(curves, title, task.fitness_label))
 

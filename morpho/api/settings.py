@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from pydantic import ValidationError, model_validator
 
+from morpho.api.presets import PRESETS
 from morpho.errors import MorphoError, first_fault
 from morpho.evolution.settings import SearchSettings
 from morpho.locomotion.settings import RobotSettings
@@ -18,11 +19,24 @@ _MAX_FILE_BYTES = 1_000_000
 class Settings(RobotSettings, SearchSettings):
     """Every setting of a run. docs/settings.md lists them."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _add_presets(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return PRESETS.get(str(given.get("algorithm")), {}) | given
+
+    @model_validator(mode="after")
+    def _check_stopping(self) -> Self:
+        if self.early_stopping and self.algorithm == "cma-es":
+            raise ValueError("cma-es ranks every sample, so it cannot stop any; turn early_stopping off")
+        return self
+
     @model_validator(mode="after")
     def _check_budget(self) -> Self:
-        first_generation = self.population * self.steps
+        first_generation = self.population * self.episodes * self.steps
         if self.budget is not None and self.budget < first_generation:
-            raise ValueError(f"budget must be at least population × steps, which is {first_generation}")
+            raise ValueError(
+                f"budget must be at least population × episodes × steps, which is {first_generation}"
+            )
         return self
 
     def plain(self, *names: str) -> dict[str, Any]:

@@ -8,10 +8,12 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from morpho.api.arguments import PathLike, as_path, as_whole_number
-from morpho.api.evolving import Watcher, carry_on, extended, gather_settings, workers_to_use
+from morpho.api.evolving import Watcher, carry_on, extended, workers_to_use
 from morpho.api.new_run import claim_folder, create_run
+from morpho.api.robots import RobotSource
 from morpho.api.run import STORE_NAME, TRIALS_NAME, Run
 from morpho.api.run_files import plot_seeds
+from morpho.api.setting_up import set_up
 from morpho.api.settings import make_settings
 from morpho.errors import MorphoError, first_fault
 from morpho.files import write_whole
@@ -24,6 +26,7 @@ class _Trials(BaseModel, frozen=True):
 
     seeds: list[int]
     settings: dict[str, Any]
+    founder: Any = None
     extensions: list[int] = []
 
     def save(self, folder: Path) -> None:
@@ -36,6 +39,7 @@ def evolve_seeds(
     out: PathLike | None = None,
     workers: int | None = None,
     config: PathLike | None = None,
+    start: RobotSource | None = None,
     watch: Watcher | None = None,
     **settings: Any,
 ) -> list[Run]:
@@ -46,10 +50,10 @@ def evolve_seeds(
         raise MorphoError(f"give a list or range of 1 to {MAX_SEEDS} seeds")
     if "seed" in settings:
         raise MorphoError("give either one seed or several seeds, not both")
-    shared = gather_settings(config, settings)
+    shared, founder = set_up(config, settings, start)
     checked = sorted({make_settings({"seed": seed}).seed for seed in listed})
     with claim_folder(out, f"seeds-{checked[0]}-{checked[-1]}") as folder:
-        _Trials(seeds=checked, settings=shared.plain() | {"seed": None}).save(folder)
+        _Trials(seeds=checked, settings=shared.plain() | {"seed": None}, founder=founder).save(folder)
     return resume_seeds(folder, workers=cores, watch=watch)
 
 
@@ -96,4 +100,4 @@ def _run_of(seed: int, trials: _Trials, home: Path) -> Run:
     folder = home / f"seed-{seed}"
     if (folder / STORE_NAME).exists():
         return Run(folder)
-    return create_run(make_settings(trials.settings, {"seed": seed}), folder)
+    return create_run(make_settings(trials.settings, {"seed": seed}), folder, trials.founder)

@@ -16,6 +16,7 @@ def export(robot: Path, folder: Path) -> None:
     ROBOT is a champion's .pkl file, or a run's folder for its best so far.
     """
     from morpho.api import robots
+    from morpho.formats.nndf import kinds_unknown_to_pyrosim
 
     champion = robots.load(robot)
     for path in robots.export(champion, folder):
@@ -26,3 +27,5 @@ def export(robot: Path, folder: Path) -> None:
         click.echo(
             "URDF has no flesh, so this is the same body and brain with rigid links. It moves differently."
         )
+    if unknown := kinds_unknown_to_pyrosim(champion.robot):
+        click.echo(f"pyrosim cannot run this brain: it has no neurons of the types {', '.join(unknown)}.")

@@ -29,10 +29,15 @@ def _parse_seeds(context: click.Context, option: click.Parameter, text: str | No
 )
 @click.option("--generations", type=int, help="Length of the run.  [default: 500]")
 @click.option("--budget", type=int, metavar="STEPS", help="Length of the run in physics steps instead.")
-@click.option("--population", type=int, help="Lineages.  [default: 10]")
+@click.option("--population", type=int, help="Candidates in a generation.  [default: 10]")
 @click.option("--steps", type=int, help="Steps of 1/240 s in an episode.  [default: 2000]")
-@click.option("--engine", metavar="NAME", help="The physics engine.  [default: pybullet]")
-@click.option("--algorithm", metavar="NAME", help="The search algorithm.  [default: hill-climber]")
+@click.option("--engine", metavar="NAME", help="pybullet, mujoco or soft.  [default: pybullet]")
+@click.option(
+    "--algorithm",
+    metavar="NAME",
+    help="halving is the strongest; also random, afpo, map-elites, cma-es.  [default: hill-climber]",
+)
+@click.option("--from", "start", type=PATH, metavar="ROBOT", help="Carry on evolving this robot.")
 @click.option(
     "--config", type=PATH, metavar="FILE", help="A TOML file of settings; other options override it."
 )
@@ -43,6 +48,7 @@ def _parse_seeds(context: click.Context, option: click.Parameter, text: str | No
 def search(
     seeds: list[range] | None,
     config: Path | None,
+    start: Path | None,
     assignments: dict[str, Any],
     out: Path | None,
     workers: int | None,
@@ -56,10 +62,12 @@ def search(
     settings = given(assignments, **flags)
     if seeds is None:
         with watching(several_seeds=False) as watch:
-            run = evolve(out=out, workers=workers, config=config, watch=watch, **settings)
+            run = evolve(out=out, workers=workers, config=config, start=start, watch=watch, **settings)
         print_run(run, as_json)
     else:
         with watching(several_seeds=True) as watch:
             each_seed = (seed for span in seeds for seed in span)
-            runs = evolve_seeds(each_seed, out=out, workers=workers, config=config, watch=watch, **settings)
+            runs = evolve_seeds(
+                each_seed, out=out, workers=workers, config=config, start=start, watch=watch, **settings
+            )
         print_seeds(runs, as_json)

@@ -68,7 +68,8 @@ def print_run(run: "Run", as_json: bool) -> None:
     print_scores(summary)
     click.echo(
         f"Search   seed {summary['seed']}, {summary['generations']} generations, "
-        f"{summary['evaluations']} episodes, {summary['diverged']} diverged"
+        f"{summary['evaluations']} robots, {summary['diverged']} diverged"
+        + (f", {summary['stopped']} stopped early" if summary["stopped"] else "")
     )
     click.echo(f"Watch the champion: {command_line('replay', run.champion)}")
 
@@ -81,7 +82,7 @@ def print_seeds(runs: Sequence["Run"], as_json: bool) -> None:
         best = min(summaries, key=lambda summary: cost(runs[0].problem, summary["fitness"]))
         sums = {
             name: sum(each[name] for each in summaries)
-            for name in ("evaluations", "steps", "wasted_steps", "diverged")
+            for name in ("evaluations", "steps", "wasted_steps", "diverged", "stopped")
         }
         click.echo(json.dumps(best | sums | {"runs": summaries}))
         return

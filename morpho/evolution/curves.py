@@ -16,6 +16,13 @@ class Curve(NamedTuple):
     fitnesses: list[float]
 
 
+def as_kept(kept: Sequence[Child], last_generation: int) -> Curve:
+    """One lineage's. It steps back where a parent is scored again and its luck has gone."""
+    scored = [(child.generation, child.fitness) for child in kept if child.fitness is not None]
+    by_generation = dict(scored + [(last_generation, fitness) for _, fitness in scored[-1:]])
+    return Curve(list(by_generation), list(by_generation.values()))
+
+
 def best_so_far(kept: Sequence[Child], last_generation: int, lower_is_better: bool) -> Curve:
     scored = [child for child in kept if child.fitness is not None]
     if not scored:

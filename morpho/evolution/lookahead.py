@@ -5,7 +5,6 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from morpho.evolution.algorithm import Algorithm
 from morpho.evolution.candidate import Candidate, Outcome, try_candidate
 from morpho.evolution.pool import Pool
 
@@ -22,17 +21,19 @@ class _Guess(NamedTuple):
 class Lookahead:
     """Hands over outcomes in serial order, just as if each candidate had waited for the last to be told."""
 
-    def __init__(self, algorithm: Algorithm, pool: Pool, seed: int) -> None:
-        self._algorithm = algorithm
+    def __init__(self, ask: Callable[[int], Candidate | None], pool: Pool, seed: int) -> None:
+        self._ask = ask
         self._pool = pool
         self._seed = seed
         self._guesses: deque[_Guess] = deque()
         self._waste: deque[int] = deque()  # filled from the pool's threads
 
-    def take(self, serial: int, is_in_run: Callable[[int], bool]) -> tuple[Candidate, Outcome]:
+    def take(self, serial: int) -> tuple[Candidate, Outcome]:
         """Wait for the candidate numbered `serial`, which must follow the last one taken."""
+        if self._guesses and self._guesses[0].candidate != self._ask(serial):
+            self.revise()
         for ahead in range(serial + len(self._guesses), serial + _CANDIDATES_PER_WORKER * self._pool.size):
-            candidate = self._algorithm.ask(ahead) if is_in_run(ahead) else None
+            candidate = self._ask(ahead)
             if candidate is None:
                 break
             self._guesses.append(self._submit(candidate))
@@ -42,7 +43,7 @@ class Lookahead:
     def revise(self) -> None:
         """Replace the guesses that the algorithm's latest change has made wrong."""
         guesses, self._guesses = self._guesses, deque()
-        while guesses and (candidate := self._algorithm.ask(guesses[0].candidate.serial)):
+        while guesses and (candidate := self._ask(guesses[0].candidate.serial)):
             guess = guesses.popleft()
             if candidate != guess.candidate:
                 self._discard(guess)

@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from morpho.evolution.algorithm import ALGORITHMS
+from morpho.evolution.algorithms import ALGORITHMS
 from morpho.evolution.candidate import Candidate, Individual, Outcome
 from morpho.evolution.lookahead import Lookahead
 from morpho.evolution.plan import Plan
 from morpho.evolution.pool import Pool
-from morpho.evolution.problem import Problem, cost
+from morpho.evolution.problem import Problem
 from morpho.evolution.store import Child, Fate, Store, Totals
 
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
@@ -25,60 +25,68 @@ def search(problem: Problem[Any], plan: Plan, store: Store, pool: Pool) -> Itera
 
     def find(serial: int) -> Individual:
         child = store.child(serial)
-        return Individual(serial, store.genome_of(child, problem), child.fitness)
+        return Individual(serial, child.lineage, store.genome_of(child, problem), child.fitness)
 
     def is_in_run(serial: int) -> bool:
         return plan.allows(serial, totals.steps)
+
+    def ask(serial: int) -> Candidate | None:
+        return algorithm.ask(serial, plan.progress(serial, totals.steps)) if is_in_run(serial) else None
 
     totals = store.totals()
     algorithm = ALGORITHMS[plan.settings.algorithm](problem, plan)
     if totals.children:
         with store.blamed_for_bad_data():
             algorithm.restore(store.get("algorithm"), find)
-    lookahead = Lookahead(algorithm, pool, plan.settings.seed)
+    lookahead = Lookahead(ask, pool, plan.settings.seed)
     yield totals
 
     while is_in_run(totals.children):
         children = []
         due = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
         while is_in_run(totals.children) and time.monotonic() < due:
-            candidate, outcome = lookahead.take(totals.children, is_in_run)
+            candidate, outcome = lookahead.take(totals.children)
             kept = algorithm.tell(candidate, outcome)
             if kept:
                 lookahead.revise()
-            children.append(_as_row(problem, candidate, outcome, kept))
-            _count(problem, children[-1], totals)
+            children.append(_as_row(problem, plan, candidate, outcome, kept))
+            _count(children[-1], totals)
         if not is_in_run(totals.children):
             lookahead.abandon()
         totals.wasted_steps += lookahead.collect_waste()
+        best = algorithm.best()
+        totals.best_serial, totals.best_fitness = best.serial, best.fitness
         store.checkpoint(children, totals, algorithm.state())
         yield totals
 
 
-def _as_row(problem: Problem[Any], candidate: Candidate, outcome: Outcome, kept: bool) -> Child:
+def _as_row(problem: Problem[Any], plan: Plan, candidate: Candidate, outcome: Outcome, kept: bool) -> Child:
     fate: Fate = "kept" if kept else "lost"
     if outcome.aborted:
         fate = "aborted"
+    elif outcome.score.stopped:
+        fate = "stopped"
     elif outcome.score.fitness is None:
         fate = "diverged"
     return Child(
         serial=candidate.serial,
-        generation=candidate.generation,
+        generation=candidate.serial // plan.settings.population,
         lineage=candidate.lineage,
         parent=candidate.parent.serial if candidate.parent else None,
         mutation=outcome.mutation,
         fitness=outcome.score.fitness,
         fate=fate,
         steps=outcome.score.steps,
+        first_start=candidate.starts.start,
+        episodes=len(candidate.starts),
         genome=json.dumps(problem.to_plain(outcome.genome)) if kept else None,
     )
 
 
-def _count(problem: Problem[Any], child: Child, totals: Totals) -> None:
+def _count(child: Child, totals: Totals) -> None:
     totals.children += 1
     totals.generation = child.generation
     totals.evaluations += child.fate != "aborted"
     totals.diverged += child.fate == "diverged"
     totals.steps += child.steps
-    if child.fate == "kept" and cost(problem, child.fitness) < cost(problem, totals.best_fitness):
-        totals.best_serial, totals.best_fitness = child.serial, child.fitness
+    totals.stopped += child.fate == "stopped"

@@ -1,41 +1,50 @@
-"""How long a search lasts."""
+"""Where a search starts, and how long it lasts."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from morpho.evolution.settings import SearchSettings
+
+# Progress by steps moves in jumps, so that a guess made a few candidates ahead is seldom wrong about it.
+_PROGRESS_JUMPS = 100
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A generation is `population` candidates, whatever the algorithm. Generation 0 is the start."""
+
     settings: SearchSettings
-    steps_per_evaluation: int
+    steps_per_episode: int
+    founder: Any = None  # a genome to start from, in place of random ones
 
     @property
-    def generations(self) -> int:
-        """The planned length. Aborted children are free, so a run on a budget can outlast it."""
-        if self.settings.budget is None:
-            return self.settings.generations
-        return max(self.settings.budget // (self.settings.population * self.steps_per_evaluation) - 1, 1)
+    def has_budget(self) -> bool:
+        """Whether it is steps that end the run, and not generations. Halving shares out steps."""
+        return self.settings.budget is not None or self.settings.algorithm == "halving"
 
-    def progress(self, generation: int) -> float:
-        """The share of the run that is over, by the length planned when `generation` was first in reach."""
-        length = next((end for end in self.settings.earlier_lengths if generation <= end), self.generations)
+    @property
+    def budget(self) -> int:
+        return self.settings.budget or self._candidates * self.steps_per_episode
+
+    def progress(self, serial: int, steps_charged: int) -> float:
+        """The share of the run that is over, by the length planned when `serial` was first in reach."""
+        if self.has_budget:
+            return steps_charged * _PROGRESS_JUMPS // self.budget / _PROGRESS_JUMPS
+        generation, lengths = serial // self.settings.population, self.settings.earlier_lengths
+        length = next((end for end in lengths if generation <= end), self.settings.generations)
         return min(generation / max(length, 1), 1.0)
 
     def allows(self, serial: int, steps_charged: int) -> bool:
-        """Whether the candidate numbered `serial` is part of the run."""
-        if self.settings.budget is None:
-            return serial < self.candidates
-        return steps_charged + self.steps_per_evaluation <= self.settings.budget
+        """Whether the candidate numbered `serial` is part of the run. The first always is."""
+        if not self.has_budget:
+            return serial < self._candidates
+        return not serial or steps_charged + self.settings.episodes * self.steps_per_episode <= self.budget
 
     def share_done(self, told: int, steps_charged: int) -> float:
         if not self.allows(told, steps_charged):
             return 1.0
-        return (
-            told / self.candidates if self.settings.budget is None else steps_charged / self.settings.budget
-        )
+        return steps_charged / self.budget if self.has_budget else told / self._candidates
 
     @property
-    def candidates(self) -> int:
-        """Generation 0 is the random start, and each later one a child for every lineage."""
-        return self.settings.population * (self.generations + 1)
+    def _candidates(self) -> int:
+        return self.settings.population * (self.settings.generations + 1)

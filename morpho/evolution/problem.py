@@ -11,8 +11,9 @@ Genome = TypeVar("Genome")
 
 @dataclass(frozen=True)
 class Score:
-    fitness: float | None  # None if the evaluation diverged
+    fitness: float | None  # None if the evaluation diverged or was stopped
     steps: int
+    stopped: bool = False
 
 
 class Problem(Protocol[Genome]):
@@ -22,15 +23,27 @@ class Problem(Protocol[Genome]):
     def lower_is_better(self) -> bool: ...
 
     @property
-    def steps_per_evaluation(self) -> int:
-        """The most that one evaluation can charge to the budget."""
+    def steps_per_episode(self) -> int:
+        """The most that one episode can charge to the budget."""
 
     def create(self, rng: Generator) -> Genome: ...
 
     def vary(self, genome: Genome, rng: Generator, progress: float) -> tuple[Genome | None, str]:
         """A child, or None if the mutation was aborted, and the mutation's name."""
 
-    def evaluate(self, genome: Genome) -> Score: ...
+    def changes_body(self, mutation: str) -> bool:
+        """Whether a mutation is of a kind that needs time to pay off."""
+
+    def evaluate(self, genome: Genome, starts: range, fitness_to_beat: float | None) -> Score:
+        """The mean over episodes with these numbered starts. It may stop once it has plainly lost."""
+
+    def descriptors(self, genome: Genome) -> tuple[int, ...]:
+        """The genome's cell in an archive."""
+
+    def vector(self, genome: Genome) -> tuple[float, ...]:
+        """The genome's tunable numbers, each of about -1 to 1."""
+
+    def with_vector(self, genome: Genome, vector: tuple[float, ...]) -> Genome: ...
 
     def to_plain(self, genome: Genome) -> Any:
         """The genome as data that JSON can hold."""

@@ -1,9 +1,9 @@
 """The shape of a search."""
 
 import secrets
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from morpho.section import Section
 
@@ -19,9 +19,12 @@ class SearchSettings(Section):
         lt=2**63,
         description="The same seed and settings give the same run.",
     )
-    algorithm: Literal["hill-climber"] = Field("hill-climber", description="The search algorithm.")
-    population: int = Field(10, ge=1, le=100_000, description="Lineages.")
-    generations: Generations = Field(500, description="Children that each lineage has.")
+    algorithm: Literal["hill-climber", "halving", "random", "afpo", "map-elites", "cma-es"] = Field(
+        "hill-climber", description="hill-climber, halving, random, afpo, map-elites or cma-es."
+    )
+    population: int = Field(10, ge=1, le=100_000, description="Candidates in a generation.")
+    generations: Generations = Field(500, description="Generations after the first.")
+    episodes: int = Field(1, ge=1, le=10_000, description="Starts that a fitness is the mean of.")
     budget: int | None = Field(
         None, ge=1, lt=2**63, description="Physics steps for the whole run, in place of `generations`."
     )
@@ -35,3 +38,25 @@ class SearchSettings(Section):
         le=1e6,
         description="Seconds before a worker counts as hung. It grows if episodes are slow.",
     )
+    scouting_share: float = Field(
+        0.1,
+        ge=0,
+        le=0.9,
+        description="Share of a `halving` or `map-elites` run spent on random robots first.",
+    )
+    halving_lineages: int = Field(
+        16, ge=1, le=10_000, description="Lineages in the first round of `halving`."
+    )
+    reset_age_on_body_change: bool = Field(
+        False, description="Whether `afpo` counts a changed body as newborn."
+    )
+    cma_spread: float = Field(
+        0.2, gt=0, le=10, description="First step of `cma-es`, as a share of `max_weight`."
+    )
+
+    @model_validator(mode="after")
+    def _check_population(self) -> Self:
+        least, most = {"afpo": (2, 5000), "cma-es": (4, 100_000)}.get(self.algorithm, (1, 100_000))
+        if not least <= self.population <= most:
+            raise ValueError(f"{self.algorithm} needs a population of {least} to {most}")
+        return self

@@ -30,12 +30,14 @@ CREATE TABLE children (
     fitness REAL,
     fate TEXT NOT NULL,
     steps INTEGER NOT NULL,
+    first_start INTEGER NOT NULL,
+    episodes INTEGER NOT NULL,
     genome TEXT
 );
 CREATE INDEX kept ON children (lineage, generation) WHERE genome IS NOT NULL;
 """
 
-Fate = Literal["kept", "lost", "aborted", "diverged"]
+Fate = Literal["kept", "lost", "aborted", "stopped", "diverged"]
 
 
 class Child(NamedTuple):
@@ -46,10 +48,16 @@ class Child(NamedTuple):
     lineage: int
     parent: int | None  # its serial
     mutation: str
-    fitness: float | None  # None if it diverged; its parent's if it was aborted
+    fitness: float | None  # None if it diverged or was stopped; its parent's if it was aborted
     fate: Fate
     steps: int
+    first_start: int
+    episodes: int
     genome: str | None  # JSON, if it became a parent
+
+    @property
+    def starts(self) -> range:
+        return range(self.first_start, self.first_start + self.episodes)
 
 
 @dataclass
@@ -60,6 +68,7 @@ class Totals:
     steps: int = 0
     wasted_steps: int = 0  # spent on wrong guesses; the one figure that depends on timing
     diverged: int = 0
+    stopped: int = 0
     best_serial: int | None = None
     best_fitness: float | None = None
 
@@ -74,19 +83,21 @@ class Store:
     path: Path
 
     @classmethod
-    def create(cls, path: Path, settings: Mapping[str, Any], versions: Mapping[str, str]) -> Self:
+    def create(
+        cls, path: Path, settings: Mapping[str, Any], versions: Mapping[str, str], founder: Any = None
+    ) -> Self:
         with closing(sqlite3.connect(":memory:")) as database:
             database.executescript(_SCHEMA)
             with database:
-                _put(database, settings=settings, versions=versions, totals=asdict(Totals()), algorithm=None)
+                _put(database, settings=settings, versions=versions, founder=founder, totals=asdict(Totals()))
             write_whole(path, database.serialize())
         return cls(path)
 
-    def get(self, name: Literal["settings", "versions", "algorithm"]) -> Any:
+    def get(self, name: Literal["settings", "versions", "founder", "algorithm"]) -> Any:
         with self._open() as database:
             [(text,)] = database.execute("SELECT json FROM run WHERE name = ?", (name,))
             entry = json.loads(text)
-            return entry if name == "algorithm" else dict(entry)
+            return dict(entry) if name in ("settings", "versions") else entry
 
     def totals(self) -> Totals:
         with self._open() as database:
@@ -105,7 +116,7 @@ class Store:
     def checkpoint(self, children: Sequence[Child], totals: Totals, algorithm_state: Any) -> None:
         """One transaction, so the state always matches the rows."""
         with self._open() as database:
-            database.executemany("INSERT INTO children VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", children)
+            database.executemany("INSERT INTO children VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", children)
             _put(database, totals=asdict(totals), algorithm=algorithm_state)
 
     def children(self) -> list[Child]:
@@ -125,6 +136,11 @@ class Store:
             "GROUP BY lineage) ORDER BY lineage",
             generation,
         )
+
+    def last_generations(self) -> dict[int, int]:
+        """By lineage."""
+        with self._open() as database:
+            return dict(database.execute("SELECT lineage, max(generation) FROM children GROUP BY lineage"))
 
     def genome_of(self, child: Child, problem: Problem[Genome]) -> Genome:
         with self.blamed_for_bad_data():

@@ -50,6 +50,7 @@ class ChampionFile(_Record):
     versions: dict[str, str]
     origin: Origin
     fitness: float | None  # None if it diverged
+    starts: tuple[int, int]  # the range of those that `fitness` is the mean of
     retest: dict[str, float] | None
     trajectory: dict[str, PackedArray] | None  # `steps` and each channel
 

@@ -1,12 +1,11 @@
 """Bodies and the ground as URDF.
 
-The PyBullet engine loads this same text, so an exported robot is the one that was scored. Numbers are
-written in full, because a gait is chaotic enough to amplify the last digit.
+The PyBullet engine loads this same text, so an exported robot is the one that was scored.
 """
 
-from collections.abc import Iterable
 from html import escape
 
+from morpho.formats.numbers import spaced, spaced_offset
 from morpho.genome.body import Vector
 from morpho.genome.robot import Box, Colour, Hinge, Robot
 
@@ -32,8 +31,8 @@ def ground_urdf(friction: float) -> str:
 
 def _link(link: Box, frame: Vector, colour: Colour, friction: float) -> str:
     name = escape(link.name)
-    origin = f'<origin xyz="{_offset(link.centre, frame)}"/>'
-    geometry = f'<geometry><box size="{_numbers(link.size)}"/></geometry>'
+    origin = f'<origin xyz="{spaced_offset(link.centre, frame)}"/>'
+    geometry = f'<geometry><box size="{spaced(link.size)}"/></geometry>'
     x, y, z = (link.mass * side**2 / 12 for side in link.size)
     return f"""
   <link name="{name}">
@@ -46,7 +45,7 @@ def _link(link: Box, frame: Vector, colour: Colour, friction: float) -> str:
     <visual>
       {origin}
       {geometry}
-      <material name="{name}_colour"><color rgba="{_numbers(colour)} 1"/></material>
+      <material name="{name}_colour"><color rgba="{spaced(colour)} 1"/></material>
     </visual>
     <collision>
       {origin}
@@ -60,14 +59,6 @@ def _joint(joint: Hinge, parent_frame: Vector, robot: Robot) -> str:
   <joint name="{escape(joint.name)}" type="continuous">
     <parent link="{escape(robot.links[joint.parent].name)}"/>
     <child link="{escape(robot.links[joint.child].name)}"/>
-    <origin xyz="{_offset(joint.anchor, parent_frame)}"/>
-    <axis xyz="{_numbers(joint.axis)}"/>
+    <origin xyz="{spaced_offset(joint.anchor, parent_frame)}"/>
+    <axis xyz="{spaced(joint.axis)}"/>
   </joint>"""
-
-
-def _offset(point: Vector, frame: Vector) -> str:
-    return _numbers(a - b for a, b in zip(point, frame, strict=True))
-
-
-def _numbers(values: Iterable[float]) -> str:
-    return " ".join(map(repr, values))

@@ -3,10 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import networkx as nx
 from numpy.random import Generator
 
-from morpho.genome.body import Link, as_tree, intersects_itself, sensing_links
-from morpho.genome.brain import Weights, hidden_count, random_brain, random_weights
+from morpho.genome.body import (
+    AXES,
+    OPPOSITE,
+    Attachment,
+    Body,
+    Link,
+    Vector,
+    as_tree,
+    intersects_itself,
+    sensing_links,
+)
+from morpho.genome.brain import Weights, Wiring, hidden_count, random_weights, random_wiring
 from morpho.genome.genome import Genome
 from morpho.genome.growth import open_faces, random_link, random_size, random_stiffness
 from morpho.genome.sequences import pick, pick_by_odds, with_item, without_item
@@ -24,7 +35,8 @@ def add_sensor(genome: Genome, settings: GenomeSettings, rng: Generator) -> Geno
     plain = [index for index, link in enumerate(genome.body) if not link.sensor]
     if not plain:
         return None
-    weights = random_weights(hidden_count(genome.brain), settings, rng)
+    scale = settings.new_weight_scale * settings.feedback_scale
+    weights = random_weights(hidden_count(genome.brain), settings, rng, scale)
     return _with_sensor_weights(genome, pick(plain, rng), weights)
 
 
@@ -33,9 +45,11 @@ def add_links(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genom
     body = genome.body
     for _ in range(count):
         body += (random_link(open_faces(body), settings, rng),)
-    if len(body) > settings.max_links or intersects_itself(body):
+    hidden, scale = hidden_count(genome.brain), settings.new_weight_scale
+    if not _is_legal(body, settings):
         return None
-    return Genome(body, genome.brain + random_brain(body[-count:], hidden_count(genome.brain), settings, rng))
+    wirings = tuple(random_wiring(link.sensor, True, hidden, settings, rng, scale) for link in body[-count:])
+    return replace(genome, body=body, brain=genome.brain + wirings)
 
 
 def remove_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
@@ -43,19 +57,58 @@ def remove_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Gen
     body = tuple(_renumbered(link, leaf) for link in without_item(genome.body, leaf))
     if len(body) == 1 or not sensing_links(body):
         return None
-    return Genome(body, without_item(genome.brain, leaf))
+    return replace(genome, body=body, brain=without_item(genome.brain, leaf))
 
 
 def resize_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
     index = pick(range(len(genome.body)), rng)
-    body = with_item(genome.body, index, replace(genome.body[index], size=random_size(settings, rng)))
-    return None if intersects_itself(body) else Genome(body, genome.brain)
+    return _resized(genome, index, random_size(settings, rng))
+
+
+def stretch_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
+    index, axis = pick(range(len(genome.body)), rng), pick(range(3), rng)
+    size = list(genome.body[index].size)
+    side = rng.normal(size[axis], settings.small_step * (settings.max_side - settings.min_side))
+    size[axis] = min(max(side, settings.min_side), settings.max_side)
+    width, depth, height = size
+    return _resized(genome, index, (width, depth, height))
+
+
+def turn_axis(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
+    index, place = pick(
+        [(index, link.attachment) for index, link in enumerate(genome.body) if link.attachment], rng
+    )
+    turned = replace(place, axis=pick([axis for axis in AXES if axis != place.axis], rng))
+    return replace(genome, body=with_item(genome.body, index, replace(genome.body[index], attachment=turned)))
+
+
+def mirror_limb(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
+    """Copy a limb to the opposite face of its parent, to move with the original or against it."""
+    body, brain, free = genome.body, genome.brain, open_faces(genome.body)
+    places = {index: link.attachment for index, link in enumerate(body) if link.attachment}
+    limbs = [index for index, place in places.items() if (place.parent, OPPOSITE[place.face]) in free]
+    if not limbs:
+        return None
+    base, phase = pick(limbs, rng), pick((1, -1), rng)
+    outward, copies = places[base].face, {places[base].parent: places[base].parent}
+    for index in sorted({base, *nx.descendants(as_tree(body), base)}):
+        place, copies[index] = places[index], len(body)
+        face = OPPOSITE[outward] if place.face == outward else place.face
+        # A mirror reverses every turn but that about its own normal.
+        sign = phase if place.axis in outward else -phase
+        body += (replace(body[index], attachment=Attachment(copies[place.parent], face, place.axis)),)
+        to_motor = tuple(sign * weight for weight in brain[index].to_motor)
+        silent = (0.0,) * len(to_motor)
+        brain += (
+            Wiring(silent if body[index].sensor else (), to_motor, silent if brain[index].from_angle else ()),
+        )
+    return replace(genome, body=body, brain=brain) if _is_legal(body, settings) else None
 
 
 def change_stiffness(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
     index = pick(range(len(genome.body)), rng)
     link = replace(genome.body[index], stiffness=random_stiffness(settings, rng))
-    return Genome(with_item(genome.body, index, link), genome.brain)
+    return replace(genome, body=with_item(genome.body, index, link))
 
 
 BODY_MUTATIONS: dict[str, Callable[[Genome, GenomeSettings, Generator], Genome | None]] = {
@@ -65,13 +118,26 @@ BODY_MUTATIONS: dict[str, Callable[[Genome, GenomeSettings, Generator], Genome |
     "remove-link": remove_link,
     "resize-link": resize_link,
     "change-stiffness": change_stiffness,
+    "stretch-link": stretch_link,
+    "turn-axis": turn_axis,
+    "mirror-limb": mirror_limb,
 }
 
 
+def _is_legal(body: Body, settings: GenomeSettings) -> bool:
+    return len(body) <= settings.max_links and not intersects_itself(body)
+
+
+def _resized(genome: Genome, index: int, size: Vector) -> Genome | None:
+    body = with_item(genome.body, index, replace(genome.body[index], size=size))
+    return None if body == genome.body or intersects_itself(body) else replace(genome, body=body)
+
+
 def _with_sensor_weights(genome: Genome, index: int, weights: Weights) -> Genome:
-    return Genome(
-        with_item(genome.body, index, replace(genome.body[index], sensor=bool(weights))),
-        with_item(genome.brain, index, replace(genome.brain[index], from_sensor=weights)),
+    return replace(
+        genome,
+        body=with_item(genome.body, index, replace(genome.body[index], sensor=bool(weights))),
+        brain=with_item(genome.brain, index, replace(genome.brain[index], from_sensor=weights)),
     )
 
 

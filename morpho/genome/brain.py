@@ -1,13 +1,14 @@
-"""A brain is two layers of weights: sensors to hidden neurons, and hidden neurons to motors."""
+"""A brain is two layers of weights: inputs to hidden neurons, and hidden neurons to motors."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from numpy.random import Generator
 
-from morpho.genome.body import Body
 from morpho.genome.settings import BrainSettings
 
 Weights = tuple[float, ...]
+SignalName = Literal["clock-sine", "clock-cosine", "bias", "bearing-x", "bearing-y"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,15 @@ class Wiring:
 
     from_sensor: Weights  # empty if the link does not sense
     to_motor: Weights  # empty for the root, which has no motor
+    from_angle: Weights = ()  # empty unless the brain reads joint angles
+
+
+@dataclass(frozen=True)
+class Signal:
+    """An input that belongs to no link."""
+
+    name: SignalName
+    weights: Weights
 
 
 Brain = tuple[Wiring, ...]
@@ -28,15 +38,43 @@ def hidden_count(brain: Brain) -> int:
     return len(brain[-1].to_motor)
 
 
-def random_weights(count: int, settings: BrainSettings, rng: Generator) -> Weights:
-    return tuple(rng.uniform(-settings.max_weight, settings.max_weight, count).tolist())
+def random_weights(count: int, settings: BrainSettings, rng: Generator, scale: float = 1.0) -> Weights:
+    return tuple((scale * rng.uniform(-settings.max_weight, settings.max_weight, count)).tolist())
 
 
-def random_brain(links: Body, hidden: int, settings: BrainSettings, rng: Generator) -> Brain:
-    return tuple(
-        Wiring(
-            from_sensor=random_weights(hidden if link.sensor else 0, settings, rng),
-            to_motor=random_weights(hidden if link.attachment else 0, settings, rng),
-        )
-        for link in links
+def random_wiring(
+    senses: bool, moves: bool, hidden: int, settings: BrainSettings, rng: Generator, scale: float = 1.0
+) -> Wiring:
+    feedback = scale * settings.feedback_scale
+    return Wiring(
+        from_sensor=random_weights(hidden * senses, settings, rng, feedback),
+        to_motor=random_weights(hidden * moves, settings, rng, scale),
+        from_angle=random_weights(hidden * moves * settings.angle_inputs, settings, rng, feedback),
     )
+
+
+def random_signals(
+    hidden: int, settings: BrainSettings, rng: Generator, scale: float = 1.0
+) -> tuple[Signal, ...]:
+    wanted: dict[SignalName, bool] = {
+        "clock-sine": settings.clock_input,
+        "clock-cosine": settings.clock_input,
+        "bias": settings.bias_input,
+        "bearing-x": settings.bearing_input,
+        "bearing-y": settings.bearing_input,
+    }
+    return tuple(
+        Signal(
+            name,
+            random_weights(
+                hidden, settings, rng, scale * (1 if "clock" in name else settings.feedback_scale)
+            ),
+        )
+        for name, is_wanted in wanted.items()
+        if is_wanted
+    )
+
+
+def random_frequency(settings: BrainSettings, rng: Generator) -> float:
+    """Log-uniform."""
+    return float(settings.min_clock_hz * (settings.max_clock_hz / settings.min_clock_hz) ** rng.random())

@@ -1,40 +1,61 @@
 """Changes to a brain that leave the body alone."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
+import numpy as np
 from numpy.random import Generator
 
-from morpho.genome.brain import Brain, Weights, Wiring, hidden_count, random_weights
+from morpho.genome.brain import Weights, hidden_count, random_weights
+from morpho.genome.genome import Genome
 from morpho.genome.sequences import pick, with_item, without_item
 from morpho.genome.settings import HIDDEN_LIMIT, GenomeSettings
+from morpho.genome.weights import layers, weight_rows, with_frequency, with_weight_rows
 
 
-def mutate_brain(brain: Brain, settings: GenomeSettings, rng: Generator) -> tuple[Brain, str]:
+def mutate_brain(genome: Genome, settings: GenomeSettings, rng: Generator) -> tuple[Genome, str]:
+    if genome.clock_hz and rng.random() < settings.clock_change_chance:
+        hertz = genome.clock_hz * 2 ** (_step_size(settings, rng) * rng.normal())
+        return with_frequency(genome, hertz, settings), "tune-clock"
+    if settings.small_step_chance and rng.random() < settings.small_step_chance:
+        return _nudge(genome, settings, rng)
+    return _redraw(genome, settings, rng)
+
+
+def _redraw(genome: Genome, settings: GenomeSettings, rng: Generator) -> tuple[Genome, str]:
     """Redraw a weight in each layer, and now and then resize the hidden layer as well."""
-    hidden = hidden_count(brain)
-    for layer in ("from_sensor", "to_motor"):
-        link = pick([index for index, wiring in enumerate(brain) if getattr(wiring, layer)], rng)
-        weights = with_item(
-            getattr(brain[link], layer), pick(range(hidden), rng), *random_weights(1, settings, rng)
-        )
-        brain = with_item(brain, link, replace(brain[link], **{layer: weights}))
+    hidden, rows = hidden_count(genome.brain), weight_rows(genome)
+    for layer in layers(genome):
+        index = pick(layer, rng)
+        redrawn = with_item(rows[index], pick(range(hidden), rng), *random_weights(1, settings, rng))
+        rows = with_item(rows, index, redrawn)
+
+    def resized(edit: Callable[[Weights], Weights]) -> Genome:
+        return with_weight_rows(genome, [edit(row) if row else () for row in rows])
 
     if rng.random() < settings.hidden_change_chance:
         adding = rng.random() < settings.hidden_add_chance
         if adding and hidden < HIDDEN_LIMIT:
-            return _edit_weights(brain, lambda old: old + random_weights(1, settings, rng)), "add-neuron"
+            return resized(lambda row: row + random_weights(1, settings, rng)), "add-neuron"
         if not adding and hidden > 1:
             removed = pick(range(hidden), rng)
-            return _edit_weights(brain, lambda old: without_item(old, removed)), "remove-neuron"
-    return brain, "weights"
+            return resized(lambda row: without_item(row, removed)), "remove-neuron"
+    return with_weight_rows(genome, rows), "weights"
 
 
-def _edit_weights(brain: Brain, edit: Callable[[Weights], Weights]) -> Brain:
-    return tuple(
-        Wiring(
-            edit(wiring.from_sensor) if wiring.from_sensor else (),
-            edit(wiring.to_motor) if wiring.to_motor else (),
-        )
-        for wiring in brain
+def _nudge(genome: Genome, settings: GenomeSettings, rng: Generator) -> tuple[Genome, str]:
+    """Gaussian steps in the weights of one input, or of one motor, or smaller ones in all."""
+    (inputs, motors), rows = layers(genome), list(weight_rows(genome))
+    name = pick(("nudge-input", "nudge-motor", "nudge-all"), rng)
+    chosen = (
+        inputs + motors if name == "nudge-all" else [pick(inputs if name == "nudge-input" else motors, rng)]
     )
+    spread = settings.max_weight * _step_size(settings, rng) / len(chosen) ** 0.5
+    for index in chosen:
+        moved = rng.normal(rows[index], spread)
+        rows[index] = tuple(np.clip(moved, -settings.max_weight, settings.max_weight).tolist())
+    return with_weight_rows(genome, rows), name
+
+
+def _step_size(settings: GenomeSettings, rng: Generator) -> float:
+    """From half to twice the setting, since no one size suits a whole run."""
+    return float(settings.small_step * 2 ** rng.uniform(-1, 1))

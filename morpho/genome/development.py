@@ -10,7 +10,7 @@ from morpho.genome.robot import Box, Hinge, Neuron, Robot
 _UNIT_VECTORS = dict(zip(AXES, [(1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)], strict=True))
 
 
-def develop(genome: Genome, masses: list[float]) -> Robot:
+def develop(genome: Genome, masses: list[float], goal: tuple[float, float] = (0.0, 0.0)) -> Robot:
     """The robot at rest on the ground, with its centre of mass above the origin."""
     centres = _standing_centres(genome.body, masses)
     links = tuple(
@@ -28,7 +28,7 @@ def develop(genome: Genome, masses: list[float]) -> Robot:
         for index, link in enumerate(genome.body)
         if (place := link.attachment)
     )
-    return Robot(links, joints, _neurons(genome))
+    return Robot(links, joints, _neurons(genome), genome.clock_hz, goal)
 
 
 def _standing_centres(body: Body, masses: list[float]) -> list[Vector]:
@@ -39,12 +39,17 @@ def _standing_centres(body: Body, masses: list[float]) -> list[Vector]:
 
 
 def _neurons(genome: Genome) -> tuple[Neuron, ...]:
-    sensing = sensing_links(genome.body)
-    sensors = tuple(range(len(sensing)))
-    hidden = tuple(range(len(sensors), len(sensors) + hidden_count(genome.brain)))
-    weights_by_hidden = zip(*(genome.brain[link].from_sensor for link in sensing), strict=True)
+    joints = list(enumerate(genome.brain[1:]))
+    inputs = [
+        *((Neuron("sensor", link), genome.brain[link].from_sensor) for link in sensing_links(genome.body)),
+        *((Neuron("angle", joint), wiring.from_angle) for joint, wiring in joints if wiring.from_angle),
+        *((Neuron(signal.name), signal.weights) for signal in genome.signals),
+    ]
+    neurons, rows = zip(*inputs, strict=True)
+    sources = tuple(range(len(neurons)))
+    hidden = tuple(range(len(neurons), len(neurons) + hidden_count(genome.brain)))
     return (
-        *(Neuron("sensor", link) for link in sensing),
-        *(Neuron("hidden", sources=sensors, weights=weights) for weights in weights_by_hidden),
-        *(Neuron("motor", joint, hidden, wiring.to_motor) for joint, wiring in enumerate(genome.brain[1:])),
+        *neurons,
+        *(Neuron("hidden", sources=sources, weights=weights) for weights in zip(*rows, strict=True)),
+        *(Neuron("motor", joint, hidden, wiring.to_motor) for joint, wiring in joints),
     )

@@ -1,11 +1,11 @@
 """The value that evolution varies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
 from morpho.genome.body import Body, intersects_itself, sensing_links
-from morpho.genome.brain import Brain, hidden_count, random_brain
+from morpho.genome.brain import Brain, Signal, hidden_count, random_frequency, random_signals, random_wiring
 from morpho.genome.growth import random_body
 from morpho.genome.settings import HIDDEN_LIMIT, LINK_LIMIT, STIFFNESS_SPAN_LIMIT, GenomeSettings
 
@@ -14,11 +14,29 @@ from morpho.genome.settings import HIDDEN_LIMIT, LINK_LIMIT, STIFFNESS_SPAN_LIMI
 class Genome:
     body: Body
     brain: Brain
+    signals: tuple[Signal, ...] = ()
+    clock_hz: float = 0.0  # 0 without a clock
 
 
 def random_genome(settings: GenomeSettings, rng: Generator) -> Genome:
-    body = random_body(settings, rng)
-    return Genome(body, random_brain(body, settings.hidden_neurons, settings, rng))
+    body, hidden = random_body(settings, rng), settings.hidden_neurons
+    brain = tuple(
+        random_wiring(link.sensor, index > 0, hidden, settings, rng) for index, link in enumerate(body)
+    )
+    signals = random_signals(hidden, settings, rng)
+    return Genome(body, brain, signals, random_frequency(settings, rng) if settings.clock_input else 0.0)
+
+
+def with_wanted_inputs(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome:
+    """Add the inputs that the settings ask for, with weights of 0, so that the robot moves as before."""
+    hidden, present = hidden_count(genome.brain), {signal.name for signal in genome.signals}
+    added = tuple(new for new in random_signals(hidden, settings, rng, scale=0) if new.name not in present)
+    brain = tuple(
+        replace(wiring, from_angle=wiring.from_angle or (0.0,) * len(wiring.to_motor) * settings.angle_inputs)
+        for wiring in genome.brain
+    )
+    hertz = genome.clock_hz or (random_frequency(settings, rng) if settings.clock_input else 0.0)
+    return Genome(genome.body, brain, genome.signals + added, hertz)
 
 
 def check_genome(genome: Genome) -> Genome:
@@ -38,6 +56,10 @@ def check_genome(genome: Genome) -> Genome:
             raise ValueError(f"link {index} has a stiffness out of range")
         if (len(wiring.from_sensor), len(wiring.to_motor)) != (hidden * link.sensor, hidden * (index > 0)):
             raise ValueError(f"link {index} has the wrong number of weights")
+        if len(wiring.from_angle) not in (0, len(wiring.to_motor)):
+            raise ValueError(f"link {index} has the wrong number of weights from its angle")
+    if any(len(signal.weights) != hidden for signal in genome.signals) or genome.clock_hz < 0:
+        raise ValueError("an input has the wrong number of weights, or the clock runs backward")
     if not sensing_links(body):
         raise ValueError("no link is a sensor")
     if intersects_itself(body):

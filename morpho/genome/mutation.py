@@ -17,5 +17,4 @@ def mutate(
         odds = settings.body_mutation_odds()
         name = pick_by_odds(list(odds), odds.values(), rng)
         return BODY_MUTATIONS[name](genome, settings, rng), name
-    brain, name = mutate_brain(genome.brain, settings, rng)
-    return Genome(genome.body, brain), name
+    return mutate_brain(genome, settings, rng)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from morpho.genome.body import Vector
+from morpho.genome.brain import SignalName
 
 Colour = tuple[float, float, float]
 
@@ -50,8 +51,8 @@ class Hinge:
 
 @dataclass(frozen=True)
 class Neuron:
-    kind: Literal["sensor", "hidden", "motor"]
-    part: int = -1  # the link that a sensor reads, or the joint that a motor drives
+    kind: Literal["sensor", "angle", "hidden", "motor"] | SignalName
+    part: int = -1  # the link that a sensor reads, or the joint of an angle or a motor
     sources: tuple[int, ...] = ()
     weights: tuple[float, ...] = ()  # one for each source
 
@@ -61,3 +62,11 @@ class Robot:
     links: tuple[Box, ...]  # the root comes first
     joints: tuple[Hinge, ...]
     neurons: tuple[Neuron, ...]  # in the order in which they update
+    clock_hz: float = 0.0
+    goal: tuple[float, float] = (0.0, 0.0)  # the point whose bearing it reads
+
+    def outward(self, joint: Hinge) -> Vector:
+        """The direction in which a joint's child grows from its parent."""
+        child = self.links[joint.child]
+        x, y, z = (round(2 * (child.centre[k] - joint.anchor[k]) / child.size[k]) for k in range(3))
+        return x, y, z

@@ -50,6 +50,18 @@ class BrainSettings(Section):
 
     hidden_neurons: int = Field(4, ge=1, le=HIDDEN_LIMIT, description="Hidden neurons in a random brain.")
     max_weight: float = Field(1.0, gt=0, le=1e3, description="Weights are drawn uniformly within ± this.")
+    clock_input: bool = Field(False, description="Whether brains have a clock, with an evolved frequency.")
+    bias_input: bool = Field(False, description="Whether brains have an input that is always 1.")
+    angle_inputs: bool = Field(False, description="Whether brains read each joint's angle.")
+    bearing_input: bool = Field(False, description="Whether brains read the direction of the target.")
+    min_clock_hz: float = Field(0.4, ge=1e-3, description="Lowest frequency of a clock.")
+    max_clock_hz: float = Field(2.5, le=1e3, description="Highest frequency of a clock.")
+    feedback_scale: Chance = Field(1.0, description="Scales the first weights of every input but the clock.")
+
+    @model_validator(mode="after")
+    def _check_frequencies(self) -> Self:
+        self._require_order("min_clock_hz", "max_clock_hz")
+        return self
 
 
 class MutationSettings(Section):
@@ -67,12 +79,30 @@ class MutationSettings(Section):
         0.1, description="Chance that a brain mutation also adds or removes a hidden neuron."
     )
     hidden_add_chance: Chance = Field(0.5, description="Chance that such a change adds one.")
+    clock_change_chance: Chance = Field(
+        0.1, description="Chance that a brain with a clock has it retuned instead."
+    )
+    small_step_chance: Chance = Field(
+        0.0, description="Chance that a brain's weights are nudged, not redrawn."
+    )
+    small_step: float = Field(
+        0.3,
+        gt=0,
+        le=10,
+        description="Spread of a nudge: a share of `max_weight`, of the range of sides, or of an octave.",
+    )
+    new_weight_scale: Chance = Field(
+        1.0, description="Scales the weights of added links and sensors; 0 starts them inert."
+    )
     remove_sensor_odds: Odds = Field(20, description="Odds of the body mutation `remove-sensor`.")
     add_sensor_odds: Odds = Field(20, description="Odds of the body mutation `add-sensor`.")
     add_links_odds: Odds = Field(10, description="Odds of the body mutation `add-links`.")
     remove_link_odds: Odds = Field(10, description="Odds of the body mutation `remove-link`.")
     resize_link_odds: Odds = Field(40, description="Odds of the body mutation `resize-link`.")
     change_stiffness_odds: Odds = Field(20, description="Odds of `change-stiffness`, for soft bodies only.")
+    stretch_link_odds: Odds = Field(0, description="Odds of the body mutation `stretch-link`.")
+    turn_axis_odds: Odds = Field(0, description="Odds of the body mutation `turn-axis`.")
+    mirror_limb_odds: Odds = Field(0, description="Odds of the body mutation `mirror-limb`.")
     added_links_odds: tuple[Odds, ...] = Field(
         (60, 30, 10),
         max_length=LINK_LIMIT,
@@ -123,4 +153,7 @@ class GenomeSettings(MutationSettings, BrainSettings, BodySettings):
             "remove-link": self.remove_link_odds,
             "resize-link": self.resize_link_odds,
             "change-stiffness": self.change_stiffness_odds if self.is_soft else 0,
+            "stretch-link": self.stretch_link_odds,
+            "turn-axis": self.turn_axis_odds,
+            "mirror-limb": self.mirror_limb_odds,
         }

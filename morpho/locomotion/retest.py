@@ -8,10 +8,11 @@ from statistics import fmean
 import numpy as np
 
 from morpho.locomotion.settings import TaskSettings
-from morpho.physics.world import Nudge
+from morpho.physics.world import NO_NUDGE, Nudge
 
 # The same for every run, so that retests can be compared. Selection never uses these starts.
 _RETEST_SEED = 0x7E57
+_SELECTION_SEED = 0x5E1EC7
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,18 @@ class Retest:
 
 
 def retest_nudges(settings: TaskSettings) -> list[Nudge]:
-    lowest = (settings.min_lift, 0, 0)
+    rng = np.random.default_rng(_RETEST_SEED)
+    return [_random_nudge(settings, rng) for _ in range(settings.retests)]
+
+
+def selection_nudge(start: int, settings: TaskSettings) -> Nudge:
+    """Start 0 is the plain one."""
+    return _random_nudge(settings, np.random.default_rng((_SELECTION_SEED, start))) if start else NO_NUDGE
+
+
+def _random_nudge(settings: TaskSettings, rng: np.random.Generator) -> Nudge:
     highest = (settings.max_lift, math.radians(settings.max_tilt), 2 * math.pi)
-    draws = np.random.default_rng(_RETEST_SEED).uniform(lowest, highest, (settings.retests, 3))
-    return [Nudge(*draw) for draw in draws.tolist()]
+    return Nudge(*rng.uniform((settings.min_lift, 0, 0), highest).tolist())
 
 
 def summarise(results: Sequence[Result], settings: TaskSettings) -> Retest:

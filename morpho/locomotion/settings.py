@@ -26,9 +26,30 @@ class TaskSettings(Section):
         return self
 
 
-class RobotSettings(TaskSettings, World, GenomeSettings):
+class SelectionSettings(Section):
+    """Selection"""
+
+    early_stopping: bool = Field(
+        False, description="Whether to stop a child that has fallen far behind its rival."
+    )
+    catch_up: float = Field(
+        2.0,
+        ge=1,
+        le=100,
+        description="It is stopped once it would need this many times the rival's mean speed.",
+    )
+    height_bin: float = Field(
+        2.0, ge=1e-3, description="Range of body heights that share a `map-elites` cell, in m."
+    )
+
+
+class RobotSettings(SelectionSettings, TaskSettings, World, GenomeSettings):
     """Everything that decides how a robot grows, moves and scores."""
 
     @property
     def is_soft(self) -> bool:
         return self.engine == "soft"
+
+
+# Those that can change a given robot's score.
+EPISODE_SETTINGS = World.model_fields.keys() | TaskSettings.model_fields.keys()

@@ -1,6 +1,7 @@
 """What a robot is asked to do."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from morpho.physics.engine import Channel
@@ -24,3 +25,10 @@ class ReachTarget:
     def metres(self, trajectory: Trajectory) -> float:
         """The ground gained toward the target."""
         return math.dist(trajectory["centre"][0, :2], self.target) - self.fitness(trajectory)
+
+    def progress(self, centre: Sequence[float]) -> float:
+        """The metres gained so far. Every episode starts above the origin."""
+        return self.metres_of(math.dist(centre[:2], self.target))
+
+    def metres_of(self, fitness: float) -> float:
+        return math.hypot(*self.target) - fitness

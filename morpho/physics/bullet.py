@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from morpho.formats.urdf import body_urdf, ground_urdf
 from morpho.genome.robot import Robot
 from morpho.physics.engine import Channel
-from morpho.physics.neurons import build_network, think
+from morpho.physics.neurons import build_network, thinker
 from morpho.physics.quiet import pybullet as pb
 from morpho.physics.world import Nudge, World
 
@@ -40,29 +40,46 @@ class BulletEpisode:
 
         self._reach = world.motor_range
         self._torques = [world.motor_torque] * len(joints)
-        self._network = build_network(robot)
+        self._network = build_network(robot, world)
+        self._think = thinker(self._network)
         self._outputs = np.zeros(len(joints))
         self._touching = 0
+        self._touch_flags = self._flags(0)  # current for the sensors, which is all that the brain reads
         self._restless = True
+        self._step = 0
 
     def advance(self, steps: int) -> None:
         # Everything else in this loop is overhead on `stepSimulation`, so it does as little as it can.
         client, body, ground = self.client, self.body, self.ground
         bits, sensors = self._bits, self._sensors
         step, contact_points = pb.stepSimulation, pb.getContactPoints
-        for _ in range(steps):
+        first, self._step = self._step + 1, self._step + steps
+        for now in range(first, first + steps):
             step(client)
             touching = 0
             for point in contact_points(body, ground, _ANY_LINK, _ANY_LINK, client):
                 touching |= bits[point[3]]
             if (touching ^ self._touching) & sensors or self._restless:
-                self._react(touching)
+                self._react(touching, now)
             self._touching = touching
 
-    def _react(self, touching: int) -> None:
-        self._restless = think(self._network, self._flags(touching), self._outputs)
+    def _react(self, touching: int, now: int) -> None:
+        if touching != self._touching:
+            self._touch_flags = self._flags(touching)
+        if self._network.reads_pose:
+            self._feel_pose()
+        self._restless = self._think(self._network, self._touch_flags, now, self._outputs)
         if self._restless:
             self.drive(self._outputs * self._reach)
+
+    def _feel_pose(self) -> None:
+        pose = self._network.pose
+        pose.angles[:] = [
+            state[0] for state in pb.getJointStates(self.body, self._joint_numbers, self.client)
+        ]
+        place, orientation = pb.getBasePositionAndOrientation(self.body, self.client)
+        xx, yx, _, xy, yy, *_ = pb.getMatrixFromQuaternion(orientation)
+        pose.place[:], pose.axes[:] = place[:2], ((xx, xy), (yx, yy))
 
     def drive(self, angles: NDArray[np.float64]) -> None:
         """Give each motor a target angle, which it keeps until the next."""

@@ -1,16 +1,22 @@
 """What an engine provides, and where to find each."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, Literal, Protocol
 
 from numpy.typing import NDArray
 
+from morpho.errors import MorphoError
 from morpho.genome.robot import Robot
 from morpho.physics.world import NO_NUDGE, Nudge, World
 
 Channel = Literal["centre", "touch", "shape"]
 
-_MODULES = {"pybullet": "morpho.physics.bullet", "soft": "morpho.physics.soft.episode"}
+_MODULES = {
+    "pybullet": "morpho.physics.bullet",
+    "mujoco": "morpho.physics.mujoco.episode",
+    "soft": "morpho.physics.soft.episode",
+}
 
 
 class Episode(Protocol):
@@ -25,6 +31,12 @@ class Episode(Protocol):
     def close(self) -> None: ...
 
 
+def require_engine(name: str) -> None:
+    if name == "mujoco" and not find_spec("mujoco"):
+        raise MorphoError('the mujoco engine is an extra; in a clone of morpho, run: pip install ".[mujoco]"')
+
+
 def start_episode(robot: Robot, world: World, nudge: Nudge = NO_NUDGE) -> Episode:
+    require_engine(world.engine)
     episode: Episode = import_module(_MODULES[world.engine]).start(robot, world, nudge)
     return episode

@@ -1,62 +1,116 @@
 """The neuron update, which every engine shares."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from morpho.genome.robot import Robot
+from morpho.physics.compiling import compiled, inlined
+from morpho.physics.world import World
+
+_KINDS = (
+    "hidden",
+    "motor",
+    "sensor",
+    "bias",
+    "clock-sine",
+    "clock-cosine",
+    "angle",
+    "bearing-x",
+    "bearing-y",
+)
+_HIDDEN, _MOTOR, _SENSOR, _BIAS, _SINE, _COSINE, _ANGLE, _BEARING_X, _BEARING_Y = range(len(_KINDS))
+
+
+class Pose(NamedTuple):
+    """An engine fills this in before each thought, if the network reads it."""
+
+    angles: NDArray[np.float64]  # (joints,) in rad
+    place: NDArray[np.float64]  # (2,) the root's x and y
+    axes: NDArray[np.float64]  # (2, 2) the level parts of the root's own x and y axes
 
 
 class Network(NamedTuple):
     """A robot's neurons as arrays. Neuron n's synapses are `first_synapse[n]:first_synapse[n + 1]`."""
 
     values: NDArray[np.float64]  # (neurons,) the state
-    sensed_links: NDArray[np.int64]  # (neurons,) -1 unless the neuron is a sensor
-    driven_joints: NDArray[np.int64]  # (neurons,) -1 unless the neuron is a motor
+    kinds: NDArray[np.int64]  # (neurons,)
+    parts: NDArray[np.int64]  # (neurons,) the link or joint of each
     first_synapse: NDArray[np.int64]  # (neurons + 1,)
     sources: NDArray[np.int64]  # (synapses,)
     weights: NDArray[np.float64]  # (synapses,)
+    radians_per_step: float  # of the clock
+    goal_x: float
+    goal_y: float
+    reads_pose: bool
+    pose: Pose
 
 
-def build_network(robot: Robot) -> Network:
+def build_network(robot: Robot, world: World) -> Network:
     neurons = robot.neurons
+    kinds = [_KINDS.index(neuron.kind) for neuron in neurons]
     return Network(
         values=np.zeros(len(neurons)),
-        sensed_links=np.array(
-            [neuron.part if neuron.kind == "sensor" else -1 for neuron in neurons], np.int64
-        ),
-        driven_joints=np.array(
-            [neuron.part if neuron.kind == "motor" else -1 for neuron in neurons], np.int64
-        ),
+        kinds=np.array(kinds, np.int64),
+        parts=np.array([neuron.part for neuron in neurons], np.int64),
         first_synapse=np.cumsum([0, *(len(neuron.sources) for neuron in neurons)], dtype=np.int64),
         sources=np.array([source for neuron in neurons for source in neuron.sources], np.int64),
         weights=np.array([weight for neuron in neurons for weight in neuron.weights], np.float64),
+        radians_per_step=2 * math.pi * robot.clock_hz / world.steps_per_second,
+        goal_x=float(robot.goal[0]),
+        goal_y=float(robot.goal[1]),
+        reads_pose=any(kind >= _ANGLE for kind in kinds),
+        pose=Pose(np.zeros(len(robot.joints)), np.zeros(2), np.zeros((2, 2))),
     )
 
 
-@njit(cache=True)
-def think(network: Network, touching: NDArray[np.bool_], outputs: NDArray[np.float64]) -> bool:
-    """Read `touching` (links,), update the neurons in order and in place, and write `outputs` (joints,).
+@inlined
+def _input(network: Network, kind: int, part: int, touching: NDArray[np.bool_], step: int) -> float:
+    if kind == _SENSOR:
+        return 1.0 if touching[part] else -1.0
+    if kind == _BIAS:
+        return 1.0
+    if kind == _SINE:
+        return math.sin(network.radians_per_step * step)
+    if kind == _COSINE:
+        return math.cos(network.radians_per_step * step)
+    pose = network.pose
+    if kind == _ANGLE:
+        return float(pose.angles[part])
+    x, y, axis = network.goal_x - pose.place[0], network.goal_y - pose.place[1], kind - _BEARING_X
+    return float((x * pose.axes[axis, 0] + y * pose.axes[axis, 1]) / max(math.hypot(x, y), 1e-9))
 
-    Returns whether any neuron but a sensor changed. If none did, thinking again is needless until the
-    touch pattern changes.
+
+@compiled()
+def think(network: Network, touching: NDArray[np.bool_], step: int, outputs: NDArray[np.float64]) -> bool:
+    """Read the inputs, update the other neurons in order and in place, and write `outputs` (joints,).
+
+    Returns False if thinking again is needless until the pattern of `touching` (links,) changes.
     """
-    values, changed = network.values, False
-    for neuron, link in enumerate(network.sensed_links):
-        if link >= 0:
-            values[neuron] = 1.0 if touching[link] else -1.0
-    for neuron in range(len(values)):
-        if network.sensed_links[neuron] >= 0:
+    values, restless = network.values, False
+    for neuron, kind in enumerate(network.kinds):
+        if kind >= _SENSOR:
+            values[neuron] = _input(network, kind, network.parts[neuron], touching, step)
+            restless |= kind > _BIAS
+    for neuron, kind in enumerate(network.kinds):
+        if kind >= _SENSOR:
             continue
         total = 0.0
         for synapse in range(network.first_synapse[neuron], network.first_synapse[neuron + 1]):
             total += network.weights[synapse] * values[network.sources[synapse]]
         value = math.tanh(total)
-        changed |= value != values[neuron]
+        restless |= value != values[neuron]
         values[neuron] = value
-        if network.driven_joints[neuron] >= 0:
-            outputs[network.driven_joints[neuron]] = value
-    return changed
+        if kind == _MOTOR:
+            outputs[network.parts[neuron]] = value
+    return restless
+
+
+def thinker(network: Network) -> Callable[[Network, NDArray[np.bool_], int, NDArray[np.float64]], bool]:
+    """`think` for a Python loop. It skips Numba's check of the argument types, which is most of a call."""
+    if not think.signatures:  # type: ignore[attr-defined]
+        think(network._replace(kinds=network.kinds[:0]), np.zeros(0, bool), 0, np.zeros(0))
+    return think.get_overload(think.signatures[0])  # type: ignore[attr-defined, no-any-return]

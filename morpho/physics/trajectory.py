@@ -1,7 +1,7 @@
 """Running an episode and sampling it, for every engine."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -15,11 +15,12 @@ from morpho.physics.world import NO_NUDGE, Nudge, World
 
 ALL_CHANNELS: tuple[Channel, ...] = ("centre", "touch", "shape")
 _STEPS_BETWEEN_CHECKS = 250
+_STEPS_BETWEEN_VERDICTS = 50
 
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
-    """Samples of an episode, from its start to its last step or its divergence.
+    """Samples of an episode, from its start to its last step, its divergence, or where it was stopped.
 
     `trajectory["centre"]`: (samples, 3), the centre of mass.
     `trajectory["touch"]`: (samples, links), whether each link touches the ground.
@@ -30,6 +31,7 @@ class Trajectory:
     steps: NDArray[np.int64]  # (samples,) the step at which each was taken
     channels: Mapping[Channel, NDArray[Any]]
     diverged: bool
+    stopped: bool = False
 
     def __getitem__(self, channel: Channel) -> NDArray[Any]:
         return self.channels[channel]
@@ -41,32 +43,41 @@ def simulate(
     nudge: Nudge = NO_NUDGE,
     channels: tuple[Channel, ...] = ("centre",),
     interval: int | None = None,
+    is_hopeless: Callable[[int, list[float]], bool] | None = None,
 ) -> Trajectory:
-    """Run one episode, sampling `channels` at its start, at its end, and every `interval` steps."""
+    """Run one episode, sampling `channels` at its start, at its end, and every `interval` steps.
+
+    `is_hopeless` is shown the step and the centre of mass now and then, and may stop the episode.
+    """
     sampled = {*range(0, world.steps, interval or world.steps), world.steps}
     # Checks keep their own rhythm, so that recording an episode cannot change its verdict.
     checked = {*range(_STEPS_BETWEEN_CHECKS, world.steps, _STEPS_BETWEEN_CHECKS), world.steps}
+    judged = range(_STEPS_BETWEEN_VERDICTS, world.steps if is_hopeless else 0, _STEPS_BETWEEN_VERDICTS)
     steps: list[int] = []
     samples: dict[Channel, list[NDArray[Any]]] = {channel: [] for channel in channels}
     reach = world.max_speed / world.steps_per_second
-    diverged = False
+    diverged = stopped = False
 
     with closing(start_episode(robot, world, nudge)) as episode:
         now, last_check, last_centre = 0, 0, episode.read("centre").tolist()
-        for step in sorted(sampled | checked):
+        for step in sorted({*sampled, *checked, *judged}):
             episode.advance(step - now)
             now = step
-            if step in checked:
+            if step in checked or step in judged:
                 centre = episode.read("centre").tolist()
+            if step in checked:
                 # Written so that NaN fails.
                 diverged = not (
                     math.dist(centre, last_centre) <= reach * (step - last_check) and centre[2] > 0
                 )
                 last_check, last_centre = step, centre
-            if step in sampled or diverged:
+            if is_hopeless and step in judged and not diverged:
+                stopped = is_hopeless(step, centre)
+            if step in sampled or diverged or stopped:
                 steps.append(step)
                 for channel, values in samples.items():
                     values.append(episode.read(channel))
-            if diverged:
+            if diverged or stopped:
                 break
-    return Trajectory(np.array(steps), {name: np.array(values) for name, values in samples.items()}, diverged)
+    recorded = {name: np.array(values) for name, values in samples.items()}
+    return Trajectory(np.array(steps), recorded, diverged, stopped)

@@ -14,8 +14,8 @@ from morpho.section import Section
 class Mechanics(Section):
     """Physics"""
 
-    engine: Literal["pybullet", "soft"] = Field(
-        "pybullet", description="The physics engine: pybullet or soft."
+    engine: Literal["pybullet", "mujoco", "soft"] = Field(
+        "pybullet", description="The physics engine: pybullet, mujoco or soft."
     )
     steps: int = Field(2000, ge=1, le=1_000_000, description="Control ticks in an episode.")
     steps_per_second: int = Field(240, ge=1, le=100_000, description="Control ticks in a simulated second.")
@@ -77,9 +77,7 @@ class World(SoftMechanics, Mechanics):
     @model_validator(mode="after")
     def _check_engine(self) -> Self:
         if self.self_collision and self.engine == "soft":
-            raise ValueError(
-                "the soft engine has no self_collision; turn that off, or use the pybullet engine"
-            )
+            raise ValueError("the soft engine has no self_collision; turn that off, or use a rigid engine")
         return self
 
 

@@ -25,14 +25,15 @@ class Playback:
 
     @classmethod
     def of(cls, champion: Champion) -> "Playback":
-        """The stored recording, or else the episode run again, if it comes out as it was scored."""
-        trajectory = champion.trajectory or champion.problem.record(champion.genome)
-        if champion.trajectory is None and champion.problem.judge(trajectory).fitness != champion.fitness:
+        """The stored recording, or else the plain start run again, if the robot scores as it did."""
+        if champion.trajectory:
+            return cls(champion, champion.trajectory)
+        if champion.problem.evaluate(champion.genome, champion.starts).fitness != champion.fitness:
             raise MorphoError(
                 "this robot has no recording, and moves differently here than when it was scored; "
                 "replay the run's champion.pkl, or use the kind of machine that ran it"
             )
-        return cls(champion, trajectory)
+        return cls(champion, champion.problem.record(champion.genome))
 
     @property
     def seconds(self) -> float:

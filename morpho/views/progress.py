@@ -48,8 +48,8 @@ class _Bar:
         now, done = time.monotonic(), int(_TICKS * run.plan.share_done(totals.children, totals.steps))
         fields: dict[str, Any] = {
             "generation": totals.generation
-            if run.settings.budget
-            else f"{totals.generation}/{run.plan.generations}",
+            if run.plan.has_budget
+            else f"{totals.generation}/{run.settings.generations}",
             "best": "-" if totals.best_fitness is None else f"{totals.best_fitness:.2f}",
             "rate": 0.0,
         }

@@ -35,7 +35,7 @@ def test_files_as_people_save_them(tmp_path, content):
         (b"steps = true", "not a switch"),
         (b"min_side = 5", "min_side <= max_side"),
         (b"body_schedule = [[0.5, 1], [0.2, 0]]", "in order"),
-        (b"budget = 5", "at least population × steps"),
+        (b"budget = 5", "at least population × episodes × steps"),
         (b"#" * 1_000_001, "too large"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -1,10 +1,12 @@
 """What holds for every algorithm."""
 
+import json
 from contextlib import closing
+from itertools import count
 
 import pytest
 
-from morpho.evolution.algorithm import ALGORITHMS
+from morpho.evolution.algorithms import ALGORITHMS
 from morpho.evolution.candidate import try_candidate
 from morpho.evolution.plan import Plan
 from morpho.evolution.settings import SearchSettings
@@ -14,18 +16,18 @@ pytestmark = pytest.mark.parametrize("algorithm", ALGORITHMS)
 
 
 def test_evaluating_ahead_gives_what_one_at_a_time_would(algorithm, tmp_path):
-    store = searched(tmp_path / "run", Toy(), workers=7, algorithm=algorithm, generations=60)
+    store = searched(tmp_path / "run", Toy(stops=True), workers=7, algorithm=algorithm, generations=60)
     plan = Plan(SearchSettings(seed=1, population=4, generations=60, algorithm=algorithm), 10)
     patient = ALGORITHMS[algorithm](Toy(), plan)
+    steps = 0
     for child in store.children():
-        candidate = patient.ask(child.serial)
-        outcome = try_candidate(Toy(pause=0), 1, candidate)
+        candidate = patient.ask(child.serial, plan.progress(child.serial, steps))
+        steps += child.steps
+        outcome = try_candidate(Toy(pause=0, stops=True), 1, candidate)
         kept = patient.tell(candidate, outcome)
         assert (outcome.mutation, outcome.score.fitness) == (child.mutation, child.fitness)
         assert kept == (child.genome is not None)
-    totals = store.totals()
-    assert totals.wasted_steps > 0
-    assert totals.steps == sum(child.steps for child in store.children())
+    assert store.totals().steps == steps
 
 
 def test_a_resumed_search_equals_an_unbroken_one(algorithm, tmp_path):
@@ -36,6 +38,32 @@ def test_a_resumed_search_equals_an_unbroken_one(algorithm, tmp_path):
     assert broken.totals().children < whole.totals().children
     list(checkpoints(broken, Toy(), workers=3, algorithm=algorithm, generations=100))
     assert broken.children() == whole.children()
+
+
+def test_the_state_holds_everything_after_any_candidate(algorithm):
+    plan = Plan(SearchSettings(seed=1, population=4, budget=7000, episodes=2, algorithm=algorithm), 10)
+    steady, kept, steps = ALGORITHMS[algorithm](Toy(), plan), {}, 0
+    for serial in count():
+        if not plan.allows(serial, steps):
+            break
+        restored, progress = ALGORITHMS[algorithm](Toy(), plan), plan.progress(serial, steps)
+        if serial:
+            restored.restore(json.loads(json.dumps(steady.state())), kept.__getitem__)
+        candidate = steady.ask(serial, progress)
+        assert restored.ask(serial, progress) == candidate
+        outcome = try_candidate(Toy(pause=0), 1, candidate)
+        steps += outcome.score.steps
+        if steady.tell(candidate, outcome):
+            kept[serial] = candidate.born(outcome)
+        restored.tell(candidate, outcome)
+        assert (restored.state(), restored.best()) == (steady.state(), steady.best())
+
+
+def test_a_search_can_start_from_a_founder(algorithm, tmp_path):
+    store = searched(tmp_path / "run", Toy(pause=0), founder=-5000, algorithm=algorithm, generations=20)
+    first = store.child(0)
+    assert (first.mutation, first.parent, first.fitness) == ("founder", None, -2500)
+    assert store.totals().best_fitness <= -2500
 
 
 def test_a_budget_is_spent_but_never_passed(algorithm, tmp_path):

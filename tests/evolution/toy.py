@@ -15,7 +15,8 @@ from morpho.evolution.store import Store
 class Toy:
     lower_is_better: bool = True
     pause: float = 0.001
-    steps_per_evaluation: int = 10
+    stops: bool = False
+    steps_per_episode: int = 10
 
     def create(self, rng):
         return int(rng.integers(1000))
@@ -23,11 +24,28 @@ class Toy:
     def vary(self, genome, rng, progress):
         if rng.random() < 0.1:
             return None, "blocked"
-        return genome + int(rng.integers(-5, 6)), f"step at {progress}"
+        change = int(rng.integers(-5, 6))
+        return genome + change, f"{'leap' if abs(change) > 3 else 'step'} at {progress}"
 
-    def evaluate(self, genome):
+    def changes_body(self, mutation):
+        return mutation.startswith("leap")
+
+    def evaluate(self, genome, starts, fitness_to_beat):
         time.sleep(self.pause * (genome % 3))
-        return Score(None, 4) if genome % 7 == 0 else Score(float(genome // 2), 10)
+        if genome % 7 == 0:
+            return Score(None, 4)
+        if self.stops and fitness_to_beat is not None and genome // 2 > fitness_to_beat + 1:
+            return Score(None, 3, stopped=True)
+        return Score(float(genome // 2), 10 * len(starts))
+
+    def descriptors(self, genome):
+        return (genome % 5,)
+
+    def vector(self, genome):
+        return genome / 1000, 0.0
+
+    def with_vector(self, genome, vector):
+        return round(1000 * min(max(vector[0], -2), 2))
 
     def to_plain(self, genome):
         return genome
@@ -40,8 +58,8 @@ def new_store(path):
     return Store.create(path, {}, {})
 
 
-def checkpoints(store, problem, workers=1, **settings):
-    plan = Plan(SearchSettings(**{"seed": 1, "population": 4} | settings), problem.steps_per_evaluation)
+def checkpoints(store, problem, workers=1, founder=None, **settings):
+    plan = Plan(SearchSettings(**{"seed": 1, "population": 4} | settings), problem.steps_per_episode, founder)
     with Pool(problem, workers, timeout=30) as pool:
         yield from search(problem, plan, store, pool)
 

@@ -5,16 +5,16 @@ Stresses and stiffnesses here are already multiplied by the cell's volume.
 
 from typing import NamedTuple
 
-from morpho.physics.soft.lanes import Number
-from morpho.physics.soft.vectors import (
+from morpho.physics.compiling import inlined
+from morpho.physics.vectors import (
     Matrix,
+    Number,
     Triple,
     add,
     add_scaled,
     combine,
     cross,
     dot,
-    inlined,
     multiply,
     scale,
     subtract,

@@ -9,6 +9,7 @@ from morpho.genome.robot import Robot
 from morpho.physics.engine import Channel
 from morpho.physics.neurons import build_network
 from morpho.physics.soft.flesh import build_flesh
+from morpho.physics.soft.gauges import NO_GAUGES, build_gauges
 from morpho.physics.soft.kernel import Nerves, act, advance
 from morpho.physics.soft.lanes import WIDTH
 from morpho.physics.soft.layout import layout_for
@@ -25,24 +26,28 @@ class SoftEpisode:
         self.addresses = layout.addresses(links)[..., None] + WIDTH * np.arange(3)
         volumes = np.prod([link.size for link in robot.links], axis=1)
         self.mass_shares = np.multiply.outer(volumes / volumes.sum(), layout.lattice_shares)
+        network = build_network(robot, world)
         self._nerves = Nerves(
-            network=build_network(robot),
+            network=network,
             is_sensor=np.array([link.sensor for link in robot.links]),
             touching=np.zeros(links, bool),
             outputs=np.zeros(len(robot.joints)),
             restless=np.ones(1, bool),
+            gauges=build_gauges(robot, self.addresses[..., 0]) if network.reads_pose else NO_GAUGES,
+            origin=np.zeros(3),
         )
         self._is_whole = True
-        self._origin = np.zeros(3)
-        self._steps_to_recentre = _STEPS_BETWEEN_RECENTRINGS
+        self._step = 0
 
     def advance(self, steps: int) -> None:
-        while steps and self._is_whole:
-            stretch = min(steps, self._steps_to_recentre)
-            self._is_whole = advance(self.flesh, self._nerves, stretch)
-            steps -= stretch
-            self._steps_to_recentre -= stretch
-            if not self._steps_to_recentre:
+        end = self._step + steps
+        while self._step < end and self._is_whole:
+            stretch = min(
+                end - self._step, _STEPS_BETWEEN_RECENTRINGS - self._step % _STEPS_BETWEEN_RECENTRINGS
+            )
+            self._is_whole = advance(self.flesh, self._nerves, self._step, stretch)
+            self._step += stretch
+            if self._step % _STEPS_BETWEEN_RECENTRINGS == 0:
                 self._recentre()
 
     def drive(self, outputs: NDArray[np.float64]) -> None:
@@ -54,18 +59,19 @@ class SoftEpisode:
         nodes = self.flesh.nodes
         shift = np.trunc(nodes.positions[:3, 0]) * (1, 1, 0)
         nodes.positions.reshape(-1, 3, WIDTH)[...] -= shift[:, None] * (nodes.inverse_masses[:, None] > 0)
-        self._origin += shift
-        self._steps_to_recentre = _STEPS_BETWEEN_RECENTRINGS
+        self._nerves.origin[:] += shift
 
     def read(self, channel: Channel) -> NDArray[Any]:
         if channel == "touch":
             return self._nerves.touching.copy()
         shape = self.flesh.nodes.positions.take(self.addresses)
         if channel == "shape":
-            return np.asarray(shape + self._origin, np.float32)
+            return np.asarray(shape + self._nerves.origin, np.float32)
         if not self._is_whole:
             return np.full(3, np.nan)
-        return np.asarray(self._origin + np.einsum("n,nk->k", self.mass_shares.ravel(), shape.reshape(-1, 3)))
+        return np.asarray(
+            self._nerves.origin + np.einsum("n,nk->k", self.mass_shares.ravel(), shape.reshape(-1, 3))
+        )
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -70,7 +70,7 @@ def build_flesh(robot: Robot, world: World, nudge: Nudge, layout: Layout) -> Fle
     outward, axes = np.tile([1.0, 0.0, 0.0], (len(links), 1)), np.zeros_like(sizes)
     for joint in robot.joints:
         axes[joint.child] = joint.axis
-        outward[joint.child] = (2 * (centres[joint.child] - joint.anchor) / sizes[joint.child]).round()
+        outward[joint.child] = robot.outward(joint)
 
     substeps = stable_substeps(cell_sides, youngs, world)
     # Refining the step leaves the ties as they were, so that it is the same robot.

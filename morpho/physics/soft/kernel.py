@@ -1,21 +1,20 @@
 """The compiled episode loop."""
 
-from collections.abc import Callable
-from hashlib import sha256
-from pathlib import Path
+import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from morpho.physics.compiling import compiled, inlined
 from morpho.physics.neurons import Network, think
 from morpho.physics.soft.flesh import Flesh
+from morpho.physics.soft.gauges import Gauges
 from morpho.physics.soft.lanes import WIDTH, not_above
 from morpho.physics.soft.layout import LINKS_PER_BLOCK, OCTANTS
 from morpho.physics.soft.substep import move_nodes, push_nodes
 from morpho.physics.soft.ties import pull_ties
-from morpho.physics.soft.vectors import inlined
+from morpho.physics.vectors import Triple, cross, dot, scale, subtract
 
 # A node this near the ground, in m, touches it. Without a margin, a resting link's sensor would flicker.
 TOUCH_MARGIN = 0.005
@@ -27,6 +26,8 @@ class Nerves(NamedTuple):
     touching: NDArray[np.bool_]  # (links,)
     outputs: NDArray[np.float64]  # (joints,)
     restless: NDArray[np.bool_]  # (1,) whether the brain must think even if the touch pattern holds
+    gauges: Gauges
+    origin: NDArray[np.float64]  # (3,) where the nodes' zero is
 
 
 @inlined
@@ -45,32 +46,55 @@ def act(flesh: Flesh, outputs: NDArray[np.float64]) -> None:
             flesh.cells.wanted_activations[block, seat * OCTANTS + octant] = outputs[joint]
 
 
-def _compile(source_digest: str) -> Callable[[Flesh, Nerves, int], bool]:
-    def advance(flesh: Flesh, nerves: Nerves, steps: int) -> bool:
-        """Step, sense, think and act. Returns False, and stops, if a cell turns inside out."""
-        source_digest  # noqa: B018
-        nodes, cells, constants = flesh.nodes, flesh.cells, flesh.constants
-        for _ in range(steps):
-            inverted = 0
-            for substep in range(constants.substeps):
-                pull_ties(flesh.ties, nodes.positions, nodes.forces)
-                for block in range(len(cells.activations)):
-                    inverted |= push_nodes(block, nodes, cells, constants)
-                    lowest = move_nodes(block, nodes, constants)
-                    if substep == constants.substeps - 1:
-                        _sense(block, not_above(lowest, TOUCH_MARGIN), nerves)
-            if inverted:
-                return False
+@inlined
+def _node(flesh: Flesh, address: int) -> Triple:
+    places = flesh.nodes.positions.flat
+    return places[address], places[address + WIDTH], places[address + 2 * WIDTH]
+
+
+@inlined
+def _line(flesh: Flesh, ends: NDArray[np.int64]) -> Triple:
+    """The unit vector from one node to another."""
+    line = subtract(_node(flesh, ends[1]), _node(flesh, ends[0]))
+    return scale(line, 1 / math.sqrt(dot(line, line)))
+
+
+@inlined
+def _feel_pose(flesh: Flesh, nerves: Nerves) -> None:
+    pose, gauges = nerves.network.pose, nerves.gauges
+    for joint in range(len(gauges.joints)):
+        lines = gauges.joints[joint]
+        axis, near, far = _line(flesh, lines[0]), _line(flesh, lines[1]), _line(flesh, lines[2])
+        pose.angles[joint] = math.atan2(dot(axis, cross(near, far)), dot(near, far))
+    centre, x_axis, y_axis = (
+        _node(flesh, gauges.root_centre),
+        _line(flesh, gauges.root[0]),
+        _line(flesh, gauges.root[1]),
+    )
+    for level in range(2):
+        pose.place[level] = nerves.origin[level] + centre[level]
+        pose.axes[0, level], pose.axes[1, level] = x_axis[level], y_axis[level]
+
+
+@compiled(variant=WIDTH)
+def advance(flesh: Flesh, nerves: Nerves, first_step: int, steps: int) -> bool:
+    """Step, sense, think and act. Returns False, and stops, if a cell turns inside out."""
+    nodes, cells, constants, network = flesh.nodes, flesh.cells, flesh.constants, nerves.network
+    for step in range(first_step + 1, first_step + steps + 1):
+        inverted = 0
+        for substep in range(constants.substeps):
+            pull_ties(flesh.ties, nodes.positions, nodes.forces)
+            for block in range(len(cells.activations)):
+                inverted |= push_nodes(block, nodes, cells, constants)
+                lowest = move_nodes(block, nodes, constants)
+                if substep == constants.substeps - 1:
+                    _sense(block, not_above(lowest, TOUCH_MARGIN), nerves)
+        if inverted:
+            return False
+        if nerves.restless[0]:
+            if network.reads_pose:
+                _feel_pose(flesh, nerves)
+            nerves.restless[0] = think(network, nerves.touching, step, nerves.outputs)
             if nerves.restless[0]:
-                nerves.restless[0] = think(nerves.network, nerves.touching, nerves.outputs)
-                if nerves.restless[0]:
-                    act(flesh, nerves.outputs)
-        return True
-
-    return njit(cache=True, error_model="numpy", _nrt=False)(advance)  # type: ignore[no-any-return]
-
-
-# Numba's cache notices edits to this file only, but its key includes a function's closure. With the other
-# files' digest in there, no stale kernel is ever loaded.
-_SOURCES = sorted(Path(__file__).parents[1].rglob("*.py"))
-advance = _compile(sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest() + str(WIDTH))
+                act(flesh, nerves.outputs)
+    return True

@@ -20,8 +20,6 @@ WIDTH = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 _ALIGNMENT = 4 * WIDTH
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 
-# `Lanes` in the CPU kernel. Arithmetic written for it also runs on plain floats, in Python or on a GPU.
-Number = Any
 Rows = NDArray[np.float32]  # (rows, WIDTH)
 
 

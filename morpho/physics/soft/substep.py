@@ -1,9 +1,9 @@
 """One leapfrog substep of one block: the cells push on the nodes, and the nodes move."""
 
+from morpho.physics.compiling import inlined
 from morpho.physics.soft.cell import Material, Strain, Warps, cell_forces
 from morpho.physics.soft.flesh import STRAIN_ROWS, Cells, Constants, Nodes
 from morpho.physics.soft.lanes import (
-    Number,
     Rows,
     add_partner,
     load,
@@ -16,7 +16,7 @@ from morpho.physics.soft.lanes import (
 from morpho.physics.soft.layout import X_BIT, Y_BIT, Z_BIT
 from morpho.physics.soft.material import MATERIAL_ROWS
 from morpho.physics.soft.muscle import MUSCLE_ROWS
-from morpho.physics.soft.vectors import Triple, add_scaled, dot, inlined, scale, subtract
+from morpho.physics.vectors import Number, Triple, add_scaled, dot, scale, subtract
 
 
 @inlined

@@ -9,9 +9,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from morpho.physics.compiling import inlined
 from morpho.physics.soft.lanes import WIDTH, Rows
 from morpho.physics.soft.material import Array
-from morpho.physics.soft.vectors import inlined
 
 _NEGLIGIBLE = 1e-9
 

@@ -14,8 +14,9 @@ from numba import njit
 import morpho
 from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.settings import RobotSettings
-from morpho.physics.soft import kernel
-from morpho.physics.soft.lanes import WIDTH
+from morpho.physics.compiling import OPTIONS
+from morpho.physics.soft.lanes import WIDTH, not_above
+from morpho.physics.soft.substep import move_nodes, push_nodes
 from tests.helpers import SMALL, built, grown, link
 from tests.physics.soft.rig import Rig, flesh_of
 
@@ -171,10 +172,13 @@ def test_rigid_engines_ignore_stiffness(soft_run):
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="reads x86 assembly")
-def test_the_kernel_is_vector_code():
-    Rig(soft_body(0)).run(0.01)
-    uncached = njit(error_model="numpy", _nrt=False)(kernel.advance.py_func)
-    uncached.compile(kernel.advance.signatures[0])
-    [assembly] = uncached.inspect_asm().values()
-    widths = re.findall(r"\sv?(?:mul|add|sub|fn?m(?:add|sub)\d+)([ps])s\s", assembly)
-    assert widths.count("p") > 10 * widths.count("s")
+def test_the_inner_loops_are_vector_code():
+    @njit(**OPTIONS)
+    def substep(nodes, cells, constants):
+        return push_nodes(0, nodes, cells, constants) + not_above(move_nodes(0, nodes, constants), 0)
+
+    flesh = Rig(soft_body(0)).episode.flesh
+    substep(flesh.nodes, flesh.cells, flesh.constants)
+    [assembly] = substep.inspect_asm().values()
+    widths = re.findall(r"\sv?(?:mul|add|sub|fn?m(?:add|sub)\d+)([ps])[sd]\s", assembly)
+    assert widths.count("p") > 50 * widths.count("s")

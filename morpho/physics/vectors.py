@@ -1,20 +1,13 @@
 """Three-vectors as tuples, which compile to registers."""
 
-from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any
 
-from numba.extending import register_jitable
+from morpho.physics.compiling import inlined
 
-from morpho.physics.soft.lanes import Number
-
-Function = TypeVar("Function", bound=Callable[..., object])
+# A float, or the soft engine's `Lanes`. The same arithmetic also runs in plain Python, or on a GPU.
+Number = Any
 Triple = tuple[Number, Number, Number]
 Matrix = tuple[Triple, Triple, Triple]  # columns
-
-
-def inlined(function: Function) -> Function:
-    """Leave a function plain Python, and let compiled code use it at no cost."""
-    return cast(Function, register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function))
 
 
 @inlined

@@ -1,0 +1,86 @@
+"""CMA-ES on the vector of one genome, from the `cmaes` library."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from morpho.errors import MorphoError
+from morpho.evolution.algorithm import Algorithm, Finder
+from morpho.evolution.candidate import Candidate, Individual, Outcome, choice_stream
+from morpho.evolution.plan import Plan
+from morpho.evolution.problem import Problem, cost
+
+MAX_DIMENSIONS = 2000
+
+
+class CmaEs(Algorithm):
+    """Generation 0 picks the genome to work on: the founder, or the best of some random ones."""
+
+    def __init__(self, problem: Problem[Any], plan: Plan) -> None:
+        super().__init__(problem, plan)
+        self._base: Individual
+        self._best: Individual
+        self._costs: list[float] = []  # of every sample so far, from which the optimiser can be rebuilt
+        self._samples: list[Any] = []
+        self._optimiser: Any = None
+
+    def ask(self, serial: int, progress: float) -> Candidate | None:
+        generation, place = divmod(serial, self.settings.population)
+        if generation == 0:
+            return self.first_of_line(serial, lineage=0)
+        if not self._samples or generation != 1 + len(self._costs) // self.settings.population:
+            return None
+        return Candidate(serial, 0, self.starts, self._base, recipe=tuple(self._samples[place].tolist()))
+
+    def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
+        child = candidate.born(outcome)
+        is_best = candidate.serial == 0 or self.rank(child) < self.rank(self._best)
+        if is_best:
+            self._best = child
+        if candidate.serial >= self.settings.population:
+            self._learn(min(cost(self.problem, child.fitness), sys.float_info.max))
+        else:
+            self._base = self._best
+            if candidate.serial == self.settings.population - 1:
+                self._start(self.problem.vector(self._base.genome))
+        return is_best
+
+    def _start(self, mean: Any) -> None:
+        from cmaes import CMA
+
+        if len(mean) > MAX_DIMENSIONS:
+            raise MorphoError(
+                f"cma-es takes {MAX_DIMENSIONS} weights, not {len(mean)}; choose another algorithm"
+            )
+        seed = int(choice_stream(self.settings.seed, len(self._costs)).integers(2**32))
+        self._optimiser = CMA(
+            np.array(mean), self.settings.cma_spread, seed=seed, population_size=self.settings.population
+        )
+        self._sample()
+
+    def _sample(self) -> None:
+        self._samples = [self._optimiser.ask() for _ in range(self.settings.population)]
+
+    def _learn(self, sample_cost: float) -> None:
+        self._costs.append(sample_cost)
+        if len(self._costs) % len(self._samples) == 0:
+            self._optimiser.tell(list(zip(self._samples, self._costs[-len(self._samples) :], strict=True)))
+            if self._optimiser.should_stop():
+                self._start(self._optimiser.mean.clip(-1, 1))
+            else:
+                self._sample()
+
+    def best(self) -> Individual:
+        return self._best
+
+    def state(self) -> dict[str, Any]:
+        costs = self._costs if self._samples else None
+        return {"base": self._base.serial, "best": self._best.serial, "costs": costs}
+
+    def restore(self, state: dict[str, Any], find: Finder) -> None:
+        self._base, self._best = find(state["base"]), find(state["best"])
+        if state["costs"] is not None:
+            self._start(self.problem.vector(self._base.genome))
+            for sample_cost in state["costs"]:
+                self._learn(sample_cost)

@@ -1,0 +1,129 @@
+"""Successive halving: many lineages climb, and the budget moves to the best.
+
+Scouting keeps the best of many random genomes. Each round then opens with a heat, which scores every
+lineage on fresh starts and drops the worse half. The luck in a score is thereby wiped before it can hold a
+lineage back. The last winners meet in further heats, whose scores add up.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from morpho.evolution.algorithm import Algorithm, Finder
+from morpho.evolution.candidate import Candidate, Individual, Outcome
+from morpho.evolution.plan import Plan
+from morpho.evolution.problem import Problem, cost
+
+_LEAST_EPISODES_PER_LINEAGE = 150
+_FINAL_SHARE = 0.03
+_MOST_FINALISTS = 12
+
+
+@dataclass
+class _Standing:
+    round: int = 0  # 0 is scouting
+    began: int = 0  # the serial at which it did
+    steps: int = 0
+    parents: list[Individual] = field(default_factory=list)  # once a heat is over, the best comes first
+    heat: list[Individual] | None = None  # those scored so far, or None if there is no heat now
+    winners: list[Individual] = field(default_factory=list)  # the latest children to replace a parent
+    final_costs: list[float] = field(default_factory=list)  # each finalist's sum
+
+
+class Halving(Algorithm):
+    def __init__(self, problem: Problem[Any], plan: Plan) -> None:
+        super().__init__(problem, plan)
+        self._now = _Standing()
+        affordable = plan.budget // problem.steps_per_episode
+        most = max(min(self.settings.halving_lineages, affordable // _LEAST_EPISODES_PER_LINEAGE), 1)
+        self._sizes = [2 * most, *(most >> halvings for halvings in range(most.bit_length()))]
+        self._finalists = min(max(int(_FINAL_SHARE * affordable / 2 / len(self.starts)), 2), _MOST_FINALISTS)
+        self._scouting_ends = self.settings.scouting_share * plan.budget if plan.founder is None else 0
+        self._climbing_ends = (1 - _FINAL_SHARE) * plan.budget
+
+    def ask(self, serial: int, progress: float) -> Candidate | None:
+        now, place = self._now, serial - self._now.began
+        if now.round == 0:
+            return self._scout(serial)
+        if now.heat is not None:
+            if place >= len(now.parents):
+                return None
+            return Candidate(
+                serial, now.parents[place].lineage, self._heat_starts(), now.parents[place], "repeat"
+            )
+        parent = now.parents[place % len(now.parents)]
+        # Luck matters more as the lineages level off, so later rounds spend more episodes on each child.
+        episodes = -(-len(self.starts) * now.round // (len(self._sizes) - 1))
+        return Candidate(
+            serial, parent.lineage, self._heat_starts()[:episodes], parent, progress=progress, rival=parent
+        )
+
+    def _scout(self, serial: int) -> Candidate | None:
+        if serial < self._sizes[0]:
+            return replace(self.first_of_line(serial, lineage=serial), starts=range(1))
+        if len(self._now.parents) < self._sizes[0]:
+            return None
+        worst = max(self._now.parents, key=self.rank)
+        return Candidate(serial, worst.lineage, range(1), rival=worst)
+
+    def _heat_starts(self) -> range:
+        """Fresh each round. The first final has the plain start instead, since that is the one replayed."""
+        turn = 0 if self._now.round == len(self._sizes) else self._now.round
+        return range(turn * len(self.starts), (turn + 1) * len(self.starts))
+
+    def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
+        now, child = self._now, candidate.born(outcome)
+        now.steps += outcome.score.steps
+        if now.heat is not None:
+            now.heat.append(child)
+            if len(now.heat) == len(now.parents):
+                self._end_heat(now.heat, candidate.serial + 1)
+            return True
+        if outcome.genome is not None:
+            if candidate.rival is None:
+                now.parents.append(child)
+            else:
+                now.parents[now.parents.index(candidate.rival)] = child
+            now.winners = [*now.winners, child][-self._finalists :]
+        if len(now.parents) == self._sizes[now.round] and now.steps >= self._round_ends():
+            self._begin_round(candidate.serial + 1)
+        return outcome.genome is not None
+
+    def _round_ends(self) -> float:
+        """In steps. The rounds share the budget equally."""
+        share = self._now.round / (len(self._sizes) - 1)
+        return self._scouting_ends + share * (self._climbing_ends - self._scouting_ends)
+
+    def _begin_round(self, serial: int) -> None:
+        now = self._now
+        now.round, now.began, now.heat = now.round + 1, serial, []
+        if now.round == len(self._sizes):
+            now.parents = list(dict.fromkeys([*now.parents, *reversed(now.winners)]))[: self._finalists]
+            now.final_costs = [0.0] * len(now.parents)
+
+    def _end_heat(self, heat: list[Individual], next_serial: int) -> None:
+        now = self._now
+        if not now.final_costs:
+            now.parents = sorted(heat, key=self.rank)[: self._sizes[now.round]]
+            now.heat, now.winners = None, now.winners + now.parents[:1]
+            return
+        sums = [
+            before + cost(self.problem, one.fitness)
+            for before, one in zip(now.final_costs, heat, strict=True)
+        ]
+        order = sorted(range(len(heat)), key=sums.__getitem__)[: max(len(heat) // 2, 2)]
+        now.parents, now.final_costs = [heat[seat] for seat in order], [sums[seat] for seat in order]
+        self._begin_round(next_serial)
+
+    def best(self) -> Individual:
+        return self._now.parents[0] if self._now.final_costs else self.best_of(self._now.parents)
+
+    def state(self) -> dict[str, Any]:
+        return _with_individuals(vars(self._now), lambda individual: individual.serial)
+
+    def restore(self, state: dict[str, Any], find: Finder) -> None:
+        self._now = _Standing(**_with_individuals(state, find))
+
+
+def _with_individuals(fields: dict[str, Any], convert: Any) -> dict[str, Any]:
+    lists = (name for name in ("parents", "heat", "winners") if fields[name] is not None)
+    return fields | {name: list(map(convert, fields[name])) for name in lists}

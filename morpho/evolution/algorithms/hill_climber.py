@@ -1,0 +1,48 @@
+"""The parallel hill climber, and random search as its control."""
+
+from typing import Any
+
+from morpho.evolution.algorithm import Algorithm, Finder
+from morpho.evolution.candidate import Candidate, Individual, Outcome
+from morpho.evolution.plan import Plan
+from morpho.evolution.problem import Problem
+
+
+class HillClimber(Algorithm):
+    """Each generation, every parent has one child, which replaces it if better."""
+
+    def __init__(self, problem: Problem[Any], plan: Plan) -> None:
+        super().__init__(problem, plan)
+        self._parents: dict[int, Individual] = {}
+
+    def ask(self, serial: int, progress: float) -> Candidate | None:
+        generation, lineage = divmod(serial, self.settings.population)
+        if generation == 0:
+            return self.first_of_line(serial, lineage)
+        parent = self._parents.get(lineage)
+        return None if parent is None else self._challenger(serial, parent, progress)
+
+    def _challenger(self, serial: int, parent: Individual, progress: float) -> Candidate:
+        return Candidate(serial, parent.lineage, self.starts, parent, progress=progress, rival=parent)
+
+    def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
+        if outcome.genome is None:
+            return False
+        self._parents[candidate.lineage] = candidate.born(outcome)
+        return True
+
+    def best(self) -> Individual:
+        return self.best_of(self._parents.values())
+
+    def state(self) -> list[int | None]:
+        return [parent.serial for parent in self._parents.values()]
+
+    def restore(self, state: list[int], find: Finder) -> None:
+        self._parents = dict(enumerate(map(find, state)))
+
+
+class RandomSearch(HillClimber):
+    """The same, but each challenger is a random genome that inherits nothing."""
+
+    def _challenger(self, serial: int, parent: Individual, progress: float) -> Candidate:
+        return Candidate(serial, parent.lineage, self.starts, rival=parent)

@@ -1,0 +1,67 @@
+"""A rigid robot and its ground as MJCF, MuJoCo's format, matched to PyBullet as far as it goes."""
+
+from dataclasses import dataclass
+from html import escape
+
+from morpho.formats.numbers import spaced, spaced_offset
+from morpho.genome.robot import Robot
+
+# PyBullet's motor asks for the speed that closes a tenth of its error in a step, and gets it unless the
+# torque runs out. Here it uses all its torque when it is this far short of that speed, in rad/s.
+_SHARE_CLOSED_EACH_STEP = 0.1
+_SHORTFALL_AT_FULL_TORQUE = 0.5
+# PyBullet's kind of solver and friction cone, and contacts nearly as hard as its own.
+_OPTIONS = 'integrator="implicitfast" solver="PGS" cone="elliptic"'
+_CONTACT = 'solref="0.01 1" solimp="0.99 0.99 0.001"'
+
+
+@dataclass(frozen=True)
+class Conditions:
+    step_seconds: float
+    gravity: float
+    motor_torque: float
+    link_friction: float
+    ground_friction: float
+    self_collision: bool
+
+
+def robot_mjcf(robot: Robot, conditions: Conditions) -> str:
+    """Actuators take target angles, in the order of the robot's joints. Air drag is not in the file."""
+    torque = conditions.motor_torque
+    damping = torque / _SHORTFALL_AT_FULL_TORQUE
+    stiffness = damping * _SHARE_CLOSED_EACH_STEP / conditions.step_seconds
+    limit = f' forcerange="{-torque!r} {torque!r}"' if torque else ""
+    # PyBullet multiplies two surfaces' frictions. MuJoCo takes that of the one with the higher priority.
+    on_ground, on_link = (
+        conditions.link_friction * other for other in (conditions.ground_friction, conditions.link_friction)
+    )
+    motors = "".join(f'<position joint="{escape(joint.name)}"/>' for joint in robot.joints)
+    return f"""<mujoco>
+  <size memory="{1 + len(robot.links) ** 2 // 32}M"/>
+  <option timestep="{conditions.step_seconds!r}" gravity="0 0 {-conditions.gravity!r}" {_OPTIONS}>
+    <flag island="disable" autoreset="disable" midphase="disable"/>
+  </option>
+  <default>
+    <geom contype="{conditions.self_collision:d}" friction="{on_link!r}" {_CONTACT}/>
+    <position kp="{stiffness!r}" kv="{damping!r}"{limit}/>
+  </default>
+  <worldbody>
+    <geom type="plane" size="0 0 1" contype="1" priority="1" friction="{on_ground!r}"/>
+    {_body(robot, 0)}
+  </worldbody>
+  <actuator>{motors}</actuator>
+</mujoco>
+"""
+
+
+def _body(robot: Robot, index: int) -> str:
+    """In the start pose, with its frame at its centre of mass."""
+    link = robot.links[index]
+    place, joint = spaced(link.centre), "<freejoint/>"
+    if hinge := next((hinge for hinge in robot.joints if hinge.child == index), None):
+        place = spaced_offset(link.centre, robot.links[hinge.parent].centre)
+        anchor = spaced_offset(hinge.anchor, link.centre)
+        joint = f'<joint name="{escape(hinge.name)}" pos="{anchor}" axis="{spaced(hinge.axis)}"/>'
+    geom = f'<geom type="box" size="{spaced(side / 2 for side in link.size)}" mass="{link.mass!r}"/>'
+    children = "".join(_body(robot, hinge.child) for hinge in robot.joints if hinge.parent == index)
+    return f'<body name="{escape(link.name)}" pos="{place}">{joint}{geom}{children}</body>'

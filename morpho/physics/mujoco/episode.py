@@ -1,0 +1,84 @@
+"""The MuJoCo engine's side of the engine interface."""
+
+from typing import Any
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from morpho.formats.mjcf import Conditions, robot_mjcf
+from morpho.genome.robot import Robot
+from morpho.physics.engine import Channel
+from morpho.physics.mujoco.kernel import Parts, Simulation, advance
+from morpho.physics.mujoco.native import MJ_STEP
+from morpho.physics.neurons import build_network
+from morpho.physics.world import Nudge, World
+
+# An episode that draws a warning has diverged. MuJoCo would also print it, and write a log file.
+mujoco.set_mju_user_warning(lambda message: None)
+
+
+def conditions(world: World) -> Conditions:
+    return Conditions(
+        1 / world.steps_per_second,
+        world.gravity,
+        world.motor_torque,
+        world.link_friction,
+        world.ground_friction,
+        world.self_collision,
+    )
+
+
+class MujocoEpisode:
+    def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:
+        self.model = model = mujoco.MjModel.from_xml_string(robot_mjcf(robot, conditions(world)))
+        self.data = data = mujoco.MjData(model)
+        mujoco.set_mjcb_time(None)  # each MjData turns on the profiler's clock, at a tenth of a step's cost
+        data.qpos[:3] = nudge.rotation() @ robot.links[0].centre + nudge.shift(robot)
+        data.qpos[3:7] = np.roll(nudge.quaternion(), 1)
+
+        arrays = (getattr(data, name) for name in Simulation._fields[3:])
+        self._simulation = Simulation(MJ_STEP, model._address, data._address, *arrays)
+        bodies = np.array([model.body(link.name).id for link in robot.links], np.int64)
+        parents = {joint.child: joint.parent for joint in robot.joints}
+        dofs = model.body_dofadr[bodies].astype(np.int64)
+        self._parts = Parts(
+            bodies=bodies,
+            parents=np.array([parents.get(link, -1) for link in range(len(bodies))], np.int64),
+            dofs=dofs,
+            half_sizes=np.array([link.size for link in robot.links]) / 2,
+            masses=model.body_mass[bodies],
+            is_sensor=np.array([link.sensor for link in robot.links]),
+            angle_places=dofs[[joint.child for joint in robot.joints]] + 1,  # the root has a quaternion
+            drag=world.air_drag,
+            reach=world.motor_range,
+            touching=np.zeros(len(bodies), bool),
+            outputs=np.zeros(len(robot.joints)),
+            wrenches=np.zeros((len(bodies), 6)),
+            restless=np.ones(1, bool),
+        )
+        self._network = build_network(robot, world)
+        self._warnings = data.warning.number
+        self._step = 0
+
+    def advance(self, steps: int) -> None:
+        advance(self._simulation, self._parts, self._network, self._step, steps)
+        self._step += steps
+
+    def read(self, channel: Channel) -> NDArray[Any]:
+        if channel == "touch":
+            return self._parts.touching.copy()
+        mujoco.mj_kinematics(self.model, self.data)  # a step leaves the poses that it began with
+        bodies, masses = self._parts.bodies, self._parts.masses
+        places = self._simulation.xpos[bodies]
+        if channel == "shape":
+            return np.hstack([places, np.roll(self.data.xquat[bodies], -1, axis=1)])
+        if self._warnings.any():
+            return np.full(3, np.nan)
+        return np.asarray(np.einsum("n,nk->k", masses, places) / masses.sum())
+
+    def close(self) -> None:
+        """The model is freed with this object."""
+
+
+start = MujocoEpisode
