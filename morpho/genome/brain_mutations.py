@@ -57,5 +57,5 @@ def _nudge(genome: Genome, settings: GenomeSettings, rng: Generator) -> tuple[Ge
 
 
 def _step_size(settings: GenomeSettings, rng: Generator) -> float:
-    """From half to twice the setting, since no one size suits a whole run."""
-    return float(settings.small_step * 2 ** rng.uniform(-1, 1))
+    """From a third to twice the setting, since no one size suits a whole run."""
+    return float(settings.small_step * 2 ** rng.uniform(-1.5, 1))

@@ -86,7 +86,7 @@ class MutationSettings(Section):
         0.0, description="Chance that a brain's weights are nudged, not redrawn."
     )
     small_step: float = Field(
-        0.3,
+        0.5,
         gt=0,
         le=10,
         description="Spread of a nudge: a share of `max_weight`, of the range of sides, or of an octave.",

@@ -35,7 +35,7 @@ class Halving(Algorithm):
         self._now = _Standing()
         affordable = plan.budget // problem.steps_per_episode
         most = max(min(self.settings.halving_lineages, affordable // _LEAST_EPISODES_PER_LINEAGE), 1)
-        self._sizes = [2 * most, *(most >> halvings for halvings in range(most.bit_length()))]
+        self._sizes = [2 * most, *(most >> halvings for halvings in range(max(most.bit_length() - 1, 1)))]
         self._finalists = min(max(int(_FINAL_SHARE * affordable / 2 / len(self.starts)), 2), _MOST_FINALISTS)
         self._scouting_ends = self.settings.scouting_share * plan.budget if plan.founder is None else 0
         self._climbing_ends = (1 - _FINAL_SHARE) * plan.budget
