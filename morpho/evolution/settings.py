@@ -45,7 +45,7 @@ class SearchSettings(Section):
         description="Share of a `halving` or `map-elites` run spent on random robots first.",
     )
     halving_lineages: int = Field(
-        32, ge=1, le=10_000, description="Lineages in the first round of `halving`."
+        16, ge=1, le=10_000, description="Lineages in the first round of `halving`."
     )
     reset_age_on_body_change: bool = Field(
         False, description="Whether `afpo` counts a changed body as newborn."

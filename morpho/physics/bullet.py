@@ -40,8 +40,8 @@ class BulletEpisode:
 
         self._reach = world.motor_range
         self._torques = [world.motor_torque] * len(joints)
-        self._network = build_network(robot, world)
-        self._think = thinker(self._network)
+        self.network = build_network(robot, world)
+        self._think = thinker(self.network)
         self._outputs = np.zeros(len(joints))
         self._touching = 0
         self._touch_flags = self._flags(0)  # current for the sensors, which is all that the brain reads
@@ -66,14 +66,14 @@ class BulletEpisode:
     def _react(self, touching: int, now: int) -> None:
         if touching != self._touching:
             self._touch_flags = self._flags(touching)
-        if self._network.reads_pose:
+        if self.network.reads_pose:
             self._feel_pose()
-        self._restless = self._think(self._network, self._touch_flags, now, self._outputs)
+        self._restless = self._think(self.network, self._touch_flags, now, self._outputs)
         if self._restless:
             self.drive(self._outputs * self._reach)
 
     def _feel_pose(self) -> None:
-        pose = self._network.pose
+        pose = self.network.pose
         pose.angles[:] = [
             state[0] for state in pb.getJointStates(self.body, self._joint_numbers, self.client)
         ]

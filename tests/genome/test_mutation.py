@@ -1,13 +1,17 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 
+from morpho.genome.body import link_centres
 from morpho.genome.body_mutations import (
+    BODY_MUTATIONS,
     add_links,
     add_sensor,
     change_stiffness,
+    mirror_limb,
     remove_link,
     remove_sensor,
     resize_link,
@@ -15,6 +19,7 @@ from morpho.genome.body_mutations import (
 from morpho.genome.genome import check_genome, random_genome
 from morpho.genome.mutation import mutate
 from morpho.genome.settings import GenomeSettings
+from morpho.genome.weights import brain_vector, with_brain_vector
 from morpho.locomotion.settings import RobotSettings
 from tests.genome.rules import assert_legal, branch
 from tests.helpers import DEFAULTS, SEEDS, built, grown, link
@@ -166,3 +171,62 @@ def test_soft_searches_mutate_stiffness():
     soft, rng = RobotSettings(engine="soft", body_schedule=1), np.random.default_rng(0)
     counts = Counter(mutate(grown(1), soft, rng, progress=0)[1] for _ in range(1200))
     assert counts["change-stiffness"] == pytest.approx(200, abs=50)
+
+
+EVERYTHING = GenomeSettings(
+    clock_input=True,
+    bias_input=True,
+    angle_inputs=True,
+    bearing_input=True,
+    small_step_chance=0.5,
+    stretch_link_odds=20,
+    turn_axis_odds=20,
+    mirror_limb_odds=60,
+)
+
+
+@settings(max_examples=15)
+@given(SEEDS)
+def test_small_steps_and_mirrors_obey_every_rule_too(seed):
+    rng = np.random.default_rng(seed)
+    genome = random_genome(EVERYTHING, rng)
+    for _ in range(120):
+        child, name = mutate(genome, EVERYTHING, rng, progress=0)
+        if child:
+            assert (child.body != genome.body) == (name in BODY_MUTATIONS)
+            assert_legal(check_genome(child))
+            assert 0.4 <= child.clock_hz <= 2.5
+            assert len(child.signals) == 5
+            assert all(wiring.from_angle for wiring in child.brain[1:])
+            genome = child
+
+
+@given(SEEDS)
+def test_a_mirrored_limb_is_the_mirror_image_and_moves_with_or_against_it(seed):
+    arm = built(link((2, 2, 2), sensor=True), link((3, 1, 1), 0, "+x", "x"), link((1, 2, 1), 1, "+y", "z"))
+    arm = replace(arm, body=(*arm.body, link((1, 2, 1), 1, "-y", "z")), brain=(*arm.brain, arm.brain[2]))
+    child = mirror_limb(arm, DEFAULTS, np.random.default_rng(seed))
+    centres = np.array(link_centres(child.body))
+    np.testing.assert_allclose(centres[4:], centres[1:4] * (-1, 1, 1))
+    signs = [child.brain[copy].to_motor[0] / child.brain[copy - 3].to_motor[0] for copy in (4, 5, 6)]
+    assert signs in ([1, -1, -1], [-1, 1, 1])
+
+
+@given(SEEDS)
+def test_new_links_can_start_inert(seed):
+    genome = grown(seed)
+    if child := add_links(genome, GenomeSettings(new_weight_scale=0), np.random.default_rng(seed)):
+        assert not any(
+            any(wiring.from_sensor + wiring.to_motor) for wiring in child.brain[len(genome.body) :]
+        )
+
+
+@given(SEEDS)
+def test_a_brain_is_its_vector(seed):
+    first, second = (random_genome(EVERYTHING, np.random.default_rng(seed)) for _ in range(2))
+    vector = np.array(brain_vector(first, EVERYTHING))
+    halved = with_brain_vector(second, vector / 2, EVERYTHING)
+    assert halved.body == first.body
+    assert halved.clock_hz == pytest.approx(first.clock_hz**0.5)
+    assert brain_vector(halved, EVERYTHING) == pytest.approx(vector / 2)
+    assert_legal(with_brain_vector(first, vector * 1e6, EVERYTHING))

@@ -2,11 +2,14 @@
 
 import math
 from contextlib import closing
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 import pytest
 
+from morpho.genome.genome import with_wanted_inputs
+from morpho.genome.robot import Neuron
 from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.settings import RobotSettings
 from morpho.physics.engine import start_episode
@@ -96,3 +99,51 @@ def test_an_episode_that_runs_away_has_diverged(engine):
     trajectory = simulate(robot, world, Nudge(lift=50))
     assert trajectory.diverged
     assert trajectory.steps[-1] < world.steps
+
+
+def inputs_of(episode, robot):
+    return {neuron.kind: value for neuron, value in zip(robot.neurons, episode.network.values, strict=True)}
+
+
+ALL_INPUTS = {"clock_input": True, "bias_input": True, "angle_inputs": True, "bearing_input": True}
+
+
+def test_the_clock_bias_and_bearing_read_true(engine):
+    genome = grown(3, **ALL_INPUTS)
+    robot, world = prepared(genome, engine, target=(300, 400), gravity=0, motor_range=0)
+    with closing(start_episode(robot, world, Nudge(lift=5, tilt=math.pi / 3))) as episode:  # rolled about x
+        episode.advance(30)
+        episode.advance(70)
+        inputs = inputs_of(episode, robot)
+    phase = 2 * math.pi * genome.clock_hz * 100 / 240
+    assert (inputs["clock-sine"], inputs["clock-cosine"], inputs["bias"]) == pytest.approx(
+        (math.sin(phase), math.cos(phase), 1)
+    )
+    assert (inputs["bearing-x"], inputs["bearing-y"]) == pytest.approx((0.6, 0.8 / 2), abs=0.01)
+
+
+@pytest.mark.parametrize(("face", "axis"), [("+x", "x"), ("+x", "y"), ("-y", "z"), ("+z", "x")])
+def test_an_angle_input_reads_what_the_motor_has_done(engine, face, axis):
+    size = [3 if name in face else 1 for name in "xyz"]
+    robot, world = prepared(built(link((1, 1, 1), sensor=True), link(size, 0, face, axis)), engine, gravity=0)
+    robot = replace(robot, neurons=(Neuron("bias"), Neuron("angle", 0), Neuron("motor", 0, (0,), (-1.0,))))
+    with closing(start_episode(robot, world, Nudge(lift=5))) as episode:
+        episode.advance(2000)
+        assert inputs_of(episode, robot)["angle"] == pytest.approx(-0.4 * math.tanh(1), abs=0.03)
+
+
+def test_inputs_added_to_a_brain_change_nothing_at_first(engine):
+    problem = Locomotion(RobotSettings(engine=engine, steps=300, **ALL_INPUTS))
+    equipped = with_wanted_inputs(grown(5), problem.settings, np.random.default_rng(0))
+    assert len(problem.robot(equipped).neurons) == len(problem.robot(grown(5)).neurons) + 4 + len(
+        equipped.body
+    )
+    assert problem.evaluate(equipped) == problem.evaluate(grown(5))
+
+
+def test_watching_for_hopelessness_changes_nothing_until_it_stops_the_episode(engine):
+    robot, world = prepared(grown(5, **ALL_INPUTS), engine, steps=400)
+    whole = simulate(robot, world, interval=200)["centre"]
+    stopped = simulate(robot, world, is_hopeless=lambda step, centre: step >= 200)
+    assert (stopped.stopped, stopped.diverged, stopped.steps[-1]) == (True, False, 200)
+    assert stopped["centre"][-1].tobytes() == whole[1].tobytes()

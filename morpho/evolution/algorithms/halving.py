@@ -1,8 +1,9 @@
 """Successive halving: many lineages climb, and the budget moves to the best.
 
 Scouting keeps the best of many random genomes. Each round then opens with a heat, which scores every
-lineage on fresh starts and drops the worse half. The luck in a score is thereby wiped before it can hold a
-lineage back. The last winners meet in further heats, whose scores add up.
+lineage on fresh starts, so that an old stroke of luck cannot hold a lineage back. Half the round's seats go
+to the leaders. The rest go to offshoots of them, which take a new body however badly it does, and have the
+round to catch up: a lineage left alone soon levels off. The last winners meet in heats whose scores add up.
 """
 
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,7 @@ from morpho.evolution.plan import Plan
 from morpho.evolution.problem import Problem, cost
 
 _LEAST_EPISODES_PER_LINEAGE = 150
+_ROUNDS_BETWEEN_HALVINGS = 2
 _FINAL_SHARE = 0.03
 _MOST_FINALISTS = 12
 
@@ -26,6 +28,7 @@ class _Standing:
     parents: list[Individual] = field(default_factory=list)  # once a heat is over, the best comes first
     heat: list[Individual] | None = None  # those scored so far, or None if there is no heat now
     winners: list[Individual] = field(default_factory=list)  # the latest children to replace a parent
+    offshoots: list[int] = field(default_factory=list)  # lineages that will take any new body
     final_costs: list[float] = field(default_factory=list)  # each finalist's sum
 
 
@@ -35,7 +38,8 @@ class Halving(Algorithm):
         self._now = _Standing()
         affordable = plan.budget // problem.steps_per_episode
         most = max(min(self.settings.halving_lineages, affordable // _LEAST_EPISODES_PER_LINEAGE), 1)
-        self._sizes = [2 * most, *(most >> halvings for halvings in range(max(most.bit_length() - 1, 1)))]
+        seats = [most >> halvings for halvings in range(max(most.bit_length() - 1, 1))]
+        self._sizes = [2 * most, *sorted(seats * _ROUNDS_BETWEEN_HALVINGS, reverse=True)]
         self._finalists = min(max(int(_FINAL_SHARE * affordable / 2 / len(self.starts)), 2), _MOST_FINALISTS)
         self._scouting_ends = self.settings.scouting_share * plan.budget if plan.founder is None else 0
         self._climbing_ends = (1 - _FINAL_SHARE) * plan.budget
@@ -54,7 +58,13 @@ class Halving(Algorithm):
         # Luck matters more as the lineages level off, so later rounds spend more episodes on each child.
         episodes = -(-len(self.starts) * now.round // (len(self._sizes) - 1))
         return Candidate(
-            serial, parent.lineage, self._heat_starts()[:episodes], parent, progress=progress, rival=parent
+            serial,
+            parent.lineage,
+            self._heat_starts()[:episodes],
+            parent,
+            progress=progress,
+            rival=parent,
+            spares_new_bodies=parent.lineage in now.offshoots,
         )
 
     def _scout(self, serial: int) -> Candidate | None:
@@ -75,14 +85,18 @@ class Halving(Algorithm):
         now.steps += outcome.score.steps
         if now.heat is not None:
             now.heat.append(child)
-            if len(now.heat) == len(now.parents):
-                self._end_heat(now.heat, candidate.serial + 1)
+            if len(now.heat) == len(now.parents) and now.final_costs:
+                self._narrow_final(now.heat)
+                self._begin_round(candidate.serial + 1)
+            elif len(now.heat) == len(now.parents):
+                self._seat_lineages(now.heat)
             return True
         if outcome.genome is not None:
             if candidate.rival is None:
                 now.parents.append(child)
             else:
-                now.parents[now.parents.index(candidate.rival)] = child
+                now.parents = [child if one.lineage == child.lineage else one for one in now.parents]
+                now.offshoots = [lineage for lineage in now.offshoots if lineage != child.lineage]
             now.winners = [*now.winners, child][-self._finalists :]
         if len(now.parents) == self._sizes[now.round] and now.steps >= self._round_ends():
             self._begin_round(candidate.serial + 1)
@@ -100,28 +114,30 @@ class Halving(Algorithm):
             now.parents = list(dict.fromkeys([*now.parents, *reversed(now.winners)]))[: self._finalists]
             now.final_costs = [0.0] * len(now.parents)
 
-    def _end_heat(self, heat: list[Individual], next_serial: int) -> None:
+    def _seat_lineages(self, heat: list[Individual]) -> None:
         now = self._now
-        if not now.final_costs:
-            now.parents = sorted(heat, key=self.rank)[: self._sizes[now.round]]
-            now.heat, now.winners = None, now.winners + now.parents[:1]
-            return
-        sums = [
-            before + cost(self.problem, one.fitness)
-            for before, one in zip(now.final_costs, heat, strict=True)
-        ]
+        ranked = sorted(heat, key=self.rank)[: self._sizes[now.round]]
+        leaders = ranked[: len(ranked) - len(ranked) // 2]
+        now.offshoots = [dropped.lineage for dropped in ranked[len(leaders) :]]
+        copies = [replace(leaders[seat], lineage=lineage) for seat, lineage in enumerate(now.offshoots)]
+        now.parents, now.heat, now.winners = leaders + copies, None, now.winners + leaders[:1]
+
+    def _narrow_final(self, heat: list[Individual]) -> None:
+        now = self._now
+        sums = [now.final_costs[seat] + cost(self.problem, one.fitness) for seat, one in enumerate(heat)]
         order = sorted(range(len(heat)), key=sums.__getitem__)[: max(len(heat) // 2, 2)]
         now.parents, now.final_costs = [heat[seat] for seat in order], [sums[seat] for seat in order]
-        self._begin_round(next_serial)
 
     def best(self) -> Individual:
         return self._now.parents[0] if self._now.final_costs else self.best_of(self._now.parents)
 
     def state(self) -> dict[str, Any]:
-        return _with_individuals(vars(self._now), lambda individual: individual.serial)
+        return _with_individuals(vars(self._now), lambda one: (one.serial, one.lineage))
 
     def restore(self, state: dict[str, Any], find: Finder) -> None:
-        self._now = _Standing(**_with_individuals(state, find))
+        self._now = _Standing(
+            **_with_individuals(state, lambda pair: replace(find(pair[0]), lineage=pair[1]))
+        )
 
 
 def _with_individuals(fields: dict[str, Any], convert: Any) -> dict[str, Any]:

@@ -57,12 +57,12 @@ class MujocoEpisode:
             wrenches=np.zeros((len(bodies), 6)),
             restless=np.ones(1, bool),
         )
-        self._network = build_network(robot, world)
+        self.network = build_network(robot, world)
         self._warnings = data.warning.number
         self._step = 0
 
     def advance(self, steps: int) -> None:
-        advance(self._simulation, self._parts, self._network, self._step, steps)
+        advance(self._simulation, self._parts, self.network, self._step, steps)
         self._step += steps
 
     def read(self, channel: Channel) -> NDArray[Any]:

@@ -26,7 +26,7 @@ class SoftEpisode:
         self.addresses = layout.addresses(links)[..., None] + WIDTH * np.arange(3)
         volumes = np.prod([link.size for link in robot.links], axis=1)
         self.mass_shares = np.multiply.outer(volumes / volumes.sum(), layout.lattice_shares)
-        network = build_network(robot, world)
+        self.network = network = build_network(robot, world)
         self._nerves = Nerves(
             network=network,
             is_sensor=np.array([link.sensor for link in robot.links]),

@@ -1,0 +1,85 @@
+"""Every algorithm on real robots, and searches that start from a robot."""
+
+import csv
+import json
+
+import pytest
+
+import morpho
+from morpho.evolution.algorithms import ALGORITHMS
+from morpho.locomotion.settings import EPISODE_SETTINGS
+from morpho.views.playback import Playback
+from tests.helpers import SMALL, cli
+
+QUICK = SMALL | {"engine": "mujoco", "population": 4, "generations": 25}
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_champion_scores_what_its_summary_says(algorithm, tmp_path):
+    run = morpho.evolve(algorithm=algorithm, episodes=2, out=tmp_path, **QUICK)
+    assert morpho.evaluate(run.champion).summary().items() <= run.summary().items()
+    assert morpho.load(run).fitness == run.summary()["fitness"]
+    assert Playback.of(morpho.load(next(tmp_path.glob("snapshots/*/*.pkl")))).seconds == 1.25
+    assert morpho.resume(run).summary() == run.summary()
+
+
+def test_stopped_children_are_recorded_without_a_fitness(tmp_path):
+    run = morpho.evolve(early_stopping=True, out=tmp_path, **QUICK)
+    stopped = [child for child in run.children() if child.fate == "stopped"]
+    assert len(stopped) == run.summary()["stopped"] > 10
+    assert {(child.fitness, child.genome) for child in stopped} == {(None, None)}
+    assert max(child.steps for child in stopped) < 300
+    assert run.summary()["diverged"] == 0
+
+
+def test_map_elites_leaves_an_archive_of_different_robots(tmp_path):
+    morpho.evolve(algorithm="map-elites", out=tmp_path, **QUICK)
+    rows = list(csv.DictReader((tmp_path / "archive/archive.csv").read_text().splitlines()))
+    assert len({(row["links"], row["least_height"]) for row in rows}) == len(rows) > 4
+    for row in rows:
+        elite = morpho.load(tmp_path / "archive" / row["file"])
+        assert (len(elite.genome.body), morpho.evaluate(elite).fitness) == (
+            int(row["links"]),
+            float(row["fitness"]),
+        )
+
+
+def test_a_search_from_a_robot_inherits_its_world_and_never_does_worse(small_run, tmp_path):
+    options = ["--from", small_run.champion, "--generations", 3, "--out", tmp_path, "--json"]
+    summary = json.loads(cli("search", *options, "--set", "clock_input=true").stdout)
+    assert morpho.Run(tmp_path).children()[0].fitness == small_run.totals.best_fitness >= summary["fitness"]
+    assert morpho.load(tmp_path).genome.clock_hz > 0
+
+
+def test_cma_es_carries_a_brain_to_another_engine_and_leaves_its_body_alone(small_run, tmp_path):
+    run = morpho.evolve(
+        start=small_run, algorithm="cma-es", engine="soft", generations=5, seed=1, out=tmp_path
+    )
+    assert run.best().genome.body == small_run.best().genome.body
+    assert run.best().fitness < morpho.evaluate(small_run, engine="soft").fitness
+
+
+def test_an_algorithms_defaults_give_way_to_the_users():
+    assert not morpho.Settings().early_stopping
+    halving = morpho.Settings(algorithm="halving", clock_input=False)
+    assert (halving.early_stopping, halving.clock_input) == (True, False)
+
+
+def test_halving_keeps_the_motors_body_limits_and_episode():
+    names = EPISODE_SETTINGS | {"min_side", "max_side", "max_links", "max_depth"}
+    assert morpho.Settings(algorithm="halving").plain(*names) == morpho.Settings().plain(*names)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"algorithm": "cma-es", "early_stopping": True}, "cannot stop"),
+        ({"algorithm": "cma-es", "population": 2}, "population of 4"),
+        ({"algorithm": "random", "start": "bodies/walker.pkl"}, "inherits nothing"),
+        ({"start": "missing.pkl"}, "does not exist"),
+    ],
+)
+def test_pairings_that_cannot_work_are_refused(settings, message, tmp_path):
+    with pytest.raises(morpho.MorphoError, match=message):
+        morpho.evolve(out=tmp_path / "run", **settings)
+    assert not list(tmp_path.iterdir())
