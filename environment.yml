@@ -8,4 +8,4 @@ dependencies:
   - numba
   - pip
   - pip:
-      - -e .
+      - -e .[mujoco]
