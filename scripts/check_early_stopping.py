@@ -1,47 +1,52 @@
-"""Measure what early stopping would have saved and lost, in a folder of hill-climber seeds run without it."""
+"""Measure what early stopping saves and loses, by scoring again the children in a folder of seeds.
 
+Every child that was kept is scored with stopping and without, and so is a sample of the others.
+"""
+
+from collections import Counter
 from pathlib import Path
 
 import click
 
-from morpho.api.run import find_runs
+from morpho.api.run import Run, find_runs
 from morpho.evolution.candidate import Candidate, Individual, try_candidate
 from morpho.locomotion.problem import Locomotion
 
 SAMPLE_EVERY = 37
 
 
+def tally(run: Run, catch_up: float) -> Counter:
+    patient, hasty = (
+        Locomotion(run.settings.model_copy(update={"early_stopping": stops, "catch_up": catch_up}))
+        for stops in (False, True)
+    )
+    children, charged, sums = run.children(), 0, Counter()
+    for child in children:
+        progress, charged = run.plan.progress(child.serial, charged), charged + child.steps
+        weight = 1 if child.fate == "kept" else SAMPLE_EVERY
+        if child.parent is None or child.mutation == "rescore" or child.serial % weight:
+            continue
+        row = children[child.parent]
+        parent = Individual(row.serial, row.lineage, run.revive(row).genome, row.fitness)
+        again = Candidate(child.serial, row.lineage, child.starts, parent, progress=progress, rival=parent)
+        whole, cut = (try_candidate(problem, run.settings.seed, again) for problem in (patient, hasty))
+        sums.update(steps=weight * whole.score.steps, saved=weight * (whole.score.steps - cut.score.steps))
+        if whole.genome is not None and row.fitness is not None:
+            gain, lost = weight * (row.fitness - whole.score.fitness), cut.score.stopped
+            sums.update(winners=weight, gain=gain, lost=weight * lost, lost_gain=gain * lost)
+    return sums
+
+
 @click.command(help=__doc__)
 @click.argument("folder", type=Path)
-def main(folder: Path) -> None:
-    print("catch_up  steps saved  winners lost  share of their gain")
-    for catch_up in (2.0, 1.5):
-        steps = full_steps = winners = lost = gain = lost_gain = 0
-        for run in find_runs(folder):
-            problem = Locomotion(
-                run.settings.model_copy(update={"early_stopping": True, "catch_up": catch_up})
-            )
-            children, charged = run.children(), 0
-            for child in children:
-                progress, charged = run.plan.progress(child.serial, charged), charged + child.steps
-                is_sampled, has_won = child.serial % SAMPLE_EVERY == 0, child.fate == "kept"
-                if child.parent is None or not (is_sampled or has_won):
-                    continue
-                row = children[child.parent]
-                parent = Individual(row.serial, row.lineage, run.revive(row).genome, row.fitness)
-                again = Candidate(
-                    child.serial, child.lineage, child.starts, parent, progress=progress, rival=parent
-                )
-                score = try_candidate(problem, run.settings.seed, again).score
-                if is_sampled:
-                    steps, full_steps = steps + score.steps, full_steps + child.steps
-                if has_won and row.fitness is not None:
-                    margin = row.fitness - child.fitness
-                    winners, gain = winners + 1, gain + margin
-                    lost, lost_gain = lost + score.stopped, lost_gain + margin * score.stopped
-        print(
-            f"{catch_up:8}  {1 - steps / full_steps:11.0%}  {lost / winners:12.1%}  {lost_gain / gain:19.1%}"
-        )
+@click.argument("catch_up", type=float)
+@click.option("--seeds", default=5, show_default=True, help="How many of the folder's to use.")
+def main(folder: Path, catch_up: float, seeds: int) -> None:
+    sums = sum((tally(run, catch_up) for run in find_runs(folder)[:seeds]), Counter())
+    print(
+        f"{sums['saved'] / sums['steps']:.0%} of steps saved; {sums['lost'] / sums['winners']:.1%} of "
+        f"winners lost, with {sums['lost_gain'] / sums['gain']:.1%} of their gain"
+    )
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from morpho.api.arguments import as_path, as_whole_number
 from morpho.api.champion import Champion
 from morpho.api.settings import Settings, make_settings
 from morpho.errors import MorphoError
+from morpho.evolution.algorithms import ALGORITHMS
 from morpho.evolution.plan import Plan
 from morpho.evolution.problem import cost
 from morpho.evolution.store import Child, Store, Totals
@@ -64,6 +65,10 @@ class Run:
         return Plan(self.settings, self.problem.steps_per_episode, founder)
 
     @property
+    def rescores(self) -> bool:
+        return ALGORITHMS[self.settings.algorithm].rescores
+
+    @property
     def totals(self) -> Totals:
         return self.store.totals()
 
@@ -93,7 +98,7 @@ class Run:
             raise MorphoError(
                 f"{self.folder} has no generation {generation}; choose from 0 to {totals.generation}"
             )
-        if lineage is None and generation is None and totals.best_serial is not None:
+        if lineage is None and generation in (None, totals.generation) and totals.best_serial is not None:
             best = self.revive(self.store.child(totals.best_serial))
         else:
             parents = self.leaders(totals.generation if generation is None else generation)
@@ -109,8 +114,11 @@ class Run:
         return best
 
     def leaders(self, generation: int) -> list[Child]:
-        """The last row kept of each lineage once `generation` was over, the best first."""
-        parents = self.store.parents_at(generation)
+        """Each lineage's best robot once `generation` was over, the best first."""
+        if self.rescores:
+            parents = self.store.parents_at(generation)
+        else:
+            parents = self.store.bests_at(generation, self.problem.lower_is_better)
         return sorted(parents, key=lambda child: (cost(self.problem, child.fitness), child.serial))
 
     def archive(self) -> dict[tuple[int, ...], Champion]:

@@ -4,6 +4,7 @@ import csv
 import io
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from morpho.api.run import Run
@@ -50,7 +51,8 @@ def plot_lineages(run: Run) -> None:
     for child in run.store.kept():
         lineages[child.lineage].append(child)
     ends, task = run.store.last_generations(), run.problem.task
-    curves = {f"lineage {number}": as_kept(kept, ends[number]) for number, kept in lineages.items()}
+    curve = as_kept if run.rescores else partial(best_so_far, lower_is_better=task.lower_is_better)
+    curves = {f"lineage {number}": curve(kept, ends[number]) for number, kept in lineages.items()}
     title = f"Fitness of each lineage, seed {run.settings.seed}"
     write_whole(run.folder / PLOT_NAME, plot_curves(curves, title, task.fitness_label))
 

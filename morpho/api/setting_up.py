@@ -10,6 +10,7 @@ from morpho.api.presets import PRESETS
 from morpho.api.robots import RobotSource, load
 from morpho.api.settings import Settings, make_settings, read_settings_file
 from morpho.errors import MorphoError
+from morpho.evolution.algorithms.cma_es import check_dimensions
 from morpho.genome.genome import with_wanted_inputs
 from morpho.genome.settings import BodySettings, BrainSettings
 from morpho.locomotion.problem import Locomotion
@@ -25,17 +26,28 @@ def set_up(
     layers = ({} if config is None else read_settings_file(as_path(config)), given)
     if any("generations" in layer and layer.get("budget") is not None for layer in layers):
         raise MorphoError("give either generations or budget, not both")
-    champion, inherited = None if start is None else load(start), {}
-    if champion:
-        chosen = next((str(layer["algorithm"]) for layer in layers[::-1] if "algorithm" in layer), "")
-        inherited = champion.settings.plain(*_INHERITED - PRESETS.get(chosen.strip().lower(), {}).keys())
-    settings = make_settings(inherited, *layers)
+    champion = None if start is None else load(start)
+    settings = make_settings(_inheritance(champion.settings) if champion else {}, *layers)
     problem = Locomotion(settings)
-    problem.rehearse()
-    if champion is None:
+    largest = problem.rehearse()
+    founder = with_wanted_inputs(champion.genome, settings, np.random.default_rng(0)) if champion else None
+    if settings.algorithm == "cma-es":
+        check_dimensions(problem.vector(founder or largest))
+    if founder is None:
         return settings, None
     if settings.algorithm == "random":
         raise MorphoError(
             "random search inherits nothing, so it cannot start from a robot; choose another algorithm"
         )
-    return settings, problem.to_plain(with_wanted_inputs(champion.genome, settings, np.random.default_rng(0)))
+    return settings, problem.to_plain(founder)
+
+
+def _inheritance(old: Settings) -> dict[str, Any]:
+    """Plain defaults are left out, so that the new algorithm's own can replace them."""
+    defaults = Settings().plain(*_INHERITED)
+    chosen = PRESETS.get(old.algorithm, {}).keys()
+    return {
+        name: value
+        for name, value in old.plain(*_INHERITED).items()
+        if value != defaults[name] or name in chosen
+    }

@@ -22,7 +22,10 @@ class Settings(RobotSettings, SearchSettings):
     @model_validator(mode="before")
     @classmethod
     def _add_presets(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return PRESETS.get(str(given.get("algorithm")), {}) | given
+        preset = PRESETS.get(str(given.get("algorithm")), {})
+        # A preset end of a range must not clash with the end that the user gave.
+        free = {name: value for name, value in preset.items() if _other_end(name) not in given}
+        return free | given
 
     @model_validator(mode="after")
     def _check_stopping(self) -> Self:
@@ -37,11 +40,18 @@ class Settings(RobotSettings, SearchSettings):
             raise ValueError(
                 f"budget must be at least population × episodes × steps, which is {first_generation}"
             )
+        if self.algorithm == "halving" and self.budget is None and self.generations + 1 < self.episodes:
+            raise ValueError(f"halving needs at least {self.episodes - 1} generations for so many episodes")
         return self
 
     def plain(self, *names: str) -> dict[str, Any]:
         """The named settings, or all, as data that JSON can hold."""
         return self.model_dump(mode="json", include=set(names) or None)
+
+
+def _other_end(name: str) -> str:
+    prefix, _, rest = name.partition("_")
+    return {"min": "max", "max": "min"}.get(prefix, "") + "_" + rest
 
 
 def make_settings(*layers: Mapping[str, Any]) -> Settings:

@@ -89,9 +89,6 @@ def print_seeds(runs: Sequence["Run"], as_json: bool) -> None:
     columns = ("seed", "fitness", "metres", "retest", "retest_metres", "diverged")
     click.echo("".join(f"{name:>15}" for name in columns))
     for summary in summaries:
-        click.echo(
-            "".join(
-                f"{summary[name]:>15{'.2f' if isinstance(summary[name], float) else ''}}" for name in columns
-            )
-        )
+        cells = (summary[name] for name in columns)
+        click.echo("".join(f"{cell:15.2f}" if isinstance(cell, float) else f"{cell!s:>15}" for cell in cells))
     click.echo(f"Watch the champions: {command_line('replay', runs[0].folder.parent)}")

@@ -12,6 +12,8 @@ Finder = Callable[[int], Individual]
 
 
 class Algorithm(ABC):
+    rescores = False  # whether a lineage's later rows overrule its earlier, luckier ones
+
     def __init__(self, problem: Problem[Any], plan: Plan) -> None:
         self.problem = problem
         self.plan = plan

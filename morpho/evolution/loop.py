@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from morpho.errors import MorphoError
 from morpho.evolution.algorithms import ALGORITHMS
 from morpho.evolution.candidate import Candidate, Individual, Outcome
 from morpho.evolution.lookahead import Lookahead
@@ -14,6 +15,7 @@ from morpho.evolution.problem import Problem
 from morpho.evolution.store import Child, Fate, Store, Totals
 
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
+_MOST_ABORTS_IN_A_ROW = 10_000
 
 
 def search(problem: Problem[Any], plan: Plan, store: Store, pool: Pool) -> Iterator[Totals]:
@@ -39,6 +41,7 @@ def search(problem: Problem[Any], plan: Plan, store: Store, pool: Pool) -> Itera
         with store.blamed_for_bad_data():
             algorithm.restore(store.get("algorithm"), find)
     lookahead = Lookahead(ask, pool, plan.settings.seed)
+    aborts_in_a_row = 0
     yield totals
 
     while is_in_run(totals.children):
@@ -46,6 +49,11 @@ def search(problem: Problem[Any], plan: Plan, store: Store, pool: Pool) -> Itera
         due = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
         while is_in_run(totals.children) and time.monotonic() < due:
             candidate, outcome = lookahead.take(totals.children)
+            aborts_in_a_row = aborts_in_a_row + 1 if outcome.aborted else 0
+            if plan.has_budget and aborts_in_a_row > _MOST_ABORTS_IN_A_ROW:
+                raise MorphoError(
+                    "every mutation is aborted, so the budget would never run out; allow other kinds"
+                )
             kept = algorithm.tell(candidate, outcome)
             if kept:
                 lookahead.revise()

@@ -6,7 +6,7 @@ from typing import Any
 from morpho.evolution.settings import SearchSettings
 
 # Progress by steps moves in jumps, so that a guess made a few candidates ahead is seldom wrong about it.
-_PROGRESS_JUMPS = 100
+_LEAST_JUMPS, _MOST_JUMPS, _EPISODES_PER_JUMP = 10, 100, 50
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,9 @@ class Plan:
     def progress(self, serial: int, steps_charged: int) -> float:
         """The share of the run that is over, by the length planned when `serial` was first in reach."""
         if self.has_budget:
-            return steps_charged * _PROGRESS_JUMPS // self.budget / _PROGRESS_JUMPS
+            jumps = self.budget // self.steps_per_episode // _EPISODES_PER_JUMP
+            jumps = min(max(jumps, _LEAST_JUMPS), _MOST_JUMPS)
+            return steps_charged * jumps // self.budget / jumps
         generation, lengths = serial // self.settings.population, self.settings.earlier_lengths
         length = next((end for end in lengths if generation <= end), self.settings.generations)
         return min(generation / max(length, 1), 1.0)

@@ -137,6 +137,16 @@ class Store:
             generation,
         )
 
+    def bests_at(self, generation: int, lower_is_better: bool) -> list[Child]:
+        """Each lineage's best once `generation` was over."""
+        return self._select(
+            "WHERE serial IN (SELECT first_value(serial) OVER (PARTITION BY lineage ORDER BY "
+            "fitness IS NULL, ? * fitness, serial) "
+            "FROM children WHERE genome IS NOT NULL AND generation <= ?)",
+            1 if lower_is_better else -1,
+            generation,
+        )
+
     def last_generations(self) -> dict[int, int]:
         """By lineage."""
         with self._open() as database:

@@ -93,7 +93,7 @@ def mirror_limb(genome: Genome, settings: GenomeSettings, rng: Generator) -> Gen
     outward, copies = places[base].face, {places[base].parent: places[base].parent}
     for index in sorted({base, *nx.descendants(as_tree(body), base)}):
         place, copies[index] = places[index], len(body)
-        face = OPPOSITE[outward] if place.face == outward else place.face
+        face = OPPOSITE[place.face] if place.face in (outward, OPPOSITE[outward]) else place.face
         # A mirror reverses every turn but that about its own normal.
         sign = phase if place.axis in outward else -phase
         body += (replace(body[index], attachment=Attachment(copies[place.parent], face, place.axis)),)

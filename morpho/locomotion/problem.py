@@ -37,15 +37,15 @@ class Locomotion:
     def create(self, rng: Generator) -> Genome:
         return random_genome(self.settings, rng)
 
-    def rehearse(self) -> None:
-        """Raise MorphoError now if the settings allow a robot that cannot be built."""
+    def rehearse(self) -> Genome:
+        """A random genome of the largest size. Raises MorphoError if some robot could not be built."""
         require_engine(self.settings.engine)
         largest = self.settings.model_copy(update={"min_initial_links": self.settings.max_initial_links})
-        random_genome(largest, default_rng(0))
         if self.settings.is_soft:
             stiffest = self.settings.youngs_modulus * self.settings.stiffness_span**0.5
             smallest = np.full((1, 3), self.settings.min_side / self.settings.resolution)
             stable_substeps(smallest, np.array([stiffest]), self.settings)
+        return random_genome(largest, default_rng(0))
 
     def vary(self, genome: Genome, rng: Generator, progress: float) -> tuple[Genome | None, str]:
         return mutate(genome, self.settings, rng, progress)

@@ -2,10 +2,12 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import pytest
 
 import morpho
+from morpho.api.setting_up import set_up
 from morpho.evolution.algorithms import ALGORITHMS
 from morpho.locomotion.settings import EPISODE_SETTINGS
 from morpho.views.playback import Playback
@@ -20,6 +22,10 @@ def test_a_champion_scores_what_its_summary_says(algorithm, tmp_path):
     assert morpho.evaluate(run.champion).summary().items() <= run.summary().items()
     assert morpho.load(run).fitness == run.summary()["fitness"]
     assert Playback.of(morpho.load(next(tmp_path.glob("snapshots/*/*.pkl")))).seconds == 1.25
+    if algorithm != "halving":
+        for generation in range(run.totals.generation):
+            kept = [child.fitness for child in run.store.kept() if child.generation <= generation]
+            assert run.best(generation=generation).fitness == min(filter(None, kept))
     assert morpho.resume(run).summary() == run.summary()
 
 
@@ -63,6 +69,22 @@ def test_an_algorithms_defaults_give_way_to_the_users():
     assert not morpho.Settings().early_stopping
     halving = morpho.Settings(algorithm="halving", clock_input=False)
     assert (halving.early_stopping, halving.clock_input) == (True, False)
+    assert morpho.Settings(algorithm="halving", min_initial_links=6).max_initial_links == 9
+
+
+def test_a_founders_own_choices_outrank_an_algorithms_defaults(small_run):
+    settings = morpho.Settings(algorithm="halving", max_weight=10, clock_input=False)
+    chosen, _ = set_up(None, {"algorithm": "halving"}, replace(small_run.best(), settings=settings))
+    assert (chosen.max_weight, chosen.clock_input) == (10, False)
+    assert set_up(None, {"algorithm": "halving"}, small_run)[0].clock_input
+
+
+def test_a_budget_that_could_never_be_spent_stops_the_run(tmp_path):
+    odds = dict.fromkeys(["remove_sensor_odds", "add_links_odds", "remove_link_odds", "resize_link_odds"], 0)
+    with pytest.raises(morpho.MorphoError, match="never run out"):
+        morpho.evolve(
+            engine="mujoco", steps=9, budget=999, body_schedule=1, sensor_chance=1, out=tmp_path, **odds
+        )
 
 
 def test_halving_keeps_the_motors_body_limits_and_episode():
@@ -76,6 +98,8 @@ def test_halving_keeps_the_motors_body_limits_and_episode():
         ({"algorithm": "cma-es", "early_stopping": True}, "cannot stop"),
         ({"algorithm": "cma-es", "population": 2}, "population of 4"),
         ({"algorithm": "random", "start": "bodies/walker.pkl"}, "inherits nothing"),
+        ({"algorithm": "cma-es", "hidden_neurons": 900}, "2000 weights"),
+        ({"algorithm": "halving", "generations": 5, "episodes": 100}, "at least 99 generations"),
         ({"start": "missing.pkl"}, "does not exist"),
     ],
 )

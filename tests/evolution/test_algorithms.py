@@ -105,3 +105,39 @@ class Bowl(Toy):
 def test_cma_es_finds_the_bottom_of_a_narrow_bowl_and_outlasts_convergence():
     *_, (algorithm, *_) = history(Bowl(), algorithm="cma-es", generations=600)
     assert algorithm.best().genome == pytest.approx([0.3] * 6, abs=1e-5)
+
+
+def test_halvings_offshoots_take_a_worse_body_once_a_round():
+    setbacks = Counter(
+        (candidate.starts[0], candidate.lineage)
+        for _, candidate, outcome, kept in history(algorithm="halving", budget=50_000, episodes=3)
+        if kept
+        and candidate.rival
+        and candidate.parent
+        and outcome.genome // 2 >= candidate.parent.genome // 2
+        if candidate.parent.fitness is not None and outcome.score.fitness is not None
+    )
+    assert set(setbacks.values()) == {1}
+
+
+@dataclass(frozen=True)
+class Fickle(Toy):
+    """Scores are noise, and a third of them diverge."""
+
+    def evaluate(self, genome, starts, fitness_to_beat):
+        noise = np.random.default_rng((abs(genome), starts[0])).random()
+        return Score(None if noise < 1 / 3 else noise, 10 * len(starts))
+
+
+def test_halvings_final_adds_up_its_heats_and_outlasts_divergence():
+    heats = {}
+    for algorithm, candidate, outcome, _ in history(Fickle(), algorithm="halving", budget=50_000, episodes=3):
+        if candidate.recipe == "repeat" and candidate.parent and algorithm.state()["final_costs"]:
+            line = [*heats.get(candidate.parent.serial, []), outcome.score.fitness]
+            heats[candidate.serial] = heats[candidate.parent.serial] = line
+    state = algorithm.state()
+    scores = heats[algorithm.best().serial][: state["round"] - 9]
+    assert len(scores) > 3
+    assert state["final_costs"][0] == (scores.count(None), pytest.approx(sum(filter(None, scores))))
+    assert state["final_costs"] == sorted(state["final_costs"])
+    assert algorithm.best().fitness is not None

@@ -14,6 +14,13 @@ from morpho.evolution.problem import Problem, cost
 MAX_DIMENSIONS = 2000
 
 
+def check_dimensions(vector: tuple[float, ...]) -> None:
+    if len(vector) > MAX_DIMENSIONS:
+        raise MorphoError(
+            f"cma-es takes {MAX_DIMENSIONS} weights, not {len(vector)}; choose another algorithm"
+        )
+
+
 class CmaEs(Algorithm):
     """Generation 0 picks the genome to work on: the founder, or the best of some random ones."""
 
@@ -49,10 +56,6 @@ class CmaEs(Algorithm):
     def _start(self, mean: Any) -> None:
         from cmaes import CMA
 
-        if len(mean) > MAX_DIMENSIONS:
-            raise MorphoError(
-                f"cma-es takes {MAX_DIMENSIONS} weights, not {len(mean)}; choose another algorithm"
-            )
         seed = int(choice_stream(self.settings.seed, len(self._costs)).integers(2**32))
         self._optimiser = CMA(
             np.array(mean), self.settings.cma_spread, seed=seed, population_size=self.settings.population
@@ -67,7 +70,8 @@ class CmaEs(Algorithm):
         if len(self._costs) % len(self._samples) == 0:
             self._optimiser.tell(list(zip(self._samples, self._costs[-len(self._samples) :], strict=True)))
             if self._optimiser.should_stop():
-                self._start(self._optimiser.mean.clip(-1, 1))
+                in_range = self.problem.with_vector(self._base.genome, tuple(self._optimiser.mean.tolist()))
+                self._start(self.problem.vector(in_range))
             else:
                 self._sample()
 

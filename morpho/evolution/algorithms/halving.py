@@ -29,10 +29,12 @@ class _Standing:
     heat: list[Individual] | None = None  # those scored so far, or None if there is no heat now
     winners: list[Individual] = field(default_factory=list)  # the latest children to replace a parent
     offshoots: list[int] = field(default_factory=list)  # lineages that will take any new body
-    final_costs: list[float] = field(default_factory=list)  # each finalist's sum
+    final_costs: list[tuple[int, float]] = field(default_factory=list)  # divergences, and the sum of the rest
 
 
 class Halving(Algorithm):
+    rescores = True
+
     def __init__(self, problem: Problem[Any], plan: Plan) -> None:
         super().__init__(problem, plan)
         self._now = _Standing()
@@ -112,7 +114,7 @@ class Halving(Algorithm):
         now.round, now.began, now.heat = now.round + 1, serial, []
         if now.round == len(self._sizes):
             now.parents = list(dict.fromkeys([*now.parents, *reversed(now.winners)]))[: self._finalists]
-            now.final_costs = [0.0] * len(now.parents)
+            now.final_costs = [(0, 0.0)] * len(now.parents)
 
     def _seat_lineages(self, heat: list[Individual]) -> None:
         now = self._now
@@ -123,18 +125,28 @@ class Halving(Algorithm):
         now.parents, now.heat, now.winners = leaders + copies, None, now.winners + leaders[:1]
 
     def _narrow_final(self, heat: list[Individual]) -> None:
-        now = self._now
-        sums = [now.final_costs[seat] + cost(self.problem, one.fitness) for seat, one in enumerate(heat)]
-        order = sorted(range(len(heat)), key=sums.__getitem__)[: max(len(heat) // 2, 2)]
-        now.parents, now.final_costs = [heat[seat] for seat in order], [sums[seat] for seat in order]
+        now, entries = self._now, []
+        for (divergences, total), before, after in zip(now.final_costs, now.parents, heat, strict=True):
+            if after.fitness is None:
+                entries.append(((divergences + 1, total), before))  # which still has a fitness to show
+            else:
+                entries.append(((divergences, total + cost(self.problem, after.fitness)), after))
+        entries = sorted(entries, key=lambda entry: entry[0])[: max(len(heat) // 2, 2)]
+        now.final_costs, now.parents = [sums for sums, _ in entries], [one for _, one in entries]
 
     def best(self) -> Individual:
-        return self._now.parents[0] if self._now.final_costs else self.best_of(self._now.parents)
+        now = self._now
+        if now.final_costs and now.parents[0].fitness is not None:
+            return now.parents[0]
+        return self.best_of(
+            now.parents if any(one.fitness is not None for one in now.parents) else now.winners
+        )
 
     def state(self) -> dict[str, Any]:
         return _with_individuals(vars(self._now), lambda one: (one.serial, one.lineage))
 
     def restore(self, state: dict[str, Any], find: Finder) -> None:
+        state = state | {"final_costs": list(map(tuple, state["final_costs"]))}
         self._now = _Standing(
             **_with_individuals(state, lambda pair: replace(find(pair[0]), lineage=pair[1]))
         )
