@@ -24,8 +24,8 @@ def test_a_champion_scores_what_its_summary_says(algorithm, tmp_path):
     assert Playback.of(morpho.load(next(tmp_path.glob("snapshots/*/*.pkl")))).seconds == 1.25
     if algorithm != "halving":
         for generation in range(run.totals.generation):
-            kept = [child.fitness for child in run.store.kept() if child.generation <= generation]
-            assert run.best(generation=generation).fitness == min(filter(None, kept))
+            kept = [(row.fitness, row.serial) for row in run.store.kept() if row.generation <= generation]
+            assert run.best(generation=generation).origin.serial == min(kept)[1]
     assert morpho.resume(run).summary() == run.summary()
 
 
