@@ -13,6 +13,19 @@ _SHORTFALL_AT_FULL_TORQUE = 0.5
 # PyBullet's kind of solver and friction cone, and contacts nearly as hard as its own.
 _OPTIONS = 'integrator="implicitfast" solver="PGS" cone="elliptic"'
 _CONTACT = 'solref="0.01 1" solimp="0.99 0.99 0.001"'
+_UNUSED = " ".join(
+    f'{feature}="disable"'
+    for feature in (
+        "autoreset",
+        "island",
+        "midphase",
+        "equality",
+        "frictionloss",
+        "limit",
+        "spring",
+        "damper",
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -31,24 +44,29 @@ def robot_mjcf(robot: Robot, conditions: Conditions) -> str:
     damping = torque / _SHORTFALL_AT_FULL_TORQUE
     stiffness = damping * _SHARE_CLOSED_EACH_STEP / conditions.step_seconds
     limit = f' forcerange="{-torque!r} {torque!r}"' if torque else ""
-    # PyBullet multiplies two surfaces' frictions. MuJoCo takes that of the one with the higher priority.
+    # PyBullet multiplies two surfaces' frictions.
     on_ground, on_link = (
         conditions.link_friction * other for other in (conditions.ground_friction, conditions.link_friction)
     )
     motors = "".join(f'<position joint="{escape(joint.name)}"/>' for joint in robot.joints)
+    # Listing what may meet the ground spares MuJoCo a search for it at every step.
+    pairs = "".join(f'<pair geom1="ground" geom2="{escape(link.name)}"/>' for link in robot.links)
+    collides = int(conditions.self_collision)
     return f"""<mujoco>
   <size memory="{1 + len(robot.links) ** 2 // 32}M"/>
   <option timestep="{conditions.step_seconds!r}" gravity="0 0 {-conditions.gravity!r}" {_OPTIONS}>
-    <flag island="disable" autoreset="disable" midphase="disable"/>
+    <flag {_UNUSED}/>
   </option>
   <default>
-    <geom contype="{conditions.self_collision:d}" friction="{on_link!r}" {_CONTACT}/>
+    <geom contype="{collides}" conaffinity="{collides}" friction="{on_link!r}" {_CONTACT}/>
+    <pair friction="{on_ground!r} {on_ground!r}" {_CONTACT}/>
     <position kp="{stiffness!r}" kv="{damping!r}"{limit}/>
   </default>
   <worldbody>
-    <geom type="plane" size="0 0 1" contype="1" priority="1" friction="{on_ground!r}"/>
+    <geom name="ground" type="plane" size="0 0 1" contype="0" conaffinity="0"/>
     {_body(robot, 0)}
   </worldbody>
+  <contact>{pairs}</contact>
   <actuator>{motors}</actuator>
 </mujoco>
 """
@@ -62,6 +80,7 @@ def _body(robot: Robot, index: int) -> str:
         place = spaced_offset(link.centre, robot.links[hinge.parent].centre)
         anchor = spaced_offset(hinge.anchor, link.centre)
         joint = f'<joint name="{escape(hinge.name)}" pos="{anchor}" axis="{spaced(hinge.axis)}"/>'
-    geom = f'<geom type="box" size="{spaced(side / 2 for side in link.size)}" mass="{link.mass!r}"/>'
+    halves = spaced(side / 2 for side in link.size)
+    geom = f'<geom name="{escape(link.name)}" type="box" size="{halves}" mass="{link.mass!r}"/>'
     children = "".join(_body(robot, hinge.child) for hinge in robot.joints if hinge.parent == index)
     return f'<body name="{escape(link.name)}" pos="{place}">{joint}{geom}{children}</body>'
