@@ -1,12 +1,13 @@
 """The ask/tell interface of every search algorithm."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from morpho.evolution.candidate import Candidate, Individual, Outcome, rank
+from morpho.evolution.candidate import Candidate, Individual, Outcome
 from morpho.evolution.plan import Plan
-from morpho.evolution.problem import Problem
+from morpho.evolution.problem import Problem, cost
 
 Finder = Callable[[int], Individual]
 
@@ -44,7 +45,9 @@ class Algorithm(ABC):
         """Go back to `state`. `find` gives any kept individual by its serial number."""
 
     def rank(self, individual: Individual) -> tuple[float, float]:
-        return rank(self.problem, individual)
+        """Sorts the best first, and of equals the eldest."""
+        age = -math.inf if individual.serial is None else individual.serial
+        return cost(self.problem, individual.fitness), age
 
     def best_of(self, individuals: Iterable[Individual]) -> Individual:
         return min(individuals, key=self.rank)
@@ -53,3 +56,17 @@ class Algorithm(ABC):
         """The run's founder if it has one, or else a random genome."""
         founder = None if self.plan.founder is None else Individual(None, lineage, self.plan.founder, None)
         return Candidate(serial, lineage, self.starts, founder, recipe="repeat")
+
+    def child_of(
+        self, parent: Individual, serial: int, progress: float, spares_new_bodies: bool = False
+    ) -> Candidate:
+        """A mutant that must beat its parent."""
+        return Candidate(
+            serial,
+            parent.lineage,
+            self.starts,
+            parent,
+            progress=progress,
+            rival=parent,
+            spares_new_bodies=spares_new_bodies,
+        )

@@ -1,6 +1,5 @@
 """A candidate is a recipe that an algorithm writes and a worker carries out."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -68,8 +67,3 @@ def try_candidate(problem: Problem[Any], seed: int, candidate: Candidate) -> Out
     score = problem.evaluate(genome, candidate.starts, rival.fitness if rival else None)
     wanted = rival is None or cost(problem, score.fitness) < cost(problem, rival.fitness)
     return Outcome(mutation, score, genome if wanted else None)
-
-
-def rank(problem: Problem[Any], individual: Individual) -> tuple[float, float]:
-    """Sorts the best first, and of equals the eldest."""
-    return cost(problem, individual.fitness), -math.inf if individual.serial is None else individual.serial

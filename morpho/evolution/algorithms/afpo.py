@@ -33,15 +33,7 @@ class AgeFitnessPareto(Algorithm):
             return None
         parent = self._members[choice_stream(self.settings.seed, serial).integers(size)].individual
         # A child is as old as its parent, so unless it is better the parent dominates it.
-        return Candidate(
-            serial,
-            parent.lineage,
-            self.starts,
-            parent,
-            progress=progress,
-            rival=parent,
-            spares_new_bodies=self.settings.reset_age_on_body_change,
-        )
+        return self.child_of(parent, serial, progress, self.settings.reset_age_on_body_change)
 
     def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
         if outcome.genome is None:

@@ -59,15 +59,8 @@ class Halving(Algorithm):
         parent = now.parents[place % len(now.parents)]
         # Luck matters more as the lineages level off, so later rounds spend more episodes on each child.
         episodes = -(-len(self.starts) * now.round // (len(self._sizes) - 1))
-        return Candidate(
-            serial,
-            parent.lineage,
-            self._heat_starts()[:episodes],
-            parent,
-            progress=progress,
-            rival=parent,
-            spares_new_bodies=parent.lineage in now.offshoots,
-        )
+        child = self.child_of(parent, serial, progress, spares_new_bodies=parent.lineage in now.offshoots)
+        return replace(child, starts=self._heat_starts()[:episodes])
 
     def _scout(self, serial: int) -> Candidate | None:
         if serial < self._sizes[0]:

@@ -23,7 +23,7 @@ class HillClimber(Algorithm):
         return None if parent is None else self._challenger(serial, parent, progress)
 
     def _challenger(self, serial: int, parent: Individual, progress: float) -> Candidate:
-        return Candidate(serial, parent.lineage, self.starts, parent, progress=progress, rival=parent)
+        return self.child_of(parent, serial, progress)
 
     def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
         if outcome.genome is None:

@@ -23,15 +23,7 @@ class MapElites(Algorithm):
         elites = list(self._elites.values())
         parent = elites[choice_stream(self.settings.seed, serial).integers(len(elites))]
         # A changed body may fall in another cell, where its parent is no rival.
-        return Candidate(
-            serial,
-            parent.lineage,
-            self.starts,
-            parent,
-            progress=progress,
-            rival=parent,
-            spares_new_bodies=True,
-        )
+        return self.child_of(parent, serial, progress, spares_new_bodies=True)
 
     def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
         if outcome.genome is None:
