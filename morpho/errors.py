@@ -1,6 +1,8 @@
 """The one exception that users are meant to see."""
 
 import reprlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -9,6 +11,15 @@ if TYPE_CHECKING:
 
 class MorphoError(Exception):
     """Something the user can fix. The message is one line that names the cause and the fix."""
+
+
+@contextmanager
+def blamed_on(place: object) -> Iterator[None]:
+    """Say where the faults found within are."""
+    try:
+        yield
+    except MorphoError as error:
+        raise MorphoError(f"{place}: {error}") from error
 
 
 def first_fault(error: "ValidationError") -> str:

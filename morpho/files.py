@@ -1,7 +1,30 @@
-"""Writing files that a crash cannot leave half done."""
+"""Reading the files that users type, and writing files that a crash cannot leave half done."""
 
 import os
+import tomllib
 from pathlib import Path
+from typing import Any
+
+from morpho.errors import MorphoError
+
+_MAX_TOML_BYTES = 1_000_000
+
+
+def read_toml(path: Path, kind: str) -> dict[str, Any]:
+    if not path.is_file():
+        raise MorphoError(f"there is no {kind} {path}; check the path")
+    if path.stat().st_size > _MAX_TOML_BYTES:
+        raise MorphoError(f"{path} is over 1 MB, too large for any {kind}; check the path")
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise MorphoError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise MorphoError(f"{path} is not valid TOML: {error}; write each entry as `name = value`") from error
+
+
+def proper_name(typed: str) -> str:
+    return typed.strip().lower().replace("-", "_")
 
 
 def write_whole(path: Path, content: bytes) -> None:

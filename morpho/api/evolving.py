@@ -8,13 +8,13 @@ from morpho.api.arguments import PathLike, as_path, as_whole_number
 from morpho.api.new_run import create_run, library_versions, locked
 from morpho.api.robots import RobotSource
 from morpho.api.run import Run
-from morpho.api.run_files import Snapshots, plot_lineages, write_archive
-from morpho.api.setting_up import set_up
+from morpho.api.run_files import PLOT_NAME, Snapshots, plot_lineages, write_archive
+from morpho.api.setting_up import read_config, set_up
 from morpho.api.settings import Settings, make_settings
 from morpho.errors import MorphoError
 from morpho.evolution.loop import search
 from morpho.evolution.plan import Plan
-from morpho.evolution.pool import Pool, worker_count
+from morpho.evolution.pool import Pool, Share, worker_count
 from morpho.evolution.store import Totals
 from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.retest import retest_nudges, summarise
@@ -37,8 +37,8 @@ def evolve(
     evolving. `watch` is called with the run and its totals about once a second.
     """
     cores = workers_to_use(workers)
-    chosen, founder = set_up(config, settings, start)
-    return carry_on(create_run(chosen, out, founder), cores, watch)
+    chosen, founder = set_up([read_config(config), settings], start)
+    return _carry_on_alone(create_run(chosen, out, founder), cores, watch)
 
 
 def resume(
@@ -50,16 +50,22 @@ def resume(
 ) -> Run:
     """Carry a run on from its last checkpoint. `generations` gives it a new, greater length."""
     length = as_whole_number("generations", generations)
-    return carry_on(Run(as_path(folder)), workers_to_use(workers), watch, [] if length is None else [length])
+    run = Run(as_path(folder))
+    return _carry_on_alone(run, workers_to_use(workers), watch, [] if length is None else [length])
 
 
 def workers_to_use(wanted: int | None) -> int:
     return worker_count(as_whole_number("workers", wanted))
 
 
-def carry_on(run: Run, workers: int, watch: Watcher | None, lengths: Sequence[int] = ()) -> Run:
+def _carry_on_alone(run: Run, workers: int, watch: Watcher | None, lengths: Sequence[int] = ()) -> Run:
+    with Pool(workers, run.settings.worker_timeout) as pool:
+        return carry_on(run, pool, watch, lengths)
+
+
+def carry_on(run: Run, workers: Pool, watch: Watcher | None, lengths: Sequence[int] = ()) -> Run:
     """Finish a run, having extended it to each of `lengths` in turn."""
-    with locked(run.folder), Pool(run.problem, workers, run.settings.worker_timeout) as pool:
+    with locked(run.folder), workers.share(run.problem) as pool:
         run = Run(run.folder)  # as it is now that nothing else can change it
         settings = extended(run.settings, lengths)
         if settings != run.settings or not run.is_finished:
@@ -76,14 +82,15 @@ def carry_on(run: Run, workers: int, watch: Watcher | None, lengths: Sequence[in
     return run
 
 
-def _finish(run: Run, pool: Pool) -> None:
+def _finish(run: Run, pool: Share) -> None:
     champion = run.best()
     if run.totals.best_fitness is None:
         raise MorphoError(f"every robot in {run.folder} diverged; try physics settings nearer the defaults")
     if run.settings.algorithm == "map-elites":
         write_archive(run)
     if run.is_finished:
-        plot_lineages(run)
+        if not (run.folder / PLOT_NAME).exists():
+            plot_lineages(run)
         return
     recording = pool.submit(Locomotion.record, champion.genome)
     retests = [pool.submit(Locomotion.run, champion.genome, nudge) for nudge in retest_nudges(run.settings)]
@@ -111,7 +118,7 @@ def extended(settings: Settings, lengths: Sequence[int]) -> Settings:
     return settings
 
 
-def _check_that_scores_repeat(run: Run, pool: Pool) -> None:
+def _check_that_scores_repeat(run: Run, pool: Share) -> None:
     """Children scored by other physics than their parents could not be fairly compared with them."""
     totals = run.totals
     if totals.best_serial is None:

@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from morpho.api.arguments import PathLike, as_path
-from morpho.api.run import STORE_NAME, TRIALS_NAME, Run
+from morpho.api.run import EXPERIMENT_NAME, STORE_NAME, TRIALS_NAME, Run
 from morpho.api.settings import Settings
 from morpho.errors import MorphoError
 from morpho.evolution.store import Store
@@ -19,7 +19,10 @@ from morpho.files import partial_path
 
 _LOCK_NAME = ".lock"
 # What a search that was killed while setting up may have left.
-_LEFTOVERS = {_LOCK_NAME, *(partial_path(Path(name)).name for name in (STORE_NAME, TRIALS_NAME))}
+_LEFTOVERS = {
+    _LOCK_NAME,
+    *(partial_path(Path(name)).name for name in (STORE_NAME, TRIALS_NAME, EXPERIMENT_NAME)),
+}
 
 
 def library_versions(engine: str) -> dict[str, str]:
@@ -58,14 +61,14 @@ def claim_folder(out: PathLike | None, default_name: str) -> Iterator[Path]:
 
 def _require_empty(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
-        raise MorphoError(f"{folder} is a file; choose a new or empty folder for the run")
+        raise MorphoError(f"{folder} is a file; choose a new or empty folder")
     folder.mkdir(parents=True, exist_ok=True)
     if (folder / STORE_NAME).exists() or (folder / TRIALS_NAME).exists():
         raise MorphoError(
             f"{folder} already holds a run; carry it on with `morpho resume`, or choose another folder"
         )
     if any(entry.name not in _LEFTOVERS for entry in folder.iterdir()):
-        raise MorphoError(f"{folder} is not empty; choose a new or empty folder for the run")
+        raise MorphoError(f"{folder} is not empty; choose a new or empty folder")
 
 
 def _fresh_folder(name: str) -> Path:

@@ -19,6 +19,7 @@ from morpho.locomotion.retest import scores
 
 STORE_NAME = "run.sqlite"
 TRIALS_NAME = "seeds.json"
+EXPERIMENT_NAME = "experiment.json"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Run:
         object.__setattr__(self, "folder", as_path(self.folder))
         if (self.folder / TRIALS_NAME).exists():
             raise MorphoError(f"{self.folder} holds several seeds; give one of its seed-N folders")
+        if (self.folder / EXPERIMENT_NAME).exists():
+            raise MorphoError(
+                f"{self.folder} holds an experiment; give one of its conditions' folders, "
+                "or carry it on by running `morpho experiment` again"
+            )
         if not self.folder.exists():
             raise MorphoError(f"{self.folder} does not exist; check the path")
         if not self.store.path.is_file():
@@ -161,7 +167,7 @@ class Run:
         return dict(self.store.get("versions"))
 
 
-def find_runs(folder: Path) -> list[Run]:
-    """The run in `folder`, or those of a folder that `--seeds` made, in order of seed."""
-    stores = [] if (folder / STORE_NAME).exists() else list(folder.glob(f"seed-*/{STORE_NAME}"))
-    return sorted((Run(store.parent) for store in stores), key=lambda run: run.settings.seed) or [Run(folder)]
+def seed_runs(folder: Path) -> list[Run]:
+    """Those begun in a folder that `--seeds` made, in order of seed."""
+    stores = [] if (folder / STORE_NAME).exists() else folder.glob(f"seed-*/{STORE_NAME}")
+    return sorted((Run(store.parent) for store in stores), key=lambda run: run.settings.seed)

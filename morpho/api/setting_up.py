@@ -1,6 +1,6 @@
 """The settings and founder of a new search. What could only fail is refused before anything is written."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,11 +19,12 @@ from morpho.locomotion.settings import EPISODE_SETTINGS
 _INHERITED = EPISODE_SETTINGS | BodySettings.model_fields.keys() | BrainSettings.model_fields.keys()
 
 
-def set_up(
-    config: PathLike | None, given: Mapping[str, Any], start: RobotSource | None
-) -> tuple[Settings, Any]:
-    """The settings, and the genome to start from as plain data."""
-    layers = ({} if config is None else read_settings_file(as_path(config)), given)
+def read_config(config: PathLike | None) -> dict[str, Any]:
+    return {} if config is None else read_settings_file(as_path(config))
+
+
+def set_up(layers: Sequence[Mapping[str, Any]], start: RobotSource | None) -> tuple[Settings, Any]:
+    """The settings, and the genome to start from as plain data. Each layer overrides those before it."""
     if any("generations" in layer and layer.get("budget") is not None for layer in layers):
         raise MorphoError("give either generations or budget, not both")
     champion = None if start is None else load(start)

@@ -1,7 +1,6 @@
 """The one settings model behind flags, TOML files, the Python API and the run store."""
 
 import difflib
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -9,11 +8,10 @@ from typing import Any, Self
 from pydantic import ValidationError, model_validator
 
 from morpho.api.presets import PRESETS
-from morpho.errors import MorphoError, first_fault
+from morpho.errors import MorphoError, blamed_on, first_fault
 from morpho.evolution.settings import SearchSettings
+from morpho.files import proper_name, read_toml
 from morpho.locomotion.settings import RobotSettings
-
-_MAX_FILE_BYTES = 1_000_000
 
 
 class Settings(RobotSettings, SearchSettings):
@@ -71,7 +69,7 @@ def with_proper_names(given: Mapping[str, Any]) -> dict[str, Any]:
     """Accept names in any letter case and with hyphens, and refuse unknown or repeated ones."""
     values: dict[str, Any] = {}
     for typed, value in given.items():
-        name = typed.strip().lower().replace("-", "_")
+        name = proper_name(typed)
         if name not in Settings.model_fields:
             close = difflib.get_close_matches(name, Settings.model_fields, n=1)
             advice = f"did you mean {close[0]}?" if close else "`morpho settings` lists them all"
@@ -87,17 +85,6 @@ def with_proper_names(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def read_settings_file(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise MorphoError(f"there is no settings file {path}; check the path")
-    if path.stat().st_size > _MAX_FILE_BYTES:
-        raise MorphoError(f"{path} is over 1 MB, too large for a settings file; check the path")
-    try:
-        return with_proper_names(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except UnicodeDecodeError as error:
-        raise MorphoError(f"{path} is not UTF-8 text; save it as UTF-8") from error
-    except (ValueError, RecursionError) as error:
-        raise MorphoError(
-            f"{path} is not valid TOML: {error}; write each setting as `name = value`"
-        ) from error
-    except MorphoError as error:
-        raise MorphoError(f"{path}: {error}") from error
+    given = read_toml(path, "settings file")
+    with blamed_on(path):
+        return with_proper_names(given)

@@ -1,27 +1,32 @@
 """The same search for several seeds, each in a folder of its own."""
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
 
-from morpho.api.arguments import PathLike, as_path, as_whole_number
+from morpho.api.arguments import MAX_NUMBERS, PathLike, as_path, as_whole_number
 from morpho.api.evolving import Watcher, carry_on, extended, workers_to_use
 from morpho.api.new_run import claim_folder, create_run
 from morpho.api.robots import RobotSource
 from morpho.api.run import STORE_NAME, TRIALS_NAME, Run
 from morpho.api.run_files import plot_seeds
-from morpho.api.setting_up import set_up
-from morpho.api.settings import make_settings
+from morpho.api.setting_up import read_config, set_up
+from morpho.api.settings import Settings, make_settings
 from morpho.errors import MorphoError, first_fault
+from morpho.evolution.pool import Pool
+from morpho.evolution.store import Totals
 from morpho.files import write_whole
 
-MAX_SEEDS = 10_000
+# More would share the coordinator's one core, and fill the screen with progress bars.
+_MOST_RUNS_AT_ONCE = 16
 
 
-class _Trials(BaseModel, frozen=True):
+class Trials(BaseModel, frozen=True):
     """Saved before any run starts or grows, so that `resume` treats every seed alike."""
 
     seeds: list[int]
@@ -29,8 +34,36 @@ class _Trials(BaseModel, frozen=True):
     founder: Any = None
     extensions: list[int] = []
 
+    @classmethod
+    def planned(
+        cls, seeds: Iterable[int], layers: Sequence[Mapping[str, Any]], start: RobotSource | None
+    ) -> Self:
+        listed = [] if isinstance(seeds, str | int) else list(islice(seeds, MAX_NUMBERS + 1))
+        if not 1 <= len(listed) <= MAX_NUMBERS:
+            raise MorphoError(f"give a list or range of 1 to {MAX_NUMBERS} seeds")
+        shared, founder = set_up(layers, start)
+        checked = sorted({make_settings({"seed": seed}).seed for seed in listed})
+        return cls(seeds=checked, settings=shared.plain() | {"seed": None}, founder=founder)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / TRIALS_NAME
+        if not path.is_file():
+            raise MorphoError(
+                f"{folder} has no {TRIALS_NAME}; give the folder of a search with several seeds"
+            )
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except ValidationError as error:
+            raise MorphoError(
+                f"{path} is damaged ({first_fault(error)}); resume each seed's folder"
+            ) from error
+
     def save(self, folder: Path) -> None:
         write_whole(folder / TRIALS_NAME, self.model_dump_json(indent=1).encode())
+
+    def settings_of(self, seed: int) -> Settings:
+        return make_settings(self.settings, {"seed": seed})
 
 
 def evolve_seeds(
@@ -45,15 +78,11 @@ def evolve_seeds(
 ) -> list[Run]:
     """Run the same search once for each seed, in folders under `out`, and plot them together."""
     cores = workers_to_use(workers)
-    listed = [] if isinstance(seeds, str | int) else list(islice(seeds, MAX_SEEDS + 1))
-    if not 1 <= len(listed) <= MAX_SEEDS:
-        raise MorphoError(f"give a list or range of 1 to {MAX_SEEDS} seeds")
     if "seed" in settings:
         raise MorphoError("give either one seed or several seeds, not both")
-    shared, founder = set_up(config, settings, start)
-    checked = sorted({make_settings({"seed": seed}).seed for seed in listed})
-    with claim_folder(out, f"seeds-{checked[0]}-{checked[-1]}") as folder:
-        _Trials(seeds=checked, settings=shared.plain() | {"seed": None}, founder=founder).save(folder)
+    trials = Trials.planned(seeds, [read_config(config), settings], start)
+    with claim_folder(out, f"seeds-{trials.seeds[0]}-{trials.seeds[-1]}") as folder:
+        trials.save(folder)
     return resume_seeds(folder, workers=cores, watch=watch)
 
 
@@ -66,38 +95,58 @@ def resume_seeds(
 ) -> list[Run]:
     """`resume` for each run in a folder that `evolve_seeds` made. One that fails holds up no other."""
     home, cores = as_path(folder), workers_to_use(workers)
-    trials = _read(home)
+    trials = Trials.read(home)
     if (length := as_whole_number("generations", generations)) is not None:
         trials = trials.model_copy(update={"extensions": [*trials.extensions, length]})
-        extended(make_settings(trials.settings, {"seed": 0}), trials.extensions)  # refuses a bad length
+        extended(trials.settings_of(0), trials.extensions)  # refuses a bad length
         trials.save(home)
-    runs, failures = [], []
-    for seed in trials.seeds:
+    return run_trials({home: trials}, cores, watch)[home]
+
+
+def run_trials(plans: Mapping[Path, Trials], workers: int, watch: Watcher | None) -> dict[Path, list[Run]]:
+    """Finish every seed of every folder. Several go at once, so no core waits while one starts or ends."""
+    # Seed by seed, so that an experiment that is stopped half way can already be compared.
+    turns = sorted(((seed, home) for home in plans for seed in plans[home].seeds), key=lambda turn: turn[0])
+    timeout = max(trials.settings_of(0).worker_timeout for trials in plans.values())
+    one_at_a_time = threading.Lock()
+
+    def watch_in_turn(run: Run, totals: Totals) -> None:
+        if watch:
+            with one_at_a_time:
+                watch(run, totals)
+
+    def finish(seed: int, home: Path) -> Run | MorphoError:
         try:
-            run = _run_of(seed, trials, home)
-            lengths = [length for length in trials.extensions if length > run.settings.generations]
-            runs.append(carry_on(run, cores, watch, lengths))
+            run = _run_of(seed, plans[home], home)
+            lengths = [length for length in plans[home].extensions if length > run.settings.generations]
+            return carry_on(run, pool, watch_in_turn, lengths)
         except MorphoError as error:
-            failures.append(error)
-    if runs:
-        plot_seeds(runs, home)
-    if failures:
-        raise MorphoError(f"{len(failures)} of {len(trials.seeds)} seeds did not finish: {failures[0]}")
+            return error
+
+    threads = ThreadPoolExecutor(min(workers, _MOST_RUNS_AT_ONCE))
+    try:
+        with Pool(workers, timeout) as pool:
+            futures = [threads.submit(finish, *turn) for turn in turns]
+            try:
+                for future in as_completed(futures):
+                    future.result()
+            finally:
+                threads.shutdown(wait=False, cancel_futures=True)
+    finally:
+        threads.shutdown()
+
+    results = [future.result() for future in futures]
+    finished = [result for result in results if isinstance(result, Run)]
+    runs = {home: [run for run in finished if run.folder.parent == home] for home in plans}
+    for home in filter(runs.__getitem__, plans):
+        plot_seeds(runs[home], home)
+    if failures := [result for result in results if isinstance(result, MorphoError)]:
+        raise MorphoError(f"{len(failures)} of {len(turns)} seeds did not finish: {failures[0]}")
     return runs
 
 
-def _read(folder: Path) -> _Trials:
-    path = folder / TRIALS_NAME
-    if not path.is_file():
-        raise MorphoError(f"{folder} has no {TRIALS_NAME}; give the folder of a search with several seeds")
-    try:
-        return _Trials.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        raise MorphoError(f"{path} is damaged ({first_fault(error)}); resume each seed's folder") from error
-
-
-def _run_of(seed: int, trials: _Trials, home: Path) -> Run:
+def _run_of(seed: int, trials: Trials, home: Path) -> Run:
     folder = home / f"seed-{seed}"
     if (folder / STORE_NAME).exists():
         return Run(folder)
-    return create_run(make_settings(trials.settings, {"seed": seed}), folder, trials.founder)
+    return create_run(trials.settings_of(seed), folder, trials.founder)

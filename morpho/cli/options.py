@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from morpho.errors import MorphoError
+
 
 class _UserPath(click.Path):
     """Shells leave the `~` of `--out=~/runs` alone."""
@@ -14,7 +16,18 @@ class _UserPath(click.Path):
         return Path(value).expanduser()
 
 
+class _Numbers(click.types.StringParamType):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from morpho.api.arguments import as_numbers
+
+        try:
+            return as_numbers(value)
+        except MorphoError as error:
+            self.fail(f"{error}.", param, ctx)
+
+
 PATH = _UserPath()
+NUMBERS = _Numbers()
 
 
 def _parse_assignments(

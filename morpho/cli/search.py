@@ -1,32 +1,17 @@
 """`morpho search`"""
 
-import re
 from pathlib import Path
 from typing import Any
 
 import click
 
-from morpho.cli.options import PATH, given, json_option, set_option, workers_option
+from morpho.cli.options import NUMBERS, PATH, given, json_option, set_option, workers_option
 from morpho.cli.summary import print_run, print_seeds, watching
-
-
-def _parse_seeds(context: click.Context, option: click.Parameter, text: str | None) -> list[range] | None:
-    if text is None:
-        return None
-    spans = []
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*(\d{1,18})\s*(?:-\s*(\d{1,18})\s*)?", part)
-        if not match or not (span := range(int(match[1]), int(match[2] or match[1]) + 1)):
-            raise click.BadParameter(f"{text!r} is not a range such as 20-29, or a list such as 1,5,9.")
-        spans.append(span)
-    return spans
 
 
 @click.command()
 @click.option("--seed", type=int, help="The same seed gives the same run.  [default: drawn at random]")
-@click.option(
-    "--seeds", metavar="A-B", callback=_parse_seeds, help="Run one trial for each seed, such as 20-29."
-)
+@click.option("--seeds", type=NUMBERS, metavar="A-B", help="Run one trial for each seed, such as 20-29.")
 @click.option("--generations", type=int, help="Length of the run.  [default: 500]")
 @click.option("--budget", type=int, metavar="STEPS", help="Length of the run in physics steps instead.")
 @click.option("--population", type=int, help="Candidates in a generation.  [default: 10]")
@@ -46,7 +31,7 @@ def _parse_seeds(context: click.Context, option: click.Parameter, text: str | No
 @workers_option
 @json_option
 def search(
-    seeds: list[range] | None,
+    seeds: list[int] | None,
     config: Path | None,
     start: Path | None,
     assignments: dict[str, Any],
@@ -66,8 +51,7 @@ def search(
         print_run(run, as_json)
     else:
         with watching(several_seeds=True) as watch:
-            each_seed = (seed for span in seeds for seed in span)
             runs = evolve_seeds(
-                each_seed, out=out, workers=workers, config=config, start=start, watch=watch, **settings
+                seeds, out=out, workers=workers, config=config, start=start, watch=watch, **settings
             )
         print_seeds(runs, as_json)

@@ -34,7 +34,7 @@ def watching(several_seeds: bool) -> Iterator["Watcher"]:
 
     folder = None
     try:
-        with progress_bar() as draw:
+        with progress_bar(lambda run: f"seed {run.settings.seed}") as draw:
 
             def watch(run: "Run", totals: "Totals") -> None:
                 nonlocal folder

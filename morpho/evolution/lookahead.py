@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from morpho.evolution.candidate import Candidate, Outcome, try_candidate
-from morpho.evolution.pool import Pool
+from morpho.evolution.pool import Share
 
 # Enough that the others have work while one worker is on a slow robot. Workers take the earliest
 # candidate first, so the far end is seldom started, and costs nothing to throw away.
@@ -21,7 +21,7 @@ class _Guess(NamedTuple):
 class Lookahead:
     """Hands over outcomes in serial order, just as if each candidate had waited for the last to be told."""
 
-    def __init__(self, ask: Callable[[int], Candidate | None], pool: Pool, seed: int) -> None:
+    def __init__(self, ask: Callable[[int], Candidate | None], pool: Share, seed: int) -> None:
         self._ask = ask
         self._pool = pool
         self._seed = seed

@@ -10,7 +10,7 @@ from morpho.evolution.algorithms import ALGORITHMS
 from morpho.evolution.candidate import Candidate, Individual, Outcome
 from morpho.evolution.lookahead import Lookahead
 from morpho.evolution.plan import Plan
-from morpho.evolution.pool import Pool
+from morpho.evolution.pool import Share
 from morpho.evolution.problem import Problem
 from morpho.evolution.store import Child, Fate, Store, Totals
 
@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_CHECKPOINTS = 1.0
 _MOST_ABORTS_IN_A_ROW = 10_000
 
 
-def search(problem: Problem[Any], plan: Plan, store: Store, pool: Pool) -> Iterator[Totals]:
+def search(problem: Problem[Any], plan: Plan, store: Store, pool: Share) -> Iterator[Totals]:
     """Carry the stored run on to its end, yielding the totals at first and after each checkpoint.
 
     Nothing is saved on the way out of an exception. Ctrl-C is then the same as a power cut: it loses the

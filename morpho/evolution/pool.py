@@ -5,8 +5,9 @@ import os
 import pickle
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from queue import PriorityQueue
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -22,9 +23,10 @@ _ATTEMPTS = 10
 
 
 class _Job(NamedTuple):
-    priority: int
+    priority: tuple[int, int]
     arrival: int
     future: Future[Any]
+    shared: bytes
     request: bytes
 
 
@@ -38,31 +40,35 @@ def worker_count(wanted: int | None) -> int:
 
 
 class Pool:
-    """Runs `function(shared, *arguments)` in workers, each of which is sent `shared` once.
+    """The standard library's pool fails every job when one worker dies, and cannot end a hung one."""
 
-    The standard library's pool fails every job when one worker dies, and cannot end a hung one.
-    """
-
-    def __init__(self, shared: object, size: int, timeout: float) -> None:
+    def __init__(self, size: int, timeout: float) -> None:
         self.size = size
-        self._shared = cloudpickle.dumps(shared)
+        self.shares: list[Share] = []
         self._timeout = timeout
         self._jobs: PriorityQueue[_Job] = PriorityQueue()
         self._arrivals = itertools.count()
         self._closed = threading.Event()
-        self._workers = [Worker(self._shared) for _ in range(size)]
+        self._workers = [Worker() for _ in range(size)]
         self._threads = [
             threading.Thread(target=self._serve, args=(slot,), daemon=True) for slot in range(size)
         ]
         for thread in (*self._threads, threading.Thread(target=self._end_hung_workers, daemon=True)):
             thread.start()
 
-    def submit(
-        self, function: Callable[..., Result], *arguments: object, priority: int = 0
-    ) -> Future[Result]:
-        """Jobs with a lower `priority` start first."""
-        job = _Job(priority, next(self._arrivals), Future(), pickle.dumps((function, arguments)))
-        self._jobs.put(job)
+    @contextmanager
+    def share(self, shared: object) -> Iterator["Share"]:
+        """Several searches may use the pool at once, each from its own thread. The eldest is served first."""
+        self.shares.append(share := Share(self, cloudpickle.dumps(shared), next(self._arrivals)))
+        try:
+            yield share
+        finally:
+            self.shares.remove(share)
+
+    def put(self, priority: tuple[int, int], shared: bytes, request: bytes) -> Future[Any]:
+        self._jobs.put(job := _Job(priority, next(self._arrivals), Future(), shared, request))
+        if self._closed.is_set():
+            job.future.cancel()
         return job.future
 
     def __enter__(self) -> Self:
@@ -72,9 +78,11 @@ class Pool:
         self._closed.set()
         for worker in self._workers:
             worker.kill()
-            self._jobs.put(_Job(-1, next(self._arrivals), Future(), b""))  # wakes an idle thread
+            self.put((-1, 0), b"", b"")  # wakes an idle thread
         for thread in self._threads:
             thread.join()
+        while not self._jobs.empty():
+            self._jobs.get().future.cancel()  # wakes any search that waits for it
 
     def _serve(self, slot: int) -> None:
         while not self._closed.is_set():
@@ -82,22 +90,22 @@ class Pool:
             if not job.future.set_running_or_notify_cancel():
                 continue
             try:
-                job.future.set_result(self._run(slot, job.request))
+                job.future.set_result(self._run(slot, job))
             except Exception as error:
                 job.future.set_exception(error)
         self._workers[slot].close()
 
-    def _run(self, slot: int, request: bytes) -> Any:
+    def _run(self, slot: int, job: _Job) -> Any:
         for _ in range(_ATTEMPTS):
             if self._closed.is_set():
                 break
             began = time.monotonic()
             try:
-                result, error = self._workers[slot].call(request)
+                result, error = self._workers[slot].call(job.request, job.shared)
             except WorkerLost:
                 self._workers[slot].close()
                 if not self._closed.is_set():
-                    self._workers[slot] = Worker(self._shared)
+                    self._workers[slot] = Worker()
                 continue
             self._timeout = max(self._timeout, 4 * (time.monotonic() - began))
             if error:
@@ -115,3 +123,23 @@ class Pool:
                 self._timeout *= 2
                 for worker in hung:
                     worker.kill()
+
+
+class Share:
+    """Runs `function(shared, *arguments)` in a pool's workers."""
+
+    def __init__(self, pool: Pool, shared: bytes, seniority: int) -> None:
+        self._pool = pool
+        self._shared = shared
+        self._seniority = seniority
+
+    @property
+    def size(self) -> int:
+        """The workers that it should keep busy."""
+        return -(-self._pool.size // len(self._pool.shares))
+
+    def submit(
+        self, function: Callable[..., Result], *arguments: object, priority: int = 0
+    ) -> Future[Result]:
+        """Jobs with a lower `priority` start first."""
+        return self._pool.put((self._seniority, priority), self._shared, pickle.dumps((function, arguments)))

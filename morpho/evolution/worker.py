@@ -8,6 +8,8 @@ import time
 from contextlib import suppress
 from typing import Any
 
+_NOTHING = pickle.dumps(None)
+
 
 class WorkerLost(Exception):
     """The process died before it replied."""
@@ -16,7 +18,7 @@ class WorkerLost(Exception):
 class Worker:
     """A fresh interpreter. Unlike `multiprocessing`, it does not run the user's script again."""
 
-    def __init__(self, shared: bytes) -> None:
+    def __init__(self) -> None:
         environment = os.environ | {
             "PYTHONPATH": os.pathsep.join(sys.path),
             # There is a worker on every core already.
@@ -30,17 +32,17 @@ class Worker:
             env=environment,
             start_new_session=True,
         )
-        self._unsent = shared
+        self._shared: bytes | None = None
         self.busy_since: float | None = None
 
-    def call(self, request: bytes) -> tuple[Any, Exception | None]:
-        """The job's result, or the exception that it raised."""
+    def call(self, request: bytes, shared: bytes = _NOTHING) -> tuple[Any, Exception | None]:
+        """The job's result, or the exception that it raised. `shared` is sent only when it changes."""
         assert self._process.stdin and self._process.stdout
         self.busy_since = time.monotonic()
         try:
-            self._process.stdin.write(self._unsent + request)
+            self._process.stdin.write(pickle.dumps((None if shared is self._shared else shared, request)))
             self._process.stdin.flush()
-            self._unsent = b""
+            self._shared = shared
             reply: tuple[Any, Exception | None] = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             raise WorkerLost from error

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 import traceback
-from typing import Any
+from functools import lru_cache
 
 from morpho.errors import MorphoError
 
@@ -19,19 +19,24 @@ def serve(parent: int) -> None:
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing a job prints lands among the replies
 
+    shared = b""
     try:
-        shared = pickle.load(requests)
         while True:
-            function, arguments = pickle.load(requests)
-            replies.write(_reply(function, shared, *arguments))
+            changed, request = pickle.load(requests)
+            shared = changed or shared
+            replies.write(_reply(shared, request))
             replies.flush()
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         os._exit(0)  # the parent is gone
 
 
-def _reply(function: Any, *arguments: Any) -> bytes:
+_unpickled = lru_cache(maxsize=64)(pickle.loads)
+
+
+def _reply(shared: bytes, request: bytes) -> bytes:
     try:
-        return pickle.dumps((function(*arguments), None))
+        function, arguments = pickle.loads(request)
+        return pickle.dumps((function(_unpickled(shared), *arguments), None))
     except MorphoError as error:
         return pickle.dumps((None, error))
     except Exception:

@@ -1,8 +1,9 @@
 """The progress bar of a search."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from typing import Any
 
 from rich.console import Console
@@ -17,10 +18,10 @@ _TICKS = 10**9
 
 
 @contextmanager
-def progress_bar() -> Iterator[Watcher]:
+def progress_bar(name_of: Callable[[Run], str]) -> Iterator[Watcher]:
     """A `watch` function that draws on standard error: a bar in a terminal, a few lines in a log."""
     progress = Progress(
-        TextColumn("{task.description}"),
+        TextColumn("{task.description}", markup=False),
         BarColumn(bar_width=16),
         TextColumn(
             "gen {task.fields[generation]}  best {task.fields[best]}  {task.fields[rate]:.0f} robots/s"
@@ -33,43 +34,43 @@ def progress_bar() -> Iterator[Watcher]:
         redirect_stdout=False,
     )
     with progress if progress.console.is_terminal else nullcontext():
-        yield _Bar(progress).watch
+        yield _Bars(progress, name_of).watch
 
 
+@dataclass
 class _Bar:
-    def __init__(self, progress: Progress) -> None:
+    task: TaskID
+    began: float
+    last_logged: float
+    evaluations_before: int
+
+
+class _Bars:
+    """One for each run that is under way."""
+
+    def __init__(self, progress: Progress, name_of: Callable[[Run], str]) -> None:
         self._progress = progress
-        self._run: Run | None = None
-        self._task = TaskID(0)
-        self._began = self._last_logged = 0.0
-        self._evaluations_before = 0
+        self._name_of = name_of
+        self._bars: dict[Run, _Bar] = {}
 
     def watch(self, run: Run, totals: Totals) -> None:
+        progress, bar = self._progress, self._bars.get(run)
         now, done = time.monotonic(), int(_TICKS * run.plan.share_done(totals.children, totals.steps))
+        length = "" if run.plan.has_budget else f"/{run.settings.generations}"
         fields: dict[str, Any] = {
-            "generation": totals.generation
-            if run.plan.has_budget
-            else f"{totals.generation}/{run.settings.generations}",
-            "best": "-" if totals.best_fitness is None else f"{totals.best_fitness:.2f}",
-            "rate": 0.0,
+            "generation": f"{totals.generation}{length}",
+            "best": "-" if totals.best_fitness is None else f"{totals.best_fitness:.5g}",
+            "rate": (totals.evaluations - bar.evaluations_before) / (now - bar.began) if bar else 0.0,
         }
-        if run != self._run:
-            if self._run:
-                self._progress.remove_task(self._task)
-            self._run, self._began, self._last_logged, self._evaluations_before = (
-                run,
-                now,
-                now,
-                totals.evaluations,
-            )
-            self._task = self._progress.add_task(
-                f"seed {run.settings.seed}", total=_TICKS, completed=done, **fields
-            )
+        if not bar:
+            if done < _TICKS:
+                task = progress.add_task(self._name_of(run), total=_TICKS, completed=done, **fields)
+                self._bars[run] = _Bar(task, now, now, totals.evaluations)
             return
-        fields["rate"] = (totals.evaluations - self._evaluations_before) / (now - self._began)
-        self._progress.update(self._task, completed=done, refresh=True, **fields)
-        if not self._progress.console.is_terminal and (
-            done == _TICKS or now - self._last_logged > _SECONDS_BETWEEN_LOG_LINES
-        ):
-            self._last_logged = now
-            self._progress.console.print(self._progress.get_renderable())
+        progress.update(bar.task, completed=done, refresh=True, **fields)
+        is_due = not progress.console.is_terminal and now - bar.last_logged > _SECONDS_BETWEEN_LOG_LINES
+        if is_due or done == _TICKS:
+            bar.last_logged = now
+            progress.console.print(progress.make_tasks_table(t for t in progress.tasks if t.id == bar.task))
+        if done == _TICKS:
+            progress.remove_task(self._bars.pop(run).task)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from morpho.api.arguments import PathLike, as_path, as_whole_number
 from morpho.api.champion import Champion
 from morpho.api.robots import RobotSource, load
-from morpho.api.run import find_runs
+from morpho.api.run import Run, seed_runs
 from morpho.errors import MorphoError
 from morpho.views.playback import Playback
 from morpho.views.video import write_video
@@ -41,7 +41,7 @@ def replay(
 
 def _choose(source: RobotSource, lineage: int | None, generation: int | None) -> list[Champion]:
     if not isinstance(source, Champion) and as_path(source).is_dir():
-        runs = find_runs(as_path(source))
+        runs = seed_runs(as_path(source)) or [Run(as_path(source))]
         # Seeds run one after another, so the later ones may not have got far enough yet.
         ready = [run for run in runs if run.totals.children and run.totals.generation >= (generation or 0)]
         return [run.best(lineage, generation) for run in ready or runs]

@@ -25,7 +25,7 @@ _OPTIONS = " ".join(
 def show_in_window(playbacks: Iterable[Playback]) -> None:
     """Play each in turn. Closing the window ends the show."""
     # PyBullet ends its process when the window closes or cannot open, so it gets a process of its own.
-    with closing(Worker(pickle.dumps(None))) as window:
+    with closing(Worker()) as window:
         if not _survives(window, _open):
             raise MorphoError(
                 "there is no display that can open a window; add `--video walk.gif` to write a video"

@@ -60,8 +60,8 @@ def new_store(path):
 
 def checkpoints(store, problem, workers=1, founder=None, **settings):
     plan = Plan(SearchSettings(**{"seed": 1, "population": 4} | settings), problem.steps_per_episode, founder)
-    with Pool(problem, workers, timeout=30) as pool:
-        yield from search(problem, plan, store, pool)
+    with Pool(workers, timeout=30) as pool, pool.share(problem) as share:
+        yield from search(problem, plan, store, share)
 
 
 def searched(path, problem, workers=1, **settings):
