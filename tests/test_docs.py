@@ -26,7 +26,7 @@ def test_python_examples_run(page, tmp_path):
 @pytest.mark.parametrize("path", sorted(Path("bodies").glob("*.pkl")), ids=str)
 def test_ready_made_robots_are_as_listed(path):
     champion = morpho.load(path)
-    result = champion.problem.judge(champion.trajectory)
+    result = champion.problem.judge(champion.trajectory, champion.robot)
     [row] = [
         line
         for line in Path("bodies/README.md").read_text(encoding="utf-8").splitlines()

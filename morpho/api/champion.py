@@ -89,6 +89,8 @@ def _unpack_trajectory(file: ChampionFile, settings: Settings) -> Trajectory | N
     samples, links = steps.size, len(file.genome.body)
     link_shape = (*[settings.resolution + 1] * 3, 3) if settings.is_soft else (7,)
     expected = {"centre": (samples, 3), "touch": (samples, links), "shape": (samples, links, *link_shape)}
+    expected |= {"work": (samples,)} if "work" in arrays else {}
     if steps.ndim != 1 or not samples or {name: array.shape for name, array in arrays.items()} != expected:
         raise ValueError("its trajectory does not fit its body")
-    return Trajectory(steps, {name: arrays[name] for name in ALL_CHANNELS}, diverged=file.fitness is None)
+    channels = {name: arrays[name] for name in ALL_CHANNELS if name in arrays}
+    return Trajectory(steps, channels, file.fitness is None, steps_per_second=settings.steps_per_second)

@@ -1,4 +1,4 @@
-"""The defaults that an algorithm changes. Any setting that the user gives overrides them."""
+"""The defaults that an algorithm or a task changes. Any setting that the user gives overrides them."""
 
 from typing import Any
 
@@ -26,4 +26,9 @@ PRESETS: dict[str, dict[str, Any]] = {
         "mirror_limb_odds": 10,
     },
     "cma-es": {"population": 16},
+    "steer": {"bearing_input": True},
 }
+
+
+def preset_for(algorithm: object, task: object) -> dict[str, Any]:
+    return PRESETS.get(str(algorithm), {}) | PRESETS.get(str(task), {})

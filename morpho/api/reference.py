@@ -10,7 +10,7 @@ from morpho.section import Section
 
 
 def settings_toml() -> str:
-    """A settings file that sets every default, but leaves to the algorithm those that it chooses."""
+    """A settings file that sets every default, except those that the algorithm or the task chooses."""
     lines = []
     for title, fields in _sections().items():
         lines += [f"# ---- {title} ----", ""]

@@ -7,7 +7,7 @@ from typing import Any
 from morpho.api.arguments import PathLike, as_path
 from morpho.api.champion import Champion
 from morpho.api.run import Run
-from morpho.api.settings import make_settings, with_proper_names
+from morpho.api.settings import make_settings, with_custom_task, with_proper_names
 from morpho.errors import MorphoError
 from morpho.files import write_whole
 from morpho.formats.nndf import brain_nndf
@@ -16,6 +16,8 @@ from morpho.genome.genome import Genome
 from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.retest import Retest, retest_nudges, scores, summarise
 from morpho.locomotion.settings import EPISODE_SETTINGS
+from morpho.locomotion.tasks import FitnessFunction
+from morpho.physics.blocks import ground_round
 
 RobotSource = Champion | PathLike
 
@@ -38,6 +40,7 @@ class Evaluation:
         self._problem = problem
         self._genome = genome
         self._result = problem.run(genome)
+        self.task = problem.task
         self.fitness = self._result.fitness  # None if the episode diverged
         self.metres = self._result.metres  # gained toward the target
 
@@ -59,10 +62,8 @@ class Evaluation:
 
     @cached_property
     def _retest(self) -> Retest:
-        settings = self._problem.settings
-        return summarise(
-            [self._problem.run(self._genome, nudge) for nudge in retest_nudges(settings)], settings
-        )
+        nudges = retest_nudges(self._problem.settings)
+        return summarise([self._problem.run(self._genome, nudge) for nudge in nudges], self._problem.task)
 
 
 def load(source: RobotSource) -> Champion:
@@ -75,13 +76,15 @@ def load(source: RobotSource) -> Champion:
     return Run(path).best() if path.is_dir() else Champion.read(path)
 
 
-def evaluate(robot: RobotSource, **settings: Any) -> Evaluation:
+def evaluate(robot: RobotSource, *, fitness: FitnessFunction | None = None, **settings: Any) -> Evaluation:
     """Score a robot under the settings that it evolved with, changed by any given here."""
     champion = load(robot)
     for name in with_proper_names(settings).keys() - EPISODE_SETTINGS:
         raise MorphoError(f"{name} shapes a search, and cannot change a robot's score; leave it out")
-    problem = Locomotion(make_settings(champion.settings.plain(), {"budget": None}, settings))
-    return Evaluation(problem, champion.genome)
+    changed = make_settings(
+        champion.settings.plain(), {"budget": None}, *with_custom_task([settings], fitness)
+    )
+    return Evaluation(Locomotion(changed, fitness), champion.genome)
 
 
 def export(robot: RobotSource, folder: PathLike) -> list[Path]:
@@ -94,7 +97,9 @@ def export(robot: RobotSource, folder: PathLike) -> list[Path]:
     texts = {
         "body.urdf": body_urdf(rigid, champion.settings.link_friction),
         "brain.nndf": brain_nndf(rigid),
-        "ground.urdf": ground_urdf(champion.settings.ground_friction),
+        "ground.urdf": ground_urdf(
+            champion.settings.ground_friction, *ground_round(rigid, champion.settings)
+        ),
     }
     contents = {as_path(folder) / name: text.encode() for name, text in texts.items()}
     for path, content in contents.items():

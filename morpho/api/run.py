@@ -15,7 +15,7 @@ from morpho.evolution.problem import cost
 from morpho.evolution.store import Child, Store, Totals
 from morpho.formats.champion import Origin
 from morpho.locomotion.problem import Locomotion
-from morpho.locomotion.retest import scores
+from morpho.locomotion.retest import Result, scores
 
 STORE_NAME = "run.sqlite"
 TRIALS_NAME = "seeds.json"
@@ -140,9 +140,10 @@ class Run:
         champion, totals = self.best(), self.totals
         if champion.trajectory is None or champion.retest is None:
             raise MorphoError(f"{self.folder} has not finished; resume it first")
+        metres = 0.0 if champion.fitness is None else self.problem.task.metres(champion.trajectory)
         return {
             "seed": self.settings.seed,
-            **scores(self.problem.judge(champion.trajectory), champion.retest),
+            **scores(Result(champion.fitness, metres, totals.steps), champion.retest),
             "champion": str(self.champion),
             "generations": totals.generation,
             "evaluations": totals.evaluations,

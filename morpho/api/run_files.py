@@ -35,13 +35,13 @@ class Snapshots:
 def write_archive(run: Run) -> None:
     folder, table, bin_height = run.folder / "archive", io.StringIO(), run.settings.height_bin
     writer = csv.writer(table)
-    writer.writerow(["file", "links", "least_height", "fitness", "metres"])
+    writer.writerow(["file", "links", "least_height", "fitness", "gain"])
     for (links, height), elite in run.archive().items():
         if elite.fitness is not None:
             name = f"links-{links:02}_height-{height * bin_height:g}.pkl"
             elite.save(folder / name)
             writer.writerow(
-                [name, links, height * bin_height, elite.fitness, run.problem.task.metres_of(elite.fitness)]
+                [name, links, height * bin_height, elite.fitness, run.problem.task.gain(elite.fitness)]
             )
     write_whole(folder / "archive.csv", table.getvalue().encode())
 

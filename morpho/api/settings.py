@@ -1,13 +1,14 @@
 """The one settings model behind flags, TOML files, the Python API and the run store."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import cloudpickle
 from pydantic import ValidationError, model_validator
 
-from morpho.api.presets import PRESETS
+from morpho.api.presets import preset_for
 from morpho.errors import MorphoError, blamed_on, first_fault
 from morpho.evolution.settings import SearchSettings
 from morpho.files import proper_name, read_toml
@@ -20,7 +21,7 @@ class Settings(RobotSettings, SearchSettings):
     @model_validator(mode="before")
     @classmethod
     def _add_presets(cls, given: dict[str, Any]) -> dict[str, Any]:
-        preset = PRESETS.get(str(given.get("algorithm")), {})
+        preset = preset_for(given.get("algorithm"), given.get("task"))
         # A preset end of a range must not clash with the end that the user gave.
         free = {name: value for name, value in preset.items() if _other_end(name) not in given}
         return free | given
@@ -33,7 +34,7 @@ class Settings(RobotSettings, SearchSettings):
 
     @model_validator(mode="after")
     def _check_budget(self) -> Self:
-        first_generation = self.population * self.episodes * self.steps
+        first_generation = self.population * self.episodes * self.steps_per_episode
         if self.budget is not None and self.budget < first_generation:
             raise ValueError(
                 f"budget must be at least population × episodes × steps, which is {first_generation}"
@@ -56,6 +57,8 @@ def make_settings(*layers: Mapping[str, Any]) -> Settings:
     """Validate settings from several sources, each of which overrides those before it."""
     values: dict[str, Any] = {}
     for layer in map(with_proper_names, layers):
+        if layer.get("task", "custom") != "custom":
+            values.pop("fitness_name", None)
         if "generations" in layer and "budget" not in layer:
             values.pop("budget", None)
         values |= layer
@@ -63,6 +66,23 @@ def make_settings(*layers: Mapping[str, Any]) -> Settings:
         return Settings.model_validate(values)
     except ValidationError as error:
         raise MorphoError(f"bad setting: {first_fault(error)}") from error
+
+
+def with_custom_task(layers: Sequence[Mapping[str, Any]], fitness: object) -> list[Mapping[str, Any]]:
+    """The layers, then what records that `fitness` is the task, if it is given."""
+    if fitness is None:
+        return list(layers)
+    if not callable(fitness):
+        raise MorphoError("fitness must be a function of a trajectory; to choose a task by name, use task=")
+    if any(layer.get("task", "custom") != "custom" for layer in layers):
+        raise MorphoError("give either a task or a fitness function, not both")
+    try:
+        cloudpickle.dumps(fitness)
+    except Exception as error:  # objects refuse in all kinds of ways
+        raise MorphoError(
+            f"the fitness function cannot be sent to workers ({error}); keep open files and locks out of it"
+        ) from error
+    return [*layers, {"task": "custom", "fitness_name": getattr(fitness, "__name__", type(fitness).__name__)}]
 
 
 def with_proper_names(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -80,7 +100,8 @@ def with_proper_names(given: Mapping[str, Any]) -> dict[str, Any]:
             raise MorphoError(f"the setting {name} is given twice; keep one")
         if isinstance(value, bool) and Settings.model_fields[name].annotation is not bool:
             raise MorphoError(f"the setting {name} is not a switch; give it a value other than true or false")
-        values[name] = value.strip().lower() if isinstance(value, str) else value
+        is_word = isinstance(value, str) and Settings.model_fields[name].annotation is not str
+        values[name] = value.strip().lower() if is_word else value
     return values
 
 

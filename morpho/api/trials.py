@@ -21,6 +21,7 @@ from morpho.errors import MorphoError, first_fault
 from morpho.evolution.pool import Pool
 from morpho.evolution.store import Totals
 from morpho.files import write_whole
+from morpho.locomotion.tasks import FitnessFunction
 
 # More would share the coordinator's one core, and fill the screen with progress bars.
 _MOST_RUNS_AT_ONCE = 16
@@ -36,12 +37,16 @@ class Trials(BaseModel, frozen=True):
 
     @classmethod
     def planned(
-        cls, seeds: Iterable[int], layers: Sequence[Mapping[str, Any]], start: RobotSource | None
+        cls,
+        seeds: Iterable[int],
+        layers: Sequence[Mapping[str, Any]],
+        start: RobotSource | None,
+        fitness: FitnessFunction | None = None,
     ) -> Self:
         listed = [] if isinstance(seeds, str | int) else list(islice(seeds, MAX_NUMBERS + 1))
         if not 1 <= len(listed) <= MAX_NUMBERS:
             raise MorphoError(f"give a list or range of 1 to {MAX_NUMBERS} seeds")
-        shared, founder = set_up(layers, start)
+        shared, founder = set_up(layers, start, fitness)
         checked = sorted({make_settings({"seed": seed}).seed for seed in listed})
         return cls(seeds=checked, settings=shared.plain() | {"seed": None}, founder=founder)
 
@@ -73,6 +78,7 @@ def evolve_seeds(
     workers: int | None = None,
     config: PathLike | None = None,
     start: RobotSource | None = None,
+    fitness: FitnessFunction | None = None,
     watch: Watcher | None = None,
     **settings: Any,
 ) -> list[Run]:
@@ -80,10 +86,10 @@ def evolve_seeds(
     cores = workers_to_use(workers)
     if "seed" in settings:
         raise MorphoError("give either one seed or several seeds, not both")
-    trials = Trials.planned(seeds, [read_config(config), settings], start)
+    trials = Trials.planned(seeds, [read_config(config), settings], start, fitness)
     with claim_folder(out, f"seeds-{trials.seeds[0]}-{trials.seeds[-1]}") as folder:
         trials.save(folder)
-    return resume_seeds(folder, workers=cores, watch=watch)
+    return resume_seeds(folder, workers=cores, fitness=fitness, watch=watch)
 
 
 def resume_seeds(
@@ -91,6 +97,7 @@ def resume_seeds(
     *,
     workers: int | None = None,
     generations: int | None = None,
+    fitness: FitnessFunction | None = None,
     watch: Watcher | None = None,
 ) -> list[Run]:
     """`resume` for each run in a folder that `evolve_seeds` made. One that fails holds up no other."""
@@ -100,10 +107,12 @@ def resume_seeds(
         trials = trials.model_copy(update={"extensions": [*trials.extensions, length]})
         extended(trials.settings_of(0), trials.extensions)  # refuses a bad length
         trials.save(home)
-    return run_trials({home: trials}, cores, watch)[home]
+    return run_trials({home: trials}, cores, watch, fitness)[home]
 
 
-def run_trials(plans: Mapping[Path, Trials], workers: int, watch: Watcher | None) -> dict[Path, list[Run]]:
+def run_trials(
+    plans: Mapping[Path, Trials], workers: int, watch: Watcher | None, fitness: FitnessFunction | None = None
+) -> dict[Path, list[Run]]:
     """Finish every seed of every folder. Several go at once, so no core waits while one starts or ends."""
     # Seed by seed, so that an experiment that is stopped half way can already be compared.
     turns = sorted(((seed, home) for home in plans for seed in plans[home].seeds), key=lambda turn: turn[0])
@@ -119,7 +128,7 @@ def run_trials(plans: Mapping[Path, Trials], workers: int, watch: Watcher | None
         try:
             run = _run_of(seed, plans[home], home)
             lengths = [length for length in plans[home].extensions if length > run.settings.generations]
-            return carry_on(run, pool, watch_in_turn, lengths)
+            return carry_on(run, pool, watch_in_turn, fitness, lengths)
         except MorphoError as error:
             return error
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from morpho.cli.options import PATH, given, json_option, set_option
+from morpho.cli.options import PATH, given, json_option, set_option, task_option, terrain_option
 from morpho.cli.summary import print_scores
 
 
@@ -14,6 +14,8 @@ from morpho.cli.summary import print_scores
 @click.argument("robot", type=PATH)
 @click.option("--engine", metavar="NAME", help="The physics engine.  [default: the robot's own]")
 @click.option("--steps", type=int, help="Steps in an episode.  [default: the robot's own]")
+@task_option
+@terrain_option
 @set_option
 @json_option
 def evaluate(robot: Path, assignments: dict[str, Any], as_json: bool, **flags: Any) -> None:
@@ -23,8 +25,9 @@ def evaluate(robot: Path, assignments: dict[str, Any], as_json: bool, **flags: A
     """
     from morpho.api import robots
 
-    scores = robots.evaluate(robot, **given(assignments, **flags)).summary()
+    evaluation = robots.evaluate(robot, **given(assignments, **flags))
+    scores = evaluation.summary()
     if as_json:
         click.echo(json.dumps(scores))
     else:
-        print_scores(scores)
+        print_scores(scores, evaluation.task)

@@ -70,3 +70,5 @@ set_option = click.option(
 )
 workers_option = click.option("--workers", type=int, help="Worker processes.  [default: one for each core]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+task_option = click.option("--task", metavar="NAME", help="reach, travel, jump, steer or efficiency.")
+terrain_option = click.option("--terrain", metavar="NAME", help="flat, slope, steps or rough.")

@@ -5,7 +5,16 @@ from typing import Any
 
 import click
 
-from morpho.cli.options import NUMBERS, PATH, given, json_option, set_option, workers_option
+from morpho.cli.options import (
+    NUMBERS,
+    PATH,
+    given,
+    json_option,
+    set_option,
+    task_option,
+    terrain_option,
+    workers_option,
+)
 from morpho.cli.summary import print_run, print_seeds, watching
 
 
@@ -22,6 +31,8 @@ from morpho.cli.summary import print_run, print_seeds, watching
     metavar="NAME",
     help="halving is the strongest; also random, afpo, map-elites, cma-es.  [default: hill-climber]",
 )
+@task_option
+@terrain_option
 @click.option("--from", "start", type=PATH, metavar="ROBOT", help="Carry on evolving this robot.")
 @click.option(
     "--config", type=PATH, metavar="FILE", help="A TOML file of settings; other options override it."
@@ -40,7 +51,7 @@ def search(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Evolve a robot that walks toward the target."""
+    """Evolve a robot: by default, to walk toward a target on flat ground."""
     from morpho.api.evolving import evolve
     from morpho.api.trials import evolve_seeds
 

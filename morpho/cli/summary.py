@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from morpho.api.evolving import Watcher
     from morpho.api.run import Run
     from morpho.evolution.store import Totals
+    from morpho.locomotion.task import Task
 
 
 def command_line(command: str, path: Path) -> str:
@@ -48,16 +49,19 @@ def watching(several_seeds: bool) -> Iterator["Watcher"]:
         raise
 
 
-def print_scores(scores: dict[str, Any]) -> None:
+def print_scores(scores: dict[str, Any], task: "Task") -> None:
+    def described(fitness: float, metres: float) -> str:
+        if task.lower_is_better:
+            return f"{fitness:.2f} {task.unit}, {metres:.2f} m gained"
+        return f"{fitness:.4g} {task.unit}" + f", {metres:.2f} m toward the target" * task.has_target
+
     if scores["fitness"] is None:
         click.echo("Fitness  none: the episode diverged")
     else:
-        click.echo(f"Fitness  {scores['fitness']:.2f} m from the target, {scores['metres']:.2f} m gained")
+        click.echo(f"Fitness  {described(scores['fitness'], scores['metres'])}")
     diverged = f" ({scores['retests_diverged']} diverged)" if scores["retests_diverged"] else ""
-    click.echo(
-        f"Retest   {scores['retest']:.2f} m from the target, {scores['retest_metres']:.2f} m gained, "
-        f"on average over nudged starts{diverged}"
-    )
+    retest = described(scores["retest"], scores["retest_metres"])
+    click.echo(f"Retest   {retest}, on average over nudged starts{diverged}")
 
 
 def print_run(run: "Run", as_json: bool) -> None:
@@ -65,7 +69,7 @@ def print_run(run: "Run", as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(summary))
         return
-    print_scores(summary)
+    print_scores(summary, run.problem.task)
     click.echo(
         f"Search   seed {summary['seed']}, {summary['generations']} generations, "
         f"{summary['evaluations']} robots, {summary['diverged']} diverged"
@@ -90,5 +94,5 @@ def print_seeds(runs: Sequence["Run"], as_json: bool) -> None:
     click.echo("".join(f"{name:>15}" for name in columns))
     for summary in summaries:
         cells = (summary[name] for name in columns)
-        click.echo("".join(f"{cell:15.2f}" if isinstance(cell, float) else f"{cell!s:>15}" for cell in cells))
+        click.echo("".join(f"{cell:15.5g}" if isinstance(cell, float) else f"{cell!s:>15}" for cell in cells))
     click.echo(f"Watch the champions: {command_line('replay', runs[0].folder.parent)}")

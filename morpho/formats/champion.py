@@ -51,7 +51,7 @@ class ChampionFile(_Record):
     origin: Origin
     fitness: float | None  # None if it diverged
     starts: tuple[int, int]  # the range of those that `fitness` is the mean of
-    retest: dict[str, float] | None
+    retest: dict[str, float | tuple[float, ...]] | None
     trajectory: dict[str, PackedArray] | None  # `steps` and each channel
 
 

@@ -3,6 +3,8 @@
 The PyBullet engine loads this same text, so an exported robot is the one that was scored.
 """
 
+import math
+from collections.abc import Sequence
 from html import escape
 
 from morpho.formats.numbers import spaced, spaced_offset
@@ -23,16 +25,39 @@ def body_urdf(robot: Robot, friction: float) -> str:
     return f'<robot name="robot">{"".join((*links, *joints))}\n</robot>\n'
 
 
-def ground_urdf(friction: float) -> str:
-    """A static slab whose top is at z = 0."""
-    slab = Box("ground", GROUND_SIZE, (0.0, 0.0, -GROUND_SIZE[2] / 2), mass=0.0, sensor=False)
-    return f'<robot name="ground">{_link(slab, ORIGIN, GROUND_COLOUR, friction)}\n</robot>\n'
+def ground_urdf(friction: float, blocks: Sequence[Box] = (), turn: float = 0.0) -> str:
+    """A static slab whose top is at z = 0, or else `blocks`, all turned about z by `turn` radians."""
+    if not blocks:
+        slab = Box("ground", GROUND_SIZE, (0.0, 0.0, -GROUND_SIZE[2] / 2), mass=0.0, sensor=False)
+        return f'<robot name="ground">{_link(slab, ORIGIN, GROUND_COLOUR, friction)}\n</robot>\n'
+    cosine, sine = math.cos(turn), math.sin(turn)
+    shapes = []
+    for block in blocks:
+        x, y, z = block.centre
+        origin = (
+            f'<origin xyz="{spaced((x * cosine - y * sine, x * sine + y * cosine, z))}" rpy="0 0 {turn!r}"/>'
+        )
+        shapes.append(f"\n    <collision>{origin}{_geometry(block)}</collision>")
+    return f"""<robot name="ground">
+  <link name="ground">
+    <contact><lateral_friction value="{friction!r}"/></contact>
+    <inertial>
+      <mass value="0"/>
+      <inertia ixx="0" iyy="0" izz="0" ixy="0" ixz="0" iyz="0"/>
+    </inertial>{"".join(shapes)}
+  </link>
+</robot>
+"""
+
+
+def _geometry(box: Box) -> str:
+    return f'<geometry><box size="{spaced(box.size)}"/></geometry>'
 
 
 def _link(link: Box, frame: Vector, colour: Colour, friction: float) -> str:
     name = escape(link.name)
     origin = f'<origin xyz="{spaced_offset(link.centre, frame)}"/>'
-    geometry = f'<geometry><box size="{spaced(link.size)}"/></geometry>'
+    geometry = _geometry(link)
     x, y, z = (link.mass * side**2 / 12 for side in link.size)
     return f"""
   <link name="{name}">

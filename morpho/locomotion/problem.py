@@ -1,6 +1,8 @@
 """Robots, as a problem that `evolution` can search."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
@@ -18,8 +20,9 @@ from morpho.genome.weights import brain_vector, with_brain_vector
 from morpho.locomotion.retest import Result, selection_nudge
 from morpho.locomotion.settings import RobotSettings
 from morpho.locomotion.stopping import hopelessness
-from morpho.locomotion.task import ReachTarget
-from morpho.physics.engine import require_engine
+from morpho.locomotion.tasks import FitnessFunction, task_of
+from morpho.physics.blocks import blocks_for
+from morpho.physics.engine import Channel, require_engine
 from morpho.physics.soft.time_step import stable_substeps
 from morpho.physics.trajectory import ALL_CHANNELS, Trajectory, simulate
 from morpho.physics.world import NO_NUDGE, Nudge
@@ -28,11 +31,12 @@ _FRAMES_PER_SECOND = 60
 
 
 class Locomotion:
-    def __init__(self, settings: RobotSettings) -> None:
+    def __init__(self, settings: RobotSettings, fitness: FitnessFunction | None = None) -> None:
         self.settings = settings
-        self.task = ReachTarget(settings.target)
+        self.task = task_of(settings, fitness)
         self.lower_is_better = self.task.lower_is_better
-        self.steps_per_episode = settings.steps
+        self.steps_per_episode = settings.steps_per_episode
+        self._frame_interval = max(settings.steps_per_second // _FRAMES_PER_SECOND, 1)
 
     def create(self, rng: Generator) -> Genome:
         return random_genome(self.settings, rng)
@@ -45,7 +49,12 @@ class Locomotion:
             stiffest = self.settings.youngs_modulus * self.settings.stiffness_span**0.5
             smallest = np.full((1, 3), self.settings.min_side / self.settings.resolution)
             stable_substeps(smallest, np.array([stiffest]), self.settings)
-        return random_genome(largest, default_rng(0))
+        genome = random_genome(largest, default_rng(0))
+        if not self.settings.is_soft:
+            blocks_for(self.robot(genome), self.settings, lambda seat, centre: None)
+        if self.settings.task == "custom":
+            self.run(genome)
+        return genome
 
     def vary(self, genome: Genome, rng: Generator, progress: float) -> tuple[Genome | None, str]:
         return mutate(genome, self.settings, rng, progress)
@@ -59,22 +68,22 @@ class Locomotion:
         """With early stopping, the mean so far must beat the rival after every episode, not just the last."""
         robot, task, settings = self.robot(genome), self.task, self.settings
         rival = (
-            task.metres_of(fitness_to_beat)
-            if settings.early_stopping and fitness_to_beat is not None
-            else None
+            task.gain(fitness_to_beat) if settings.early_stopping and fitness_to_beat is not None else None
         )
         fitnesses: list[float] = []
         steps, needed = 0, rival or 0.0
         for start in starts:
-            is_hopeless = None if rival is None else hopelessness(task, settings, rival, needed)
-            nudge = selection_nudge(start, settings)
-            trajectory = simulate(robot, settings, nudge, task.channels, task.interval, is_hopeless)
-            steps += int(trajectory.steps[-1])
-            if trajectory.diverged or trajectory.stopped:
+            is_hopeless = None
+            if rival is not None and task.progress((0, 0, 0)) < math.inf:
+                is_hopeless = hopelessness(task, settings, rival, needed)
+            trajectory = self._simulate(robot, selection_nudge(start, settings), is_hopeless=is_hopeless)
+            result = self.judge(trajectory, robot)
+            steps += result.steps
+            if result.fitness is None:
                 return Score(None, steps, trajectory.stopped)
-            fitnesses.append(task.fitness(trajectory))
+            fitnesses.append(result.fitness)
             if rival is not None and start != starts[-1]:
-                needed -= task.metres_of(fitnesses[-1])
+                needed -= task.gain(result.fitness)
                 if needed >= 0:
                     return Score(None, steps, stopped=True)
                 needed += rival
@@ -106,17 +115,35 @@ class Locomotion:
         return develop(genome, masses, settings.target)
 
     def run(self, genome: Genome, nudge: Nudge = NO_NUDGE) -> Result:
-        return self.judge(
-            simulate(self.robot(genome), self.settings, nudge, self.task.channels, self.task.interval)
-        )
+        robot = self.robot(genome)
+        return self.judge(self._simulate(robot, nudge), robot)
 
     def record(self, genome: Genome) -> Trajectory:
         """The episode that `evaluate` scores, with all that a replay needs."""
-        interval = max(self.settings.steps_per_second // _FRAMES_PER_SECOND, 1)
-        return simulate(self.robot(genome), self.settings, NO_NUDGE, ALL_CHANNELS, interval)
+        return self._simulate(self.robot(genome), NO_NUDGE, ALL_CHANNELS)
 
-    def judge(self, trajectory: Trajectory) -> Result:
-        steps = int(trajectory.steps[-1])
-        if trajectory.diverged:
+    def judge(self, trajectory: Trajectory, robot: Robot) -> Result:
+        steps = int(np.diff(trajectory.steps).clip(0).sum())
+        fitness = (
+            math.nan if trajectory.diverged or trajectory.stopped else self.task.fitness(trajectory, robot)
+        )
+        if not math.isfinite(fitness):
             return Result(None, 0.0, steps)
-        return Result(self.task.fitness(trajectory), self.task.metres(trajectory), steps)
+        return Result(fitness, self.task.metres(trajectory), steps)
+
+    def _simulate(
+        self,
+        robot: Robot,
+        nudge: Nudge,
+        recorded: tuple[Channel, ...] = (),
+        is_hopeless: Callable[[int, list[float]], bool] | None = None,
+    ) -> Trajectory:
+        interval = self._frame_interval if recorded or self.task.needs_every_frame else None
+        channels, legs = recorded or self.task.channels, []
+        for goal in self.settings.goals:
+            legs.append(
+                simulate(replace(robot, goal=goal), self.settings, nudge, channels, interval, is_hopeless)
+            )
+            if legs[-1].diverged:
+                break
+        return Trajectory.joined(legs)

@@ -8,6 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from morpho.locomotion.settings import TaskSettings
+from morpho.locomotion.task import Task
 from morpho.physics.world import NO_NUDGE, Nudge
 
 # The same for every run, so that retests can be compared. Selection never uses these starts.
@@ -26,11 +27,12 @@ class Result:
 
 @dataclass(frozen=True)
 class Retest:
-    """Means over nudged starts. A diverged episode counts as the worst other one, and gains nothing."""
+    """Means over nudged starts. A diverged episode counts as the worst other one, or as doing nothing."""
 
     fitness: float
     metres: float
     diverged: int
+    fitnesses: tuple[float, ...] = ()  # of each episode, as counted
 
 
 def retest_nudges(settings: TaskSettings) -> list[Nudge]:
@@ -48,11 +50,13 @@ def _random_nudge(settings: TaskSettings, rng: np.random.Generator) -> Nudge:
     return Nudge(*rng.uniform((settings.min_lift, 0, 0), highest).tolist())
 
 
-def summarise(results: Sequence[Result], settings: TaskSettings) -> Retest:
-    gains = [result.metres for result in results if result.fitness is not None]
-    diverged = len(results) - len(gains)
-    metres = fmean(gains + [min([0.0, *gains])] * diverged)
-    return Retest(math.hypot(*settings.target) - metres, metres, diverged)
+def summarise(results: Sequence[Result], task: Task) -> Retest:
+    fitnesses = [result.fitness for result in results if result.fitness is not None]
+    metres = [result.metres for result in results if result.fitness is not None]
+    diverged = len(results) - len(fitnesses)
+    fitnesses += [min([task.idle_fitness, *fitnesses], key=task.gain)] * diverged
+    metres += [min([0.0, *metres])] * diverged
+    return Retest(fmean(fitnesses), fmean(metres), diverged, tuple(fitnesses))
 
 
 def scores(result: Result, retest: Retest) -> dict[str, float | None]:

@@ -1,6 +1,7 @@
 """The settings of the robot problem."""
 
-from typing import Annotated, Self
+import math
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -9,12 +10,26 @@ from morpho.physics.world import World
 from morpho.section import Section
 
 Coordinate = Annotated[float, Field(ge=-10_000, le=10_000)]
+Point = tuple[Coordinate, Coordinate]
 
 
 class TaskSettings(Section):
     """Fitness and retests"""
 
-    target: tuple[Coordinate, Coordinate] = Field((-100.0, -100.0), description="The point to reach, in m.")
+    task: Literal["reach", "travel", "jump", "steer", "efficiency", "custom"] = Field(
+        "reach", description="reach, travel, jump, steer or efficiency. `fitness=` in the API sets custom."
+    )
+    target: Point = Field((-100.0, -100.0), description="The point to reach, in m. Terrain climbs toward it.")
+    targets: tuple[Point, ...] = Field(
+        ((30.0, 0.0), (-15.0, 26.0), (-15.0, -26.0)),
+        min_length=2,
+        max_length=100,
+        description="The points to `steer` to, each from the start, in m.",
+    )
+    resting_power: float = Field(
+        1.0, ge=1e-3, le=1e6, description="What `efficiency` charges just for being alive, in W/kg."
+    )
+    fitness_name: str = Field("", description="The name of a `custom` task's function. The API records it.")
     retests: int = Field(20, ge=1, le=10_000, description="Nudged starts in a retest.")
     min_lift: float = Field(0.001, ge=0, description="Least lift of a nudged start, in m.")
     max_lift: float = Field(0.02, le=100, description="Most lift of a nudged start, in m.")
@@ -49,6 +64,19 @@ class RobotSettings(SelectionSettings, TaskSettings, World, GenomeSettings):
     @property
     def is_soft(self) -> bool:
         return self.engine == "soft"
+
+    @property
+    def uphill(self) -> float:
+        return math.atan2(self.target[1], self.target[0])
+
+    @property
+    def goals(self) -> tuple[Point, ...]:
+        """An episode has a leg for each."""
+        return self.targets if self.task == "steer" else (self.target,)
+
+    @property
+    def steps_per_episode(self) -> int:
+        return self.steps * len(self.goals)
 
 
 # Those that can change a given robot's score.

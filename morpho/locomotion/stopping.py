@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from morpho.locomotion.settings import RobotSettings
-from morpho.locomotion.task import ReachTarget
+from morpho.locomotion.task import Task
 
 # In m/s. Without it, a rival that barely moves would stop any child that rocks backward.
 _LEAST_RIVAL_SPEED = 0.25
 
 
 def hopelessness(
-    task: ReachTarget, settings: RobotSettings, rival_metres: float, metres_needed: float
+    task: Task, settings: RobotSettings, rival_metres: float, metres_needed: float
 ) -> Callable[[int, list[float]], bool]:
     """Whether a robot would now need over `catch_up` times its rival's mean speed to gain `metres_needed`."""
     rival_pace = max(rival_metres / settings.steps, _LEAST_RIVAL_SPEED / settings.steps_per_second)

@@ -1,34 +1,52 @@
 """What a robot is asked to do."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from statistics import fmean
 
+from morpho.genome.robot import Robot
+from morpho.locomotion.settings import RobotSettings
 from morpho.physics.engine import Channel
 from morpho.physics.trajectory import Trajectory
 
 
-@dataclass(frozen=True)
-class ReachTarget:
-    """Fitness is the level distance from the centre of mass to the target when the episode ends."""
-
-    target: tuple[float, float]
-
-    lower_is_better = True
-    fitness_label = "Distance to target (m), lower is better"
+class Task(ABC):
+    measure: str  # what the fitness is, as an axis would be labelled
+    unit: str  # words to follow a fitness
+    lower_is_better = False
+    has_target = True
     channels: tuple[Channel, ...] = ("centre",)
-    interval: int | None = None  # the start and the end are enough
+    needs_every_frame = False  # or else only the start and the end
 
-    def fitness(self, trajectory: Trajectory) -> float:
-        return math.dist(trajectory["centre"][-1, :2], self.target)
+    def __init__(self, settings: RobotSettings) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def fitness(self, trajectory: Trajectory, robot: Robot) -> float: ...
+
+    @property
+    def idle_fitness(self) -> float:
+        """Of a robot that never moves."""
+        return 0.0
+
+    @property
+    def fitness_label(self) -> str:
+        return f"{self.measure}, {'lower' if self.lower_is_better else 'higher'} is better"
+
+    def gain(self, fitness: float) -> float:
+        """By how much a fitness is better than doing nothing."""
+        return self.idle_fitness - fitness if self.lower_is_better else fitness - self.idle_fitness
+
+    def progress(self, centre: Sequence[float]) -> float:
+        """The most that a robot at `centre` can have gained. A task that cannot tell stops no episode."""
+        return math.inf
 
     def metres(self, trajectory: Trajectory) -> float:
         """The ground gained toward the target."""
-        return math.dist(trajectory["centre"][0, :2], self.target) - self.fitness(trajectory)
+        return self.distance_left(trajectory, 0) - self.distance_left(trajectory, -1)
 
-    def progress(self, centre: Sequence[float]) -> float:
-        """The metres gained so far. Every episode starts above the origin."""
-        return self.metres_of(math.dist(centre[:2], self.target))
-
-    def metres_of(self, fitness: float) -> float:
-        return math.hypot(*self.target) - fitness
+    def distance_left(self, trajectory: Trajectory, sample: int) -> float:
+        """On the level, from the centre of mass. With several legs, it is their mean."""
+        legs = zip(trajectory.legs, self.settings.goals, strict=True)
+        return fmean(math.dist(leg["centre"][sample, :2], goal) for leg, goal in legs)

@@ -10,14 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.formats.urdf import body_urdf, ground_urdf
+from morpho.genome.body import Vector
 from morpho.genome.robot import Robot
+from morpho.physics.blocks import Blocks, blocks_for
 from morpho.physics.engine import Channel
 from morpho.physics.neurons import build_network, thinker
 from morpho.physics.quiet import pybullet as pb
 from morpho.physics.world import Nudge, World
 
 _BASE = -1
-_ANY_LINK = -2
+_ANY_BODY, _ANY_LINK = -1, -2
+_UPRIGHT = (0, 0, 0, 1)
 # Connecting takes a third as long as a small robot's episode, so finished episodes pass their client on.
 _idle_clients: list[int] = []
 
@@ -25,7 +28,18 @@ _idle_clients: list[int] = []
 class BulletEpisode:
     def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:
         self.client = _idle_clients.pop() if _idle_clients else pb.connect(pb.DIRECT)
-        self.ground, self.body = _build_world(self.client, robot, world, nudge)
+        self.blocks = blocks_for(robot, world, self._move_block)
+        _empty_world(self.client, world)
+        if self.blocks:
+            self.ground, self._block_bodies = _ANY_BODY, _add_blocks(self.client, self.blocks, world)
+        else:
+            self.ground = _load(self.client, ground_urdf(world.ground_friction))
+        self.body = _add_robot(self.client, robot, world, nudge)
+        self._contact_points = (
+            _outer_contacts if self.blocks and world.self_collision else pb.getContactPoints
+        )
+        self._step_physics = pb.stepSimulation
+        self._work, self._step_seconds = 0.0, 1 / world.steps_per_second
 
         # PyBullet numbers links in an order of its own, and a joint by its child link.
         joints = range(len(robot.joints))
@@ -52,7 +66,7 @@ class BulletEpisode:
         # Everything else in this loop is overhead on `stepSimulation`, so it does as little as it can.
         client, body, ground = self.client, self.body, self.ground
         bits, sensors = self._bits, self._sensors
-        step, contact_points = pb.stepSimulation, pb.getContactPoints
+        step, contact_points = self._step_physics, self._contact_points
         first, self._step = self._step + 1, self._step + steps
         for now in range(first, first + steps):
             step(client)
@@ -62,6 +76,14 @@ class BulletEpisode:
             if (touching ^ self._touching) & sensors or self._restless:
                 self._react(touching, now)
             self._touching = touching
+
+    def _step_and_meter(self, client: int) -> None:
+        pb.stepSimulation(client)
+        for _, speed, _, torque in pb.getJointStates(self.body, self._joint_numbers, client):
+            self._work += max(speed * torque, 0) * self._step_seconds
+
+    def _move_block(self, seat: int, centre: Vector) -> None:
+        pb.resetBasePositionAndOrientation(self._block_bodies[seat], centre, _UPRIGHT, self.client)
 
     def _react(self, touching: int, now: int) -> None:
         if touching != self._touching:
@@ -95,6 +117,9 @@ class BulletEpisode:
     def read(self, channel: Channel) -> NDArray[Any]:
         if channel == "touch":
             return self._flags(self._touching)
+        if channel == "work":
+            self._step_physics = self._step_and_meter
+            return np.array(self._work)
         states = pb.getLinkStates(self.body, self._link_numbers[1:], 0, 1, self.client)
         poses = [pb.getBasePositionAndOrientation(self.body, self.client), *states]
         if channel == "shape":
@@ -111,16 +136,33 @@ class BulletEpisode:
 start = BulletEpisode
 
 
-def _build_world(client: int, robot: Robot, world: World, nudge: Nudge) -> tuple[int, int]:
+def _outer_contacts(body: int, *filters: int) -> list[Any]:
+    return [point for point in pb.getContactPoints(body, *filters) if point[2] != body]
+
+
+def _empty_world(client: int, world: World) -> None:
     # Only a full reset is repeatable: `restoreState` and `removeBody` both leave traces.
     pb.resetSimulation(pb.RESET_USE_DISCRETE_DYNAMICS_WORLD, client)
     # With caching on, a second robot loaded from the same path would be the first again.
     pb.setPhysicsEngineParameter(
         fixedTimeStep=1 / world.steps_per_second, enableFileCaching=0, physicsClientId=client
     )
-    pb.setGravity(0, 0, -world.gravity, client)
+    pb.setGravity(*world.gravity_vector, client)
 
-    ground = _load(client, ground_urdf(world.ground_friction))
+
+def _add_blocks(client: int, blocks: Blocks, world: World) -> list[int]:
+    halves = [side / 2 for side in blocks.size]
+    shape = pb.createCollisionShape(pb.GEOM_BOX, halfExtents=halves, physicsClientId=client)
+    bodies = [
+        pb.createMultiBody(0, shape, useMaximalCoordinates=True, physicsClientId=client)
+        for _ in range(blocks.count)
+    ]
+    for body in bodies:
+        pb.changeDynamics(body, _BASE, lateralFriction=world.ground_friction, physicsClientId=client)
+    return bodies
+
+
+def _add_robot(client: int, robot: Robot, world: World, nudge: Nudge) -> int:
     body = _load(
         client,
         body_urdf(robot, world.link_friction),
@@ -132,14 +174,14 @@ def _build_world(client: int, robot: Robot, world: World, nudge: Nudge) -> tuple
     # PyBullet's own default is 0.04 in single precision; the last digits matter to a gait.
     drag = float(np.float32(world.air_drag))
     pb.changeDynamics(body, _BASE, linearDamping=drag, angularDamping=drag, physicsClientId=client)
-    return ground, body
+    return body
 
 
 def _load(
     client: int,
     urdf: str,
     position: Sequence[float] = (0, 0, 0),
-    orientation: Sequence[float] = (0, 0, 0, 1),
+    orientation: Sequence[float] = _UPRIGHT,
     flags: int = 0,
 ) -> int:
     """Through URDF, as an export would be: on shapes from `createMultiBody`, robots walk differently."""

@@ -1,5 +1,6 @@
 """What an engine provides, and where to find each."""
 
+from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Literal, Protocol
@@ -8,9 +9,11 @@ from numpy.typing import NDArray
 
 from morpho.errors import MorphoError
 from morpho.genome.robot import Robot
+from morpho.physics.blocks import Blocks
+from morpho.physics.neurons import Network
 from morpho.physics.world import NO_NUDGE, Nudge, World
 
-Channel = Literal["centre", "touch", "shape"]
+Channel = Literal["centre", "touch", "shape", "work"]
 
 _MODULES = {
     "pybullet": "morpho.physics.bullet",
@@ -22,11 +25,17 @@ _MODULES = {
 class Episode(Protocol):
     """One robot, alone in its world."""
 
+    network: Network
+    blocks: Blocks | None  # any that must be kept round the robot
+
     def advance(self, steps: int) -> None:
         """Step, sense, think and act, `steps` times."""
 
     def read(self, channel: Channel) -> NDArray[Any]:
-        """The present value of a channel; `Trajectory` describes each. Reading never alters the episode."""
+        """The present value of a channel; `Trajectory` describes each. Reading never alters the motion.
+
+        Metering work slows a step, so it begins only when that channel is first read.
+        """
 
     def close(self) -> None: ...
 
@@ -38,5 +47,9 @@ def require_engine(name: str) -> None:
 
 def start_episode(robot: Robot, world: World, nudge: Nudge = NO_NUDGE) -> Episode:
     require_engine(world.engine)
-    episode: Episode = import_module(_MODULES[world.engine]).start(robot, world, nudge)
-    return episode
+    start: Callable[[Robot, World, Nudge], Episode] = import_module(_MODULES[world.engine]).start
+    if world.terrain == "flat":
+        return start(robot, world, nudge)
+    from morpho.physics.on_terrain import OnTerrain
+
+    return OnTerrain(start, robot, world, nudge)

@@ -1,19 +1,21 @@
 """Running an episode and sampling it, for every engine."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from morpho.genome.robot import Robot
 from morpho.physics.engine import Channel, start_episode
+from morpho.physics.terrain import is_above_ground
 from morpho.physics.world import NO_NUDGE, Nudge, World
 
-ALL_CHANNELS: tuple[Channel, ...] = ("centre", "touch", "shape")
+ALL_CHANNELS: tuple[Channel, ...] = ("centre", "touch", "shape", "work")
 _STEPS_BETWEEN_CHECKS = 250
 _STEPS_BETWEEN_VERDICTS = 50
 
@@ -26,15 +28,44 @@ class Trajectory:
     `trajectory["touch"]`: (samples, links), whether each link touches the ground.
     `trajectory["shape"]`: (samples, links, 7), each link's centre and (x, y, z, w) quaternion; for a
     soft robot (samples, links, n + 1, n + 1, n + 1, 3), the nodes of each link's lattice.
+    `trajectory["work"]`: (samples,), the joules that the motors have put in so far. Braking earns none back.
+
+    It may hold several legs, each an episode from the start, one after another.
     """
 
     steps: NDArray[np.int64]  # (samples,) the step at which each was taken
     channels: Mapping[Channel, NDArray[Any]]
     diverged: bool
     stopped: bool = False
+    steps_per_second: int = 240
 
     def __getitem__(self, channel: Channel) -> NDArray[Any]:
         return self.channels[channel]
+
+    @property
+    def seconds(self) -> NDArray[np.float64]:
+        return self.steps / self.steps_per_second
+
+    @property
+    def link_centres(self) -> NDArray[np.float64]:
+        """(samples, links, 3), for rigid and soft robots alike."""
+        shape = self["shape"]
+        return np.asarray(shape[..., :3] if shape.ndim == 3 else shape.mean(axis=(2, 3, 4), dtype=float))
+
+    @property
+    def legs(self) -> list[Self]:
+        ends = [0, *np.flatnonzero(self.steps[1:] == 0) + 1, len(self.steps)]
+        parts = [slice(*pair) for pair in pairwise(ends)]
+        return [
+            replace(self, steps=self.steps[part], channels={name: self[name][part] for name in self.channels})
+            for part in parts
+        ]
+
+    @classmethod
+    def joined(cls, legs: Sequence[Self]) -> Self:
+        """It ends as the last leg does."""
+        channels = {name: np.concatenate([leg[name] for leg in legs]) for name in legs[0].channels}
+        return replace(legs[-1], steps=np.concatenate([leg.steps for leg in legs]), channels=channels)
 
 
 def simulate(
@@ -68,7 +99,8 @@ def simulate(
             if step in checked:
                 # Written so that NaN fails.
                 diverged = not (
-                    math.dist(centre, last_centre) <= reach * (step - last_check) and centre[2] > 0
+                    math.dist(centre, last_centre) <= reach * (step - last_check)
+                    and is_above_ground(world, centre)
                 )
                 last_check, last_centre = step, centre
             if is_hopeless and step in judged and not diverged:
@@ -80,4 +112,4 @@ def simulate(
             if diverged or stopped:
                 break
     recorded = {name: np.array(values) for name, values in samples.items()}
-    return Trajectory(np.array(steps), recorded, diverged, stopped)
+    return Trajectory(np.array(steps), recorded, diverged, stopped, world.steps_per_second)

@@ -1,12 +1,14 @@
 """The conditions of an episode."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from morpho.genome.body import Vector
 from morpho.genome.robot import Robot
 from morpho.section import Section
 
@@ -71,8 +73,45 @@ class SoftMechanics(Section):
         return 2 * self.poisson_ratio * self.shear_per_youngs / (1 - 2 * self.poisson_ratio)
 
 
-class World(SoftMechanics, Mechanics):
-    """Everything that an engine reads."""
+class TerrainSettings(Section):
+    """Terrain"""
+
+    terrain: Literal["flat", "slope", "steps", "rough"] = Field(
+        "flat", description="flat, slope, steps or rough."
+    )
+    slope_degrees: float = Field(
+        10.0, ge=-60, le=60, description="How steeply a `slope` climbs toward the target; below 0, it falls."
+    )
+    block_side: float = Field(
+        4.0, ge=0.05, le=1000, description="Depth of each of the `steps`, or side of a `rough` block, in m."
+    )
+    block_height: float = Field(
+        0.4, ge=0, le=100, description="Rise of each step, or greatest height of a `rough` block, in m."
+    )
+    terrain_seed: int = Field(
+        0, ge=0, lt=2**63, description="Draws the `rough` ground. It is apart from the search's seed."
+    )
+
+    @property
+    def uphill(self) -> float:
+        """In rad from +x. Settings that know the target override this."""
+        return 0.0
+
+    @property
+    def incline(self) -> float:
+        return math.radians(self.slope_degrees) if self.terrain == "slope" else 0.0
+
+    @property
+    def has_blocks(self) -> bool:
+        return self.terrain in ("steps", "rough")
+
+
+class World(TerrainSettings, SoftMechanics, Mechanics):
+    """Everything that an engine reads. An engine works in the ground's frame; see `terrain.py`."""
+
+    @property
+    def gravity_vector(self) -> Vector:
+        return 0.0 - self.gravity * math.sin(self.incline), 0.0, -self.gravity * math.cos(self.incline)
 
     @model_validator(mode="after")
     def _check_engine(self) -> Self:
@@ -88,15 +127,17 @@ class Nudge:
     lift: float = 0.0  # m
     tilt: float = 0.0  # rad
     heading: float = 0.0  # of the tilt's axis, in rad from +x
+    turn: float = 0.0  # about z and after the tilt, in rad; it takes the robot into the ground's frame
 
     def quaternion(self) -> tuple[float, float, float, float]:
         """As (x, y, z, w)."""
-        sine = np.sin(self.tilt / 2)
-        return sine * np.cos(self.heading), sine * np.sin(self.heading), 0.0, np.cos(self.tilt / 2)
+        sine, cosine, half_turn = np.sin(self.tilt / 2), np.cos(self.tilt / 2), self.turn / 2
+        x, y = sine * np.cos(self.heading + half_turn), sine * np.sin(self.heading + half_turn)
+        return x, y, cosine * np.sin(half_turn), cosine * np.cos(half_turn)
 
     def rotation(self) -> NDArray[np.float64]:
-        x, y, _, w = self.quaternion()
-        cross = np.array([[0, 0, y], [0, 0, -x], [-y, x, 0]])
+        x, y, z, w = self.quaternion()
+        cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
         return np.asarray(np.eye(3) + 2 * w * cross + 2 * cross @ cross)
 
     def shift(self, robot: Robot) -> NDArray[np.float64]:
@@ -105,9 +146,9 @@ class Nudge:
             return np.array([0.0, 0.0, self.lift])
         rotation = self.rotation()
         centres = np.array([link.centre for link in robot.links])
-        tilted = centres @ rotation.T
+        level, tilted = centres @ replace(self, tilt=0).rotation().T, centres @ rotation.T
         half_heights = np.array([link.size for link in robot.links]) @ np.abs(rotation[2]) / 2
-        shift = np.average(centres - tilted, axis=0, weights=[link.mass for link in robot.links])
+        shift = np.average(level - tilted, axis=0, weights=[link.mass for link in robot.links])
         shift[2] = self.lift - (tilted[:, 2] - half_heights).min()
         return np.asarray(shift)
 

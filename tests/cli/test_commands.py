@@ -61,7 +61,7 @@ def test_export(small_run, tmp_path):
         ("search --engine soft --set self_collision=true", "no self_collision"),
         ("search --engine soft --set youngs_modulus=1e12", "substeps"),
         ("search --seeds 29-20", "such as 20-29"),
-        ("search --seeds 0-99999999999", "10000 seeds"),
+        ("search --seeds 0-99999999999", "10000 numbers"),
         ("search --seeds 1-2 --seed 1", "not both"),
         ("search --generations 5 --budget 1000000", "not both"),
         ("search --config missing.toml", "missing.toml"),

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.formats.mjcf import Conditions, robot_mjcf
-from morpho.genome.robot import Robot
+from morpho.genome.body import Vector
+from morpho.genome.robot import Box, Robot
+from morpho.physics.blocks import blocks_for
 from morpho.physics.engine import Channel
 from morpho.physics.mujoco.kernel import Parts, Simulation, advance
 from morpho.physics.mujoco.native import MJ_STEP
@@ -21,7 +23,7 @@ mujoco.set_mju_user_warning(lambda message: None)
 def conditions(world: World) -> Conditions:
     return Conditions(
         1 / world.steps_per_second,
-        world.gravity,
+        world.gravity_vector,
         world.motor_torque,
         world.link_friction,
         world.ground_friction,
@@ -31,7 +33,10 @@ def conditions(world: World) -> Conditions:
 
 class MujocoEpisode:
     def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:
-        self.model = model = mujoco.MjModel.from_xml_string(robot_mjcf(robot, conditions(world)))
+        self.blocks = blocks = blocks_for(robot, world, self._move_block)
+        # Not at the origin, where MuJoCo would take it that they never leave the world's own frame.
+        boxes = [Box("block", blocks.size, (0, 0, -1), 0, False)] * blocks.count if blocks else []
+        self.model = model = mujoco.MjModel.from_xml_string(robot_mjcf(robot, conditions(world), boxes))
         self.data = data = mujoco.MjData(model)
         mujoco.set_mjcb_time(None)  # each MjData turns on the profiler's clock, at a tenth of a step's cost
         data.qpos[:3] = nudge.rotation() @ robot.links[0].centre + nudge.shift(robot)
@@ -52,10 +57,14 @@ class MujocoEpisode:
             angle_places=dofs[[joint.child for joint in robot.joints]] + 1,  # the root has a quaternion
             drag=world.air_drag,
             reach=world.motor_range,
+            motor_damping=float(-model.actuator_biasprm[:, 2].min(initial=0)),
+            motor_torque=world.motor_torque,
+            step_seconds=model.opt.timestep,
             touching=np.zeros(len(bodies), bool),
             outputs=np.zeros(len(robot.joints)),
             wrenches=np.zeros((len(bodies), 6)),
             restless=np.ones(1, bool),
+            work=np.full(1, np.nan),
         )
         self.network = build_network(robot, world)
         self._warnings = data.warning.number
@@ -65,9 +74,14 @@ class MujocoEpisode:
         advance(self._simulation, self._parts, self.network, self._step, steps)
         self._step += steps
 
+    def _move_block(self, seat: int, centre: Vector) -> None:
+        self.model.geom_pos[seat] = centre
+
     def read(self, channel: Channel) -> NDArray[Any]:
         if channel == "touch":
             return self._parts.touching.copy()
+        if channel == "work":
+            return np.array(np.nan_to_num(self._parts.work, copy=False)[0])
         mujoco.mj_kinematics(self.model, self.data)  # a step leaves the poses that it began with
         bodies, masses = self._parts.bodies, self._parts.masses
         places = self._simulation.xpos[bodies]

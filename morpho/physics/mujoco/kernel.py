@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from morpho.formats.mjcf import RELEASE_SHARE
 from morpho.physics.compiling import compiled, inlined
 from morpho.physics.mujoco.native import call
 from morpho.physics.neurons import Network, think
 from morpho.physics.vectors import Triple, add, add_scaled, cross, dot, scale, subtract
 
 Array = NDArray[np.float64]
-
-# PyBullet keeps a contact until the link has risen by this share of the radius of a sphere round it.
-_RELEASE_SHARE = 0.02
 
 
 class Simulation(NamedTuple):
@@ -31,6 +29,10 @@ class Simulation(NamedTuple):
     cdof: Array
     subtree_com: Array
     qfrc_applied: Array
+    qvel: Array
+    actuator_force: Array
+    actuator_velocity: Array
+    sensordata: Array  # on blocks, how many contacts each link has and its least gap
 
 
 class Parts(NamedTuple):
@@ -45,11 +47,15 @@ class Parts(NamedTuple):
     angle_places: NDArray[np.int64]  # (joints,) in `qpos`
     drag: float
     reach: float
+    motor_damping: float
+    motor_torque: float
+    step_seconds: float
     # What the loop writes:
     touching: NDArray[np.bool_]  # (links,)
     outputs: Array  # (joints,)
     wrenches: Array  # (links, 6) torque and force
     restless: NDArray[np.bool_]  # (1,) whether the brain must think even if the touch pattern holds
+    work: Array  # (1,) NaN until it is metered
 
 
 @inlined
@@ -58,12 +64,31 @@ def _triple(rows: Array, row: int, first: int = 0) -> Triple:
 
 
 @inlined
+def _gap_under(link: int, simulation: Simulation, parts: Parts) -> float:
+    if len(simulation.sensordata):
+        return float(simulation.sensordata[2 * link + 1]) if simulation.sensordata[2 * link] else math.inf
+    x, y, z = _triple(simulation.xmat, parts.bodies[link], 6)
+    return float(
+        simulation.xpos[parts.bodies[link], 2]
+        - dot(_triple(parts.half_sizes, link), (abs(x), abs(y), abs(z)))
+    )
+
+
+@inlined
+def _meter(simulation: Simulation, parts: Parts) -> None:
+    for joint in range(len(parts.angle_places)):
+        speed, torque = simulation.qvel[parts.angle_places[joint] - 1], simulation.actuator_force[joint]
+        if abs(torque) < parts.motor_torque:  # then the integrator damps it by the speed that it ends with
+            torque -= parts.motor_damping * (speed - simulation.actuator_velocity[joint])
+        parts.work[0] += max(speed * torque, 0) * parts.step_seconds
+
+
+@inlined
 def _sense(simulation: Simulation, parts: Parts) -> None:
     for link in range(len(parts.bodies)):
-        body, half = parts.bodies[link], _triple(parts.half_sizes, link)
-        x, y, z = _triple(simulation.xmat, body, 6)
-        gap = simulation.xpos[body, 2] - dot(half, (abs(x), abs(y), abs(z)))
-        touches = gap <= (_RELEASE_SHARE * math.sqrt(dot(half, half)) if parts.touching[link] else 1e-9)
+        half = _triple(parts.half_sizes, link)
+        release = RELEASE_SHARE * math.sqrt(dot(half, half))
+        touches = _gap_under(link, simulation, parts) <= (release if parts.touching[link] else 1e-9)
         parts.restless[0] |= parts.is_sensor[link] & (touches != parts.touching[link])
         parts.touching[link] = touches
 
@@ -118,6 +143,8 @@ def advance(simulation: Simulation, parts: Parts, network: Network, first_step: 
         call(simulation.mj_step, simulation.model, simulation.data)
         _sense(simulation, parts)
         _apply_drag(simulation, parts)
+        if parts.work[0] >= 0:
+            _meter(simulation, parts)
         if parts.restless[0]:
             if network.reads_pose:
                 _feel_pose(simulation, parts, network)

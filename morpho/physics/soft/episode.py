@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.genome.robot import Robot
+from morpho.physics.blocks import Blocks
 from morpho.physics.engine import Channel
 from morpho.physics.neurons import build_network
 from morpho.physics.soft.flesh import build_flesh
 from morpho.physics.soft.gauges import NO_GAUGES, build_gauges
 from morpho.physics.soft.kernel import Nerves, act, advance
-from morpho.physics.soft.lanes import WIDTH
+from morpho.physics.soft.lanes import WIDTH, aligned_rows
 from morpho.physics.soft.layout import layout_for
 from morpho.physics.world import Nudge, World
 
@@ -19,6 +20,8 @@ _STEPS_BETWEEN_RECENTRINGS = 2500
 
 
 class SoftEpisode:
+    blocks: Blocks | None = None  # each node finds its own
+
     def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:
         layout, links = layout_for(world.resolution), len(robot.links)
         self.flesh = build_flesh(robot, world, nudge, layout)
@@ -34,7 +37,8 @@ class SoftEpisode:
             outputs=np.zeros(len(robot.joints)),
             restless=np.ones(1, bool),
             gauges=build_gauges(robot, self.addresses[..., 0]) if network.reads_pose else NO_GAUGES,
-            origin=np.zeros(3),
+            work=np.full(1, np.nan),
+            scratch=aligned_rows(np.zeros(WIDTH)),
         )
         self._is_whole = True
         self._step = 0
@@ -56,22 +60,23 @@ class SoftEpisode:
 
     def _recentre(self) -> None:
         """Keep the nodes near zero, where float32 is precise. A shift by whole metres rounds nothing."""
-        nodes = self.flesh.nodes
+        nodes, ground = self.flesh.nodes, self.flesh.ground
         shift = np.trunc(nodes.positions[:3, 0]) * (1, 1, 0)
-        nodes.positions.reshape(-1, 3, WIDTH)[...] -= shift[:, None] * (nodes.inverse_masses[:, None] > 0)
-        self._nerves.origin[:] += shift
+        for rows in (nodes.positions, ground.tops):
+            rows.reshape(-1, 3, WIDTH)[...] -= shift[:, None] * (nodes.inverse_masses[:, None] > 0)
+        ground.origin[:] += shift
 
     def read(self, channel: Channel) -> NDArray[Any]:
         if channel == "touch":
             return self._nerves.touching.copy()
-        shape = self.flesh.nodes.positions.take(self.addresses)
+        if channel == "work":
+            return np.array(np.nan_to_num(self._nerves.work, copy=False)[0])
+        shape, origin = self.flesh.nodes.positions.take(self.addresses), self.flesh.ground.origin
         if channel == "shape":
-            return np.asarray(shape + self._nerves.origin, np.float32)
+            return np.asarray(shape + origin, np.float32)
         if not self._is_whole:
             return np.full(3, np.nan)
-        return np.asarray(
-            self._nerves.origin + np.einsum("n,nk->k", self.mass_shares.ravel(), shape.reshape(-1, 3))
-        )
+        return np.asarray(origin + np.einsum("n,nk->k", self.mass_shares.ravel(), shape.reshape(-1, 3)))
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.genome.robot import Robot
+from morpho.physics.soft.ground import Ground, build_ground
 from morpho.physics.soft.lanes import Rows, aligned_rows
 from morpho.physics.soft.layout import LINKS_PER_BLOCK, Layout, to_rows
 from morpho.physics.soft.material import Array, material_rows
@@ -35,6 +36,7 @@ class Cells(NamedTuple):
     strains: Rows  # STRAIN_ROWS likewise: `cell.Strain` at the last substep
     activations: Rows  # a row for each block
     wanted_activations: Rows
+    strokes: Rows  # likewise: the work that each octant's muscle would have done at full activation
 
 
 class Constants(NamedTuple):
@@ -53,6 +55,7 @@ class Flesh(NamedTuple):
     nodes: Nodes
     cells: Cells
     ties: Ties
+    ground: Ground
     constants: Constants
     moved_links: NDArray[np.int64]  # (joints,) the link whose muscle each motor works
 
@@ -85,17 +88,19 @@ def build_flesh(robot: Robot, world: World, nudge: Nudge, layout: Layout) -> Fle
         strains=to_rows(np.tile(_UNSTRAINED, (len(links), len(layout.cell_places), 1, 1))),
         activations=idle,
         wanted_activations=aligned_rows(idle),
+        strokes=aligned_rows(idle),
     )
     at_rest = centres[:, None, :, None] + sizes[:, None, :, None] * layout.node_places
     positions = nudge.rotation() @ at_rest + nudge.shift(robot)[:, None]
     nodes = _nodes(positions, masses, count, world, layout)
-    return Flesh(nodes, cells, ties, _constants(substeps * world.step_refinement, world), pairs[:, 1].copy())
+    constants = _constants(substeps * world.step_refinement, world)
+    return Flesh(nodes, cells, ties, build_ground(nodes.positions, world), constants, pairs[:, 1].copy())
 
 
 def _nodes(positions: Array, masses: Array, count: int, world: World, layout: Layout) -> Nodes:
     inverse_masses = 1 / np.outer(masses, layout.node_shares)
     inverse_masses[count:] = 0
-    loads = to_rows((np.outer(masses, layout.copy_shares)[..., None] * (0, 0, -world.gravity))[..., None])
+    loads = to_rows((np.outer(masses, layout.copy_shares)[..., None] * world.gravity_vector)[..., None])
     return Nodes(
         positions=to_rows(positions),
         velocities=aligned_rows(np.zeros_like(loads)),

@@ -10,9 +10,9 @@ from morpho.physics.compiling import compiled, inlined
 from morpho.physics.neurons import Network, think
 from morpho.physics.soft.flesh import Flesh
 from morpho.physics.soft.gauges import Gauges
-from morpho.physics.soft.lanes import WIDTH, not_above
+from morpho.physics.soft.lanes import WIDTH, Rows, not_above, store
 from morpho.physics.soft.layout import LINKS_PER_BLOCK, OCTANTS
-from morpho.physics.soft.substep import move_nodes, push_nodes
+from morpho.physics.soft.substep import move_nodes, muscle_work, push_nodes
 from morpho.physics.soft.ties import pull_ties
 from morpho.physics.vectors import Triple, cross, dot, scale, subtract
 
@@ -27,7 +27,8 @@ class Nerves(NamedTuple):
     outputs: NDArray[np.float64]  # (joints,)
     restless: NDArray[np.bool_]  # (1,) whether the brain must think even if the touch pattern holds
     gauges: Gauges
-    origin: NDArray[np.float64]  # (3,) where the nodes' zero is
+    work: NDArray[np.float64]  # (1,) NaN until it is metered
+    scratch: Rows  # one row
 
 
 @inlined
@@ -72,8 +73,16 @@ def _feel_pose(flesh: Flesh, nerves: Nerves) -> None:
         _line(flesh, gauges.root[1]),
     )
     for level in range(2):
-        pose.place[level] = nerves.origin[level] + centre[level]
+        pose.place[level] = flesh.ground.origin[level] + centre[level]
         pose.axes[0, level], pose.axes[1, level] = x_axis[level], y_axis[level]
+
+
+@inlined
+def _meter(flesh: Flesh, nerves: Nerves) -> None:
+    for block in range(len(flesh.cells.activations)):
+        store(nerves.scratch, 0, muscle_work(block, flesh.cells, flesh.constants))
+        for seat in range(LINKS_PER_BLOCK):
+            nerves.work[0] += nerves.scratch[0, seat * OCTANTS]
 
 
 @compiled(variant=WIDTH)
@@ -86,11 +95,13 @@ def advance(flesh: Flesh, nerves: Nerves, first_step: int, steps: int) -> bool:
             pull_ties(flesh.ties, nodes.positions, nodes.forces)
             for block in range(len(cells.activations)):
                 inverted |= push_nodes(block, nodes, cells, constants)
-                lowest = move_nodes(block, nodes, constants)
+                lowest, walled = move_nodes(block, nodes, flesh.ground, constants)
                 if substep == constants.substeps - 1:
-                    _sense(block, not_above(lowest, TOUCH_MARGIN), nerves)
+                    _sense(block, not_above(lowest, TOUCH_MARGIN) | walled, nerves)
         if inverted:
             return False
+        if nerves.work[0] >= 0:
+            _meter(flesh, nerves)
         if nerves.restless[0]:
             if network.reads_pose:
                 _feel_pose(flesh, nerves)

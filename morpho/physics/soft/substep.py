@@ -3,7 +3,9 @@
 from morpho.physics.compiling import inlined
 from morpho.physics.soft.cell import Material, Strain, Warps, cell_forces
 from morpho.physics.soft.flesh import STRAIN_ROWS, Cells, Constants, Nodes
+from morpho.physics.soft.ground import Ground, cross_edges
 from morpho.physics.soft.lanes import (
+    WIDTH,
     Rows,
     add_partner,
     load,
@@ -54,13 +56,16 @@ def push_nodes(block: int, nodes: Nodes, cells: Cells, constants: Constants) -> 
 
 
 @inlined
-def move_nodes(block: int, nodes: Nodes, constants: Constants) -> Number:
-    """Move the nodes by their forces, drag and the ground. Returns each octant's least height."""
+def move_nodes(block: int, nodes: Nodes, ground: Ground, constants: Constants) -> tuple[Number, int]:
+    """Move the nodes by their forces, drag and the ground.
+
+    Returns each octant's least height above the ground, and a bit for each that has met a wall.
+    """
     count, seconds = constants.octant_cells + 1, constants.seconds
     node = block * count**3
     link_velocity = _load_triple(nodes.velocities, 3 * node)  # of the centre
     slowing = 1 / (1 + constants.drag * (1 + sqrt(dot(link_velocity, link_velocity))))
-    lowest = load(nodes.positions, 3 * node + 2)
+    lowest, walled = load(nodes.positions, 3 * node + 2) - load(ground.tops, 3 * node + 2), 0
     for i in range(count):
         for j in range(count):
             for k in range(count):
@@ -80,14 +85,55 @@ def move_nodes(block: int, nodes: Nodes, constants: Constants) -> Number:
                 velocity = scale(
                     add_scaled(velocity, (x, y, z), load(nodes.inverse_masses, node) * seconds), slowing
                 )
-                if not_above(position[2] + velocity[2] * seconds, 0):
-                    velocity = _meet_ground(position[2], velocity, constants)
+                height = position[2] - load(ground.tops, 3 * node + 2)
+                if not_above(height + velocity[2] * seconds, 0):
+                    velocity = _meet_ground(height, velocity, constants)
+                if ground.has_blocks:
+                    velocity, lanes = _meet_walls(3 * node, velocity, nodes, ground, constants)
+                    walled |= lanes
                 position = add_scaled(position, velocity, seconds)
                 _store_triple(nodes.positions, 3 * node, position)
                 _store_triple(nodes.velocities, 3 * node, velocity)
-                lowest = minimum(lowest, position[2])
+                lowest = minimum(lowest, position[2] - load(ground.tops, 3 * node + 2))
                 node += 1
-    return lowest
+    return lowest, walled
+
+
+@inlined
+def _meet_walls(
+    row: int, velocity: Triple, nodes: Nodes, ground: Ground, constants: Constants
+) -> tuple[Triple, int]:
+    offset = subtract(_load_triple(nodes.positions, row), _load_triple(ground.tops, row))
+    x, y, _ = add_scaled(offset, velocity, constants.seconds)
+    length, width = ground.grid.sides
+    leaving = not_above(minimum(length**2 / 4 - x * x, width**2 / 4 - y * y), 0)
+    if not leaving:
+        return velocity, 0
+    _store_triple(nodes.velocities, row, velocity)
+    walled = 0
+    for lane in range(WIDTH):
+        if leaving >> lane & 1 and cross_edges(
+            row, lane, nodes.positions, nodes.velocities, ground, constants.seconds, constants.friction
+        ):
+            walled |= 1 << lane
+    return _load_triple(nodes.velocities, row), walled
+
+
+@inlined
+def muscle_work(block: int, cells: Cells, constants: Constants) -> Number:
+    """Each link's since the last call, in all of its lanes, or 0 if the muscle was made to give way."""
+    count, before = constants.octant_cells**3, load(cells.strokes, block)
+    stroke = before * 0
+    for cell in range(block * count, (block + 1) * count):
+        stress, strain = cell * MUSCLE_ROWS, cell * STRAIN_ROWS
+        lengthening = subtract(_load_triple(cells.strains, strain), (1, 1, 1))
+        stroke = stroke - dot(_load_triple(cells.muscles, stress), lengthening) / 2
+        stroke = stroke - dot(
+            _load_triple(cells.muscles, stress + 3), _load_triple(cells.strains, strain + 3)
+        )
+    store(cells.strokes, block, stroke)
+    change = add_partner(add_partner(add_partner(stroke - before, X_BIT), Y_BIT), Z_BIT)
+    return maximum(change * load(cells.activations, block), 0)
 
 
 @inlined

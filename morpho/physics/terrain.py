@@ -1,0 +1,88 @@
+"""The shape of the ground.
+
+Engines work in the ground's own frame, whose x axis runs uphill toward the target. There a slope is flat
+ground under slanting gravity. Steps and rough ground are a grid of upright blocks, with one at the origin.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morpho.formats.urdf import GROUND_SIZE
+from morpho.genome.robot import Robot
+from morpho.physics.compiling import inlined
+from morpho.physics.world import Nudge, TerrainSettings
+
+_ROUGH_PERIOD = 128  # in blocks
+
+
+class Grid(NamedTuple):
+    sides: tuple[float, float]
+    rise: float  # from one row of blocks to the next
+    heights: NDArray[np.float64]  # a pattern that repeats
+
+
+@inlined
+def block_top(grid: Grid, row: Any, column: Any) -> Any:
+    """For whole numbers, or arrays of them."""
+    return grid.rise * row + grid.heights[row % len(grid.heights), column % len(grid.heights)]
+
+
+def grid_of(terrain: TerrainSettings) -> Grid:
+    side, height = terrain.block_side, terrain.block_height
+    if terrain.terrain == "rough":
+        return Grid((side, side), 0.0, height * _rough_pattern(terrain.terrain_seed))
+    # A step is one long block, so that it has no seams to trip on.
+    return Grid((side, GROUND_SIZE[1]), height if terrain.terrain == "steps" else 0.0, np.zeros((1, 1)))
+
+
+@lru_cache(maxsize=8)
+def _rough_pattern(seed: int) -> NDArray[np.float64]:
+    return np.random.default_rng(seed).random((_ROUGH_PERIOD, _ROUGH_PERIOD))
+
+
+def cells_under(grid: Grid, places: Any) -> NDArray[np.int64]:
+    """(..., 2) rows and columns, for (..., 2) places."""
+    return np.asarray(np.rint(np.divide(places, grid.sides)), np.int64)
+
+
+def height_at(grid: Grid, places: Any) -> NDArray[np.float64]:
+    return np.asarray(block_top(grid, *np.moveaxis(cells_under(grid, places), -1, 0)))
+
+
+def ground_axes(terrain: TerrainSettings) -> NDArray[np.float64]:
+    """Multiplies a vector in the ground's frame to give it in the world's."""
+    if terrain.terrain == "flat":
+        return np.eye(3)
+    return Nudge(tilt=terrain.incline, heading=-math.pi / 2, turn=terrain.uphill).rotation()
+
+
+def is_above_ground(terrain: TerrainSettings, centre: Sequence[float]) -> bool:
+    """False for NaN. A body may wrap round a block, but cannot be below the plane through the hollows."""
+    if terrain.terrain == "flat":
+        return centre[2] > 0
+    x, _, z = centre @ ground_axes(terrain)
+    return bool(z > terrain.block_height * (x / terrain.block_side - 0.5) * (terrain.terrain == "steps"))
+
+
+def laid_on_ground(robot: Robot, terrain: TerrainSettings, nudge: Nudge) -> tuple[Robot, Nudge]:
+    """The robot and its start in the ground's frame, raised to clear any blocks."""
+    turned = replace(nudge, turn=-terrain.uphill)
+    ahead, aside, _ = Nudge(turn=turned.turn).rotation() @ (*robot.goal, 0)
+    robot = replace(robot, goal=(ahead / math.cos(terrain.incline), aside))
+    if not terrain.has_blocks:
+        return robot, turned
+
+    grid, rotation, shift = grid_of(terrain), turned.rotation(), replace(turned, lift=0).shift(robot)
+    clearances = []
+    for link in robot.links:
+        centre, half = rotation @ link.centre + shift, np.abs(rotation) @ link.size / 2
+        first, last = cells_under(grid, [(centre - half)[:2], (centre + half)[:2]])
+        rows, columns = np.ogrid[first[0] : last[0] + 1, first[1] : last[1] + 1]
+        clearances.append(block_top(grid, rows, columns).max() - (centre - half)[2])
+    return robot, replace(turned, lift=nudge.lift + max(clearances))
