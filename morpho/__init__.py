@@ -11,7 +11,10 @@ if TYPE_CHECKING:
     from morpho.api.settings import Settings
     from morpho.api.trials import evolve_seeds, resume_seeds
     from morpho.errors import MorphoError
+    from morpho.physics.trajectory import Trajectory
+    from morpho.views.experiment import experiment
     from morpho.views.replay import replay
+    from morpho.views.report.page import report
 
 __all__ = [
     "Champion",
@@ -19,12 +22,15 @@ __all__ = [
     "MorphoError",
     "Run",
     "Settings",
+    "Trajectory",
     "evaluate",
     "evolve",
     "evolve_seeds",
+    "experiment",
     "export",
     "load",
     "replay",
+    "report",
     "resume",
     "resume_seeds",
 ]
@@ -38,7 +44,10 @@ _HOMES = {
     "api.settings": ("Settings",),
     "api.trials": ("evolve_seeds", "resume_seeds"),
     "errors": ("MorphoError",),
+    "physics.trajectory": ("Trajectory",),
+    "views.experiment": ("experiment",),
     "views.replay": ("replay",),
+    "views.report.page": ("report",),
 }
 
 

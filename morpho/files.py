@@ -1,6 +1,7 @@
 """Reading the files that users type, and writing files that a crash cannot leave half done."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from morpho.errors import MorphoError
 
 _MAX_TOML_BYTES = 1_000_000
+_LONGEST_FOLDER_NAME = 60
 
 
 def read_toml(path: Path, kind: str) -> dict[str, Any]:
@@ -25,6 +27,11 @@ def read_toml(path: Path, kind: str) -> dict[str, Any]:
 
 def proper_name(typed: str) -> str:
     return typed.strip().lower().replace("-", "_")
+
+
+def folder_name(name: str) -> str:
+    """Safe on every system, whatever the name holds."""
+    return re.sub(r"[^\w+=-]+", "_", name.lower().strip())[:_LONGEST_FOLDER_NAME] or "_"
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -50,18 +50,18 @@ class Evaluation:
     @property
     def retest(self) -> float:
         """Mean fitness over the nudged starts."""
-        return self._retest.fitness
+        return self.retests.fitness
 
     @property
     def retest_metres(self) -> float:
-        return self._retest.metres
+        return self.retests.metres
 
     def summary(self) -> dict[str, float | None]:
         """All the figures, as `--json` prints them."""
-        return scores(self._result, self._retest)
+        return scores(self._result, self.retests)
 
     @cached_property
-    def _retest(self) -> Retest:
+    def retests(self) -> Retest:
         nudges = retest_nudges(self._problem.settings)
         return summarise([self._problem.run(self._genome, nudge) for nudge in nudges], self._problem.task)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from morpho.api.arguments import as_path, as_whole_number
 from morpho.api.champion import Champion
@@ -16,6 +16,9 @@ from morpho.evolution.store import Child, Store, Totals
 from morpho.formats.champion import Origin
 from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.retest import Result, scores
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 STORE_NAME = "run.sqlite"
 TRIALS_NAME = "seeds.json"
@@ -93,6 +96,21 @@ class Run:
     def children(self) -> list[Child]:
         """Every child so far, in order of birth."""
         return self.store.children()
+
+    def history(self) -> "DataFrame":
+        """The same as a pandas table, with running totals, and the size of each robot that was kept."""
+        from morpho.evolution.history import history_table
+
+        return history_table(self.store, self.problem)
+
+    def ancestry(self, serial: int) -> list[Child]:
+        """From the first of a kept robot's line down to itself."""
+        kept = {child.serial: child for child in self.store.kept()}
+        with self.store.blamed_for_bad_data():
+            line = [kept.pop(serial)]
+            while (parent := line[-1].parent) is not None:
+                line.append(kept.pop(parent))
+        return line[::-1]
 
     def best(self, lineage: int | None = None, generation: int | None = None) -> Champion:
         """The best robot so far, or the best of one lineage, or the best once a generation was over."""

@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from morpho.api.run import Run
-from morpho.evolution.curves import as_kept, best_so_far, plot_curves
+from morpho.charts import Spec, as_png
+from morpho.evolution.curves import Curve, as_kept, best_so_far, curves_chart
 from morpho.evolution.store import Totals
 from morpho.files import write_whole
 
@@ -46,23 +47,34 @@ def write_archive(run: Run) -> None:
     write_whole(folder / "archive.csv", table.getvalue().encode())
 
 
-def plot_lineages(run: Run) -> None:
+def lineage_curves(run: Run) -> dict[str, Curve]:
     lineages = defaultdict(list)
     for child in run.store.kept():
         lineages[child.lineage].append(child)
-    ends, task = run.store.last_generations(), run.problem.task
-    curve = as_kept if run.rescores else partial(best_so_far, lower_is_better=task.lower_is_better)
-    curves = {f"lineage {number}": curve(kept, ends[number]) for number, kept in lineages.items()}
+    ends = run.store.last_generations()
+    curve = as_kept if run.rescores else partial(best_so_far, lower_is_better=run.problem.lower_is_better)
+    return {f"lineage {number}": curve(kept, ends[number]) for number, kept in sorted(lineages.items())}
+
+
+def lineages_chart(run: Run) -> Spec:
+    return curves_chart(lineage_curves(run), run.problem.task.fitness_label)
+
+
+def seeds_chart(runs: Sequence[Run]) -> Spec:
+    """Each seed's best, with its lineages behind it."""
+    task, named = runs[0].problem.task, {f"seed {run.settings.seed}": run for run in runs}
+    curves = {
+        name: best_so_far(run.store.kept(), run.totals.generation, task.lower_is_better)
+        for name, run in named.items()
+    }
+    lineages = {name: list(lineage_curves(run).values()) for name, run in named.items()}
+    return curves_chart(curves, task.fitness_label, lineages)
+
+
+def plot_lineages(run: Run) -> None:
     title = f"Fitness of each lineage, seed {run.settings.seed}"
-    write_whole(run.folder / PLOT_NAME, plot_curves(curves, title, task.fitness_label))
+    write_whole(run.folder / PLOT_NAME, as_png(lineages_chart(run), title))
 
 
 def plot_seeds(runs: Sequence[Run], folder: Path) -> None:
-    task = runs[0].problem.task
-    curves = {
-        f"seed {run.settings.seed}": best_so_far(
-            run.store.kept(), run.totals.generation, task.lower_is_better
-        )
-        for run in runs
-    }
-    write_whole(folder / PLOT_NAME, plot_curves(curves, "Best fitness of each seed", task.fitness_label))
+    write_whole(folder / PLOT_NAME, as_png(seeds_chart(runs), "Best fitness of each seed, over its lineages"))

@@ -3,15 +3,17 @@
 import click
 
 from morpho.cli.evaluate import evaluate
+from morpho.cli.experiment import experiment
 from morpho.cli.export import export
 from morpho.cli.replay import replay
+from morpho.cli.report import report
 from morpho.cli.resume import resume
 from morpho.cli.running import run
 from morpho.cli.search import search
 from morpho.cli.settings import settings
 
 
-@click.group(commands=[search, resume, evaluate, replay, export, settings])
+@click.group(commands=[search, resume, evaluate, replay, report, experiment, export, settings])
 @click.version_option(package_name="morpho")
 def morpho() -> None:
     """Evolve the bodies and brains of robots. Start with `morpho search --seed 20`."""

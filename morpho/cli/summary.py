@@ -76,6 +76,7 @@ def print_run(run: "Run", as_json: bool) -> None:
         + (f", {summary['stopped']} stopped early" if summary["stopped"] else "")
     )
     click.echo(f"Watch the champion: {command_line('replay', run.champion)}")
+    click.echo(f"See how it evolved: {command_line('report', run.folder)}")
 
 
 def print_seeds(runs: Sequence["Run"], as_json: bool) -> None:
@@ -96,3 +97,4 @@ def print_seeds(runs: Sequence["Run"], as_json: bool) -> None:
         cells = (summary[name] for name in columns)
         click.echo("".join(f"{cell:15.5g}" if isinstance(cell, float) else f"{cell!s:>15}" for cell in cells))
     click.echo(f"Watch the champions: {command_line('replay', runs[0].folder.parent)}")
+    click.echo(f"See how they evolved: {command_line('report', runs[0].folder.parent)}")

@@ -1,11 +1,11 @@
-"""Fitness curves, and the plots of them that a run keeps."""
+"""Fitness curves, and the chart of them."""
 
-import io
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from morpho.charts import Rows, Spec, amount, chart, colour_by, layer
 from morpho.evolution.store import Child
 
 
@@ -34,24 +34,39 @@ def best_so_far(kept: Sequence[Child], last_generation: int, lower_is_better: bo
     return Curve(list(by_generation), list(by_generation.values()))
 
 
-def plot_curves(curves: Mapping[str, Curve], title: str, fitness_label: str) -> bytes:
-    """A PNG."""
-    from matplotlib import colormaps
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
+def generation_axis(last: int, field: str = "generation") -> Spec:
+    scale = {"domain": [0, max(last, 1)], "nice": False}
+    return amount(field, "Generation", scale=scale, axis={"tickMinStep": 1, "format": "d"})
 
-    figure = Figure(figsize=(8, 4.5), dpi=130, layout="constrained")
-    axes = figure.subplots()
-    colours = colormaps["tab10" if len(curves) <= 10 else "tab20"]
-    for index, (name, curve) in enumerate(curves.items()):
-        marker = "o" if max(curve.generations, default=0) == 0 else ""
-        axes.step(*curve, where="post", label=name, color=colours(index % colours.N), marker=marker)
-    axes.set(title=title, xlabel="Generation", ylabel=fitness_label)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.25)
-    if len(curves) <= colours.N:
-        figure.legend(loc="outside right center", frameon=False, fontsize="small")
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png")
-    return picture.getvalue()
+
+def curves_chart(
+    curves: Mapping[str, Curve], fitness_label: str, faint: Mapping[str, Sequence[Curve]] | None = None
+) -> Spec:
+    """Each of `curves` may have `faint` ones behind it, in its colour."""
+    last = max((curve.generations[-1] for curve in curves.values() if curve.generations), default=0)
+    encoding = {
+        "x": generation_axis(last),
+        "y": amount("fitness", fitness_label, scale={"zero": False}),
+        "color": colour_by("name", list(curves)),
+        "detail": {"field": "part"},
+    }
+    behind = [
+        row
+        for name, each in (faint or {}).items()
+        for part, one in enumerate(each)
+        for row in _rows(name, one, part)
+    ]
+    main = [row for name, curve in curves.items() for row in _rows(name, curve, 0)]
+    style = {"interpolate": "step-after", "point": last == 0}
+    return chart(
+        layer(behind, "line", style | {"strokeWidth": 1, "opacity": 0.16}, **encoding),
+        layer(main, "line", style | {"strokeWidth": 2, "tooltip": True}, **encoding),
+        height=320,
+    )
+
+
+def _rows(name: str, curve: Curve, part: int) -> Rows:
+    return [
+        {"name": name, "part": part, "generation": generation, "fitness": fitness}
+        for generation, fitness in zip(*curve, strict=True)
+    ]

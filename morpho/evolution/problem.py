@@ -50,6 +50,9 @@ class Problem(Protocol[Genome]):
 
     def from_plain(self, plain: Any) -> Genome: ...
 
+    def sizes(self, plain: Any) -> dict[str, int]:
+        """Counts of a genome's parts, for the history table."""
+
 
 def cost(problem: Problem[Any], fitness: float | None) -> float:
     """A fitness turned so that lower is better, and divergence is worst."""

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from morpho.genome.body import Vector
+from morpho.genome.body import AXES, Vector
 from morpho.genome.brain import SignalName
 
 Colour = tuple[float, float, float]
@@ -47,6 +47,11 @@ class Hinge:
         # PyBullet takes an axis as given, and one that is not of unit length makes momentum from nothing.
         length = math.hypot(*self.axis)
         object.__setattr__(self, "axis", tuple(part / length for part in self.axis))
+
+    @property
+    def axis_name(self) -> str:
+        along = [name for name, part in zip(AXES, self.axis, strict=True) if part]
+        return along[0] if len(along) == 1 else " ".join(f"{part:.2g}" for part in self.axis)
 
 
 @dataclass(frozen=True)

@@ -106,6 +106,9 @@ class Locomotion:
     def from_plain(self, plain: Any) -> Genome:
         return genome_from_plain(plain)
 
+    def sizes(self, plain: Any) -> dict[str, int]:
+        return {"links": len(plain["body"]), "hidden_neurons": len(plain["brain"][-1]["to_motor"])}
+
     def robot(self, genome: Genome) -> Robot:
         settings = self.settings
         masses = [

@@ -34,6 +34,11 @@ class Task(ABC):
     def fitness_label(self) -> str:
         return f"{self.measure}, {'lower' if self.lower_is_better else 'higher'} is better"
 
+    @property
+    def identity(self) -> object:
+        """Equal for tasks whose fitnesses can be compared."""
+        return self.settings.task, self.settings.fitness_name, self.has_target and self.idle_fitness
+
     def gain(self, fitness: float) -> float:
         """By how much a fitness is better than doing nothing."""
         return self.idle_fitness - fitness if self.lower_is_better else fitness - self.idle_fitness

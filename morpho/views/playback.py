@@ -1,4 +1,4 @@
-"""A recorded episode as a series of frames, with a camera that follows the robot."""
+"""One robot's recorded way toward one target, as a series of frames."""
 
 import math
 from dataclasses import dataclass
@@ -9,73 +9,88 @@ from numpy.typing import NDArray
 
 from morpho.api.champion import Champion
 from morpho.errors import MorphoError
+from morpho.genome.robot import Robot
 from morpho.physics.quiet import pybullet as pb
 from morpho.physics.trajectory import Trajectory
 from morpho.views.surface import Surface, lattice_surface
 
-# From behind and to one side: the gait shows, and the target is still in view.
-_DEGREES_OFF_TARGET = 28
 _CUBE_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T - 0.5
+
+
+def recording_of(champion: Champion) -> Trajectory:
+    """The stored one, or else the plain start run again, if the robot scores as it did."""
+    if champion.trajectory:
+        return champion.trajectory
+    problem, can_be_checked = champion.problem, champion.settings.task != "custom"
+    if can_be_checked and problem.evaluate(champion.genome, champion.starts).fitness != champion.fitness:
+        raise MorphoError(
+            "this robot has no recording, and moves differently here than when it was scored; "
+            "replay the run's champion.pkl, or use the kind of machine that ran it"
+        )
+    return problem.record(champion.genome)
 
 
 @dataclass(frozen=True)
 class Playback:
     champion: Champion
     trajectory: Trajectory
+    goal: tuple[float, float] | None
+    label: str = ""
 
     @classmethod
-    def of(cls, champion: Champion) -> "Playback":
-        """The stored recording, or else the plain start run again, if the robot scores as it did."""
-        if champion.trajectory:
-            return cls(champion, champion.trajectory)
-        if champion.problem.evaluate(champion.genome, champion.starts).fitness != champion.fitness:
-            raise MorphoError(
-                "this robot has no recording, and moves differently here than when it was scored; "
-                "replay the run's champion.pkl, or use the kind of machine that ran it"
-            )
-        return cls(champion, champion.problem.record(champion.genome))
+    def legs_of(cls, champion: Champion, label: str = "") -> list["Playback"]:
+        has_target = champion.problem.task.has_target
+        legs = zip(
+            recording_of(champion).legs, champion.settings.goals, strict=False
+        )  # one may have diverged
+        return [cls(champion, leg, goal if has_target else None, label) for leg, goal in legs]
 
-    @property
-    def seconds(self) -> float:
-        return float(self.trajectory.steps[-1] / self.champion.settings.steps_per_second)
+    @cached_property
+    def robot(self) -> Robot:
+        return self.champion.robot
+
+    @cached_property
+    def times(self) -> NDArray[np.float64]:
+        """Of the frames that can be drawn, which the end of a diverged episode may not be."""
+        shapes = self.trajectory["shape"]
+        is_sane = (np.abs(shapes.reshape(len(shapes), -1)) < 1e6).all(axis=1)
+        return self.trajectory.seconds[np.logical_and.accumulate(is_sane)]
 
     def frame_at(self, seconds: float) -> int:
-        step = round(seconds * self.champion.settings.steps_per_second)
-        return int(np.searchsorted(self.trajectory.steps, step, side="right")) - 1
+        return int(np.searchsorted(self.times, seconds + 1e-9, side="right")) - 1
 
-    def focus(self, frame: int) -> list[float]:
+    def focus(self, frame: int) -> NDArray[np.float64]:
         """The centre of mass, averaged over a second so that the view does not shake."""
-        steps, half_window = self.trajectory.steps, self.champion.settings.steps_per_second / 2
-        first, last = np.searchsorted(steps, [steps[frame] - half_window, steps[frame] + half_window])
-        return list(np.nan_to_num(self.trajectory["centre"][first:last].mean(axis=0)).tolist())
+        first, last = np.searchsorted(self.times, self.times[frame] + np.array([-0.5, 0.5]))
+        return np.asarray(np.nan_to_num(self.trajectory["centre"][first:last].mean(axis=0)))
+
+    def metres(self, seconds: float) -> float:
+        """Gained toward the target by then, or from the start if there is none."""
+        start, now = self.trajectory["centre"][[0, self.frame_at(seconds)], :2]
+        return math.dist(start, self.goal) - math.dist(now, self.goal) if self.goal else math.dist(start, now)
 
     @cached_property
     def surface(self) -> Surface:
         settings = self.champion.settings
         return lattice_surface(settings.resolution + 1 if settings.is_soft else 2)
 
+    @cached_property
+    def rest_vertices(self) -> NDArray[np.float64]:
+        """Of a rigid robot's links, each in its own frame."""
+        return np.array([_CUBE_CORNERS[self.surface.nodes] * link.size for link in self.robot.links])
+
     def vertices(self, frame: int) -> NDArray[np.float64]:
         """(links, vertices, 3) of each link's `surface`."""
         shape = self.trajectory["shape"][frame]
-        if not self.champion.settings.is_soft:
-            rotations = np.reshape([pb.getMatrixFromQuaternion(pose[3:]) for pose in shape], (-1, 3, 3))
-            shape = (_CUBE_CORNERS * self._sizes[:, None]) @ rotations.mT + shape[:, None, :3]
-        return np.asarray(shape.reshape(len(shape), -1, 3)[:, self.surface.nodes], np.float64)
-
-    @cached_property
-    def _sizes(self) -> NDArray[np.float64]:
-        return np.array([link.size for link in self.champion.robot.links])
+        if self.champion.settings.is_soft:
+            return np.asarray(shape.reshape(len(shape), -1, 3)[:, self.surface.nodes], np.float64)
+        rotations = np.reshape([pb.getMatrixFromQuaternion(pose[3:]) for pose in shape], (-1, 3, 3))
+        return np.asarray(self.rest_vertices @ rotations.mT + shape[:, None, :3])
 
     @cached_property
     def radius(self) -> float:
         """Of a sphere that holds the robot at rest."""
-        centre = self.trajectory["centre"][0]
-        return max(
-            math.dist(link.centre, centre) + math.hypot(*link.size) / 2 for link in self.champion.robot.links
+        centre = np.average(
+            [link.centre for link in self.robot.links], 0, [link.mass for link in self.robot.links]
         )
-
-    @property
-    def yaw(self) -> float:
-        """In PyBullet's degrees, where 0 looks along +y."""
-        x, y = self.champion.settings.target
-        return math.degrees(math.atan2(-x, y)) + _DEGREES_OFF_TARGET
+        return max(math.dist(link.centre, centre) + math.hypot(*link.size) / 2 for link in self.robot.links)

@@ -1,53 +1,99 @@
 """Choosing what to replay, and where."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 
 from morpho.api.arguments import PathLike, as_path, as_whole_number
 from morpho.api.champion import Champion
+from morpho.api.groups import find_groups, short_names
 from morpho.api.robots import RobotSource, load
-from morpho.api.run import Run, seed_runs
+from morpho.api.run import EXPERIMENT_NAME, Run, seed_runs
 from morpho.errors import MorphoError
 from morpho.views.playback import Playback
+from morpho.views.stage import Stage
 from morpho.views.video import write_video
 from morpho.views.window import show_in_window
 
+MAX_LANES = 32
+Numbers = int | Iterable[int] | None
+
 
 def replay(
-    source: RobotSource,
-    *,
-    lineage: int | None = None,
-    generation: int | None = None,
+    *sources: RobotSource,
+    lineage: Numbers = None,
+    generation: Numbers = None,
+    race: bool = False,
     video: PathLike | None = None,
     announce: Callable[[Champion], None] | None = None,
 ) -> None:
     """Show the scored episode of a robot, of a run's best, or of each seed's best in turn.
 
-    It plays in the PyBullet window, unless `video` names a GIF or MP4 to write. `announce` is called as each
+    Several sources, lineages or generations race side by side, and with `race` so do a folder's seeds. It
+    plays in the PyBullet window, unless `video` names a GIF or MP4 to write. `announce` is called as each
     robot's turn comes.
     """
-    champions = _choose(source, lineage, as_whole_number("generation", generation))
-
-    def playbacks() -> Iterator[Playback]:
-        for champion in champions:
-            if announce:
-                announce(champion)
-            yield Playback.of(champion)
-
+    if not sources:
+        raise MorphoError("give a robot or a run to replay")
+    lineages, generations = _listed("lineage", lineage), _listed("generation", generation)
+    _check_lanes(len(sources) * len(lineages) * len(generations))
+    names = short_names([as_path(source) for source in sources if not isinstance(source, Champion)])
+    entrants = []
+    for number, source in enumerate(sources, 1):
+        name = f"robot {number}" if isinstance(source, Champion) else names[as_path(source)]
+        for one_lineage, one_generation in product(lineages, generations):
+            for part, champion in _choose(source, one_lineage, one_generation):
+                words = [name] * (len(sources) > 1) + [part] * bool(part)
+                words += [f"lineage {one_lineage}"] * (len(lineages) > 1)
+                words += [f"gen {one_generation}"] * (len(generations) > 1)
+                entrants.append((", ".join(words), champion))
+    is_race = race or max(len(sources), len(lineages), len(generations)) > 1
+    heats = [entrants] if is_race else [[entrant] for entrant in entrants]
+    _check_lanes(len(heats[0]))
+    stages = (stage for heat in heats for stage in _stages(heat, announce))
     if video is None:
-        show_in_window(playbacks())
+        show_in_window(stages)
     else:
-        write_video(playbacks(), as_path(video))
+        write_video(stages, as_path(video))
 
 
-def _choose(source: RobotSource, lineage: int | None, generation: int | None) -> list[Champion]:
-    if not isinstance(source, Champion) and as_path(source).is_dir():
-        runs = seed_runs(as_path(source)) or [Run(as_path(source))]
-        # Seeds run one after another, so the later ones may not have got far enough yet.
-        ready = [run for run in runs if run.totals.children and run.totals.generation >= (generation or 0)]
-        return [run.best(lineage, generation) for run in ready or runs]
-    champion = load(source)
-    if lineage is not None or generation is not None:
-        raise MorphoError(
-            "a pickle holds one robot; to choose a lineage or generation, give the run's folder"
-        )
-    return [champion]
+def _stages(heat: list[tuple[str, Champion]], announce: Callable[[Champion], None] | None) -> Iterator[Stage]:
+    """One for each leg."""
+    courses = []
+    for label, champion in heat:
+        if announce:
+            announce(champion)
+        courses.append(Playback.legs_of(champion, label))
+    for leg in range(max(map(len, courses))):
+        yield Stage([legs[leg] for legs in courses if leg < len(legs)])
+
+
+def _listed(name: str, numbers: Numbers) -> list[int | None]:
+    listed = numbers if isinstance(numbers, Iterable) and not isinstance(numbers, str) else [numbers]
+    return [as_whole_number(name, number) for number in listed] or [None]
+
+
+def _check_lanes(count: int) -> None:
+    if count > MAX_LANES:
+        raise MorphoError(f"a race takes up to {MAX_LANES} robots, not {count}; choose fewer")
+
+
+def _choose(source: RobotSource, lineage: int | None, generation: int | None) -> list[tuple[str, Champion]]:
+    """Each with what tells it from the source's others."""
+    if isinstance(source, Champion) or not (folder := as_path(source)).is_dir():
+        champion = load(source)
+        if lineage is not None or generation is not None:
+            raise MorphoError(
+                "a pickle holds one robot; to choose a lineage or generation, give the run's folder"
+            )
+        return [("", champion)]
+    if (folder / EXPERIMENT_NAME).exists():
+        runs = {group.name: group.runs[group.leader] for group in find_groups([folder])}
+    else:
+        runs = {run.folder.name.replace("-", " "): run for run in seed_runs(folder)} or {"": Run(folder)}
+    # The later seeds may not have got far enough yet.
+    ready = {
+        name: run
+        for name, run in runs.items()
+        if run.totals.children and run.totals.generation >= (generation or 0)
+    }
+    return [(name, run.best(lineage, generation)) for name, run in (ready or runs).items()]

@@ -1,77 +1,96 @@
-"""A playback's robot, ground and target as PyBullet visuals. Nothing here is simulated."""
+"""A stage's robots, ground and targets as PyBullet visuals. Nothing here is simulated."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from morpho.genome.robot import Colour
+from morpho.genome.robot import Box, Colour
 from morpho.physics.quiet import pybullet as pb
-from morpho.views.playback import Playback
+from morpho.views.ground import TILES_EACH_WAY, as_mesh, ground_faces, tile_side
 from morpho.views.soft_skin import SoftSkin
+from morpho.views.stage import Array, Lane, Stage
 
 SKY_COLOUR: Colour = (0.80, 0.88, 0.97)
-_TARGET_COLOUR: Colour = (1.0, 0.85, 0.0)
-_TARGET_HEIGHT = 12.0
-_TILE_COLOURS: tuple[Colour, Colour] = ((0.96, 0.96, 0.94), (0.82, 0.83, 0.84))
-_TILE_SIDE = 5.0
-_TILES_ACROSS = 72
-_UPRIGHT = (0, 0, 0, 1)
+TARGET_COLOUR: Colour = (1.0, 0.85, 0.0)
+UPRIGHT = (0, 0, 0, 1)
+_MOST_FACES_IN_A_MESH = 4000  # the window's connection takes only so much at once
+
+
+def target_size(lane: Lane, target: Array) -> tuple[float, float]:
+    """The pillar's radius and height. A far one must be large to be seen, and a near one hide nothing."""
+    height = max(math.hypot(target[0], target[1] - lane.offset) / 12, lane.playback.radius)
+    return height / 8, height
 
 
 class Scene:
-    def __init__(self, client: int, playback: Playback) -> None:
+    def __init__(self, client: int, stage: Stage) -> None:
         self._client = client
-        self._playback = playback
+        self._stage = stage
         pb.resetSimulation(pb.RESET_USE_DEFORMABLE_WORLD, client)
         pb.setPhysicsEngineParameter(fixedTimeStep=1e-6, enableFileCaching=0, physicsClientId=client)
-        self.tiles = [self._add_tiles(parity, colour) for parity, colour in enumerate(_TILE_COLOURS)]
-        target = self._add(pb.GEOM_CYLINDER, _TARGET_COLOUR, radius=1.5, length=_TARGET_HEIGHT)
-        self._place(target, (*playback.champion.settings.target, _TARGET_HEIGHT / 2))
-        self._boxes: list[int] = []
-        self._skins: list[SoftSkin] = []
-        for link, vertices in zip(playback.champion.robot.links, playback.vertices(0), strict=True):
+        self.ground: list[int] = []
+        self.ground_reach = TILES_EACH_WAY * min(map(tile_side, stage.lanes))
+        self._lay_ground(stage.focus(0))
+        for lane in stage.lanes:
+            if (target := lane.target) is not None:
+                radius, height = target_size(lane, target)
+                pillar = add_visual(client, pb.GEOM_CYLINDER, TARGET_COLOUR, radius=radius, length=height)
+                place(client, pillar, (target + np.array([0, 0, height / 2])).tolist())
+        self._bodies = [self._add_robot(lane) for lane in stage.lanes]
+
+    def show(self, seconds: float) -> None:
+        for lane, parts in zip(self._stage.lanes, self._bodies, strict=True):
+            playback = lane.playback
             if playback.champion.settings.is_soft:
-                self._skins.append(SoftSkin(client, vertices, playback.surface.triangles, link.colour))
-            else:
-                self._boxes.append(
-                    self._add(pb.GEOM_BOX, link.colour, halfExtents=[side / 2 for side in link.size])
-                )
-
-    def show(self, frame: int) -> None:
-        if self._skins:
-            for skin, vertices in zip(self._skins, self._playback.vertices(frame), strict=True):
-                skin.reshape(vertices)
-            pb.stepSimulation(self._client)  # too brief to move anything, but it redraws the meshes
-        else:
-            for box, pose in zip(
-                self._boxes, self._playback.trajectory["shape"][frame].tolist(), strict=True
+                for skin, vertices in zip(parts, lane.vertices(seconds), strict=True):
+                    skin.reshape(vertices)
+                pb.stepSimulation(self._client)  # too brief to move anything, but it redraws the meshes
+                continue
+            frame = (0, lane.offset, 0), lane.turn.quaternion()
+            for body, pose in zip(
+                parts, playback.trajectory["shape"][playback.frame_at(seconds)], strict=True
             ):
-                self._place(box, pose[:3], pose[3:])
-        # The tiles jump after the robot by whole repeats of their pattern, so they never run out.
-        period = 2 * _TILE_SIDE
-        x, y, _ = (period * round(along / period) for along in self._playback.focus(frame))
-        for tiles in self.tiles:
-            self._place(tiles, (x, y, 0))
+                place(self._client, body, *pb.multiplyTransforms(*frame, pose[:3], pose[3:]))
+        if math.dist(focus := self._stage.focus(seconds), self._middle) > self.ground_reach / 3:
+            self._lay_ground(focus)
 
-    def _add_tiles(self, parity: int, colour: Colour) -> int:
-        cells = np.argwhere(np.indices((_TILES_ACROSS, _TILES_ACROSS)).sum(axis=0) % 2 == parity)
-        corners = (cells[:, None] + [(0, 0), (1, 0), (1, 1), (0, 1)] - _TILES_ACROSS / 2) * _TILE_SIDE
-        vertices = np.pad(corners.reshape(-1, 2), ((0, 0), (0, 1)))
-        triangles = 4 * np.arange(len(cells))[:, None] + [0, 1, 2, 0, 2, 3]
-        return self._add(
-            pb.GEOM_MESH,
-            colour,
-            vertices=vertices.tolist(),
-            indices=triangles.ravel().tolist(),
-            normals=[(0, 0, 1)] * len(vertices),
-        )
+    def _add_robot(self, lane: Lane) -> list[Any]:
+        playback, client = lane.playback, self._client
+        if not playback.champion.settings.is_soft:
+            return [add_link(client, link, link.colour) for link in playback.robot.links]
+        skins = zip(lane.vertices(0), playback.robot.links, strict=True)
+        return [
+            SoftSkin(client, vertices, playback.surface.triangles, link.colour) for vertices, link in skins
+        ]
 
-    def _add(self, kind: int, colour: Colour, **geometry: Any) -> int:
-        shape = pb.createVisualShape(
-            kind, rgbaColor=(*colour, 1), specularColor=(0, 0, 0), physicsClientId=self._client, **geometry
-        )
-        return int(pb.createMultiBody(baseVisualShapeIndex=shape, physicsClientId=self._client))
+    def _lay_ground(self, middle: Array) -> None:
+        old, self.ground, self._middle = self.ground, [], middle
+        for colour, faces in ground_faces(self._stage, middle).items():
+            for quads in np.array_split(faces, -(-len(faces) // _MOST_FACES_IN_A_MESH)):
+                vertices, triangles = as_mesh(quads)
+                normals = np.cross(quads[:, 2] - quads[:, 0], quads[:, 3] - quads[:, 1]) + np.array(
+                    [0, 0, 1e-9]
+                )
+                normals = np.repeat(normals / np.linalg.norm(normals, axis=1, keepdims=True), 4, axis=0)
+                mesh = {"vertices": vertices, "indices": triangles.ravel(), "normals": normals}
+                lists = {name: values.tolist() for name, values in mesh.items()}
+                self.ground.append(add_visual(self._client, pb.GEOM_MESH, colour, **lists))
+        for body in old:
+            pb.removeBody(body, self._client)
 
-    def _place(self, body: int, position: Sequence[float], orientation: Sequence[float] = _UPRIGHT) -> None:
-        pb.resetBasePositionAndOrientation(body, position, orientation, self._client)
+
+def add_link(client: int, link: Box, colour: Colour) -> int:
+    return add_visual(client, pb.GEOM_BOX, colour, halfExtents=[side / 2 for side in link.size])
+
+
+def add_visual(client: int, kind: int, colour: Colour, **geometry: Any) -> int:
+    shape = pb.createVisualShape(
+        kind, rgbaColor=(*colour, 1), specularColor=(0, 0, 0), physicsClientId=client, **geometry
+    )
+    return int(pb.createMultiBody(baseVisualShapeIndex=shape, physicsClientId=client))
+
+
+def place(client: int, body: int, position: Sequence[float], orientation: Sequence[float] = UPRIGHT) -> None:
+    pb.resetBasePositionAndOrientation(body, position, orientation, client)

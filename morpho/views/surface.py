@@ -11,6 +11,12 @@ class Surface(NamedTuple):
     quads: NDArray[np.int64]  # (quads, 4) vertices, anticlockwise from outside
 
     @property
+    def faces(self) -> NDArray[np.int64]:
+        """The quads that have any area."""
+        corners = self.nodes[self.quads]
+        return self.quads.compress((corners != np.roll(corners, 1, axis=1)).all(axis=1), axis=0)
+
+    @property
     def triangles(self) -> NDArray[np.int64]:
         return self.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 

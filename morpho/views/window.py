@@ -1,4 +1,4 @@
-"""Playbacks in the PyBullet window, in real time."""
+"""Stages in the PyBullet window, in real time."""
 
 import pickle
 import time
@@ -9,12 +9,11 @@ from morpho.errors import MorphoError
 from morpho.evolution.worker import Worker, WorkerLost
 from morpho.physics.quiet import pybullet as pb
 from morpho.physics.quiet import silenced
-from morpho.views.playback import Playback
-from morpho.views.scene import SKY_COLOUR, Scene
+from morpho.views.scene import SKY_COLOUR, Scene, add_visual, place
+from morpho.views.stage import Stage
 
 _FRAME_SECONDS = 1 / 60
 _SECONDS_ON_LAST_FRAME = 1.0
-_PITCH = -18
 _CLIENT = 0  # the window's process has no other
 _OPTIONS = " ".join(
     f"--background_color_{name}={level}"
@@ -22,7 +21,7 @@ _OPTIONS = " ".join(
 )
 
 
-def show_in_window(playbacks: Iterable[Playback]) -> None:
+def show_in_window(stages: Iterable[Stage]) -> None:
     """Play each in turn. Closing the window ends the show."""
     # PyBullet ends its process when the window closes or cannot open, so it gets a process of its own.
     with closing(Worker()) as window:
@@ -30,8 +29,8 @@ def show_in_window(playbacks: Iterable[Playback]) -> None:
             raise MorphoError(
                 "there is no display that can open a window; add `--video walk.gif` to write a video"
             )
-        for playback in playbacks:
-            if not _survives(window, _play_until_closed, playback):
+        for stage in stages:
+            if not _survives(window, _play_until_closed, stage):
                 break
 
 
@@ -49,30 +48,41 @@ def _open(shared: None) -> bool:
         return bool(pb.connect(pb.GUI, options=_OPTIONS) == _CLIENT)
 
 
-def _play_until_closed(shared: None, playback: Playback) -> bool:
+def _play_until_closed(shared: None, stage: Stage) -> bool:
     try:
         with silenced():
-            _play(_CLIENT, playback)
+            _play(_CLIENT, stage)
     except pb.error:
         if pb.isConnected(_CLIENT):
             raise
     return bool(pb.isConnected(_CLIENT))
 
 
-def _play(client: int, playback: Playback) -> None:
+def _play(client: int, stage: Stage) -> None:
     pb.configureDebugVisualizer(pb.COV_ENABLE_GUI, 0, physicsClientId=client)
     # With drawing on, each new shape would wait for a frame.
     pb.configureDebugVisualizer(pb.COV_ENABLE_RENDERING, 0, physicsClientId=client)
-    scene = Scene(client, playback)
+    scene = Scene(client, stage)
     scene.show(0)
-    pb.resetDebugVisualizerCamera(2.0 * playback.radius, playback.yaw, _PITCH, playback.focus(0), client)
-    pb.configureDebugVisualizer(shadowMapWorldSize=round(2 * playback.radius) + 1, physicsClientId=client)
+    labels = {_add_label(client, lane.playback.label): lane for lane in stage.lanes if lane.playback.label}
+    radius = max(stage.radius(0), stage.radius(stage.seconds))
+    pb.resetDebugVisualizerCamera(2.0 * radius, stage.yaw, stage.pitch, stage.focus(0), client)
+    pb.configureDebugVisualizer(shadowMapWorldSize=round(2 * radius) + 1, physicsClientId=client)
     pb.configureDebugVisualizer(pb.COV_ENABLE_RENDERING, 1, physicsClientId=client)
     began = time.monotonic()
-    while (elapsed := time.monotonic() - began) < playback.seconds + _SECONDS_ON_LAST_FRAME:
-        frame = playback.frame_at(elapsed)
-        scene.show(frame)
-        # Only the focus follows the robot; the user may orbit and zoom meanwhile.
+    while (elapsed := time.monotonic() - began) < stage.seconds + _SECONDS_ON_LAST_FRAME:
+        scene.show(elapsed)
+        for label, lane in labels.items():
+            x, y, z = lane.focus(elapsed)
+            place(client, label, (x, y, z + lane.playback.radius))
+        # Only the focus follows the robots; the user may orbit and zoom meanwhile.
         yaw, pitch, distance = pb.getDebugVisualizerCamera(client)[8:11]
-        pb.resetDebugVisualizerCamera(distance, yaw, pitch, playback.focus(frame), client)
+        pb.resetDebugVisualizerCamera(distance, yaw, pitch, stage.focus(elapsed), client)
         time.sleep(_FRAME_SECONDS - (time.monotonic() - began) % _FRAME_SECONDS)
+
+
+def _add_label(client: int, text: str) -> int:
+    """On a body too small to see, since moving text by itself waits for a frame."""
+    body = add_visual(client, pb.GEOM_BOX, SKY_COLOUR, halfExtents=[1e-3] * 3)
+    pb.addUserDebugText(text, (0, 0, 0), (0.1, 0.1, 0.2), parentObjectUniqueId=body, physicsClientId=client)
+    return body

@@ -10,7 +10,7 @@ import morpho
 from morpho.api.setting_up import set_up
 from morpho.evolution.algorithms import ALGORITHMS
 from morpho.locomotion.settings import EPISODE_SETTINGS
-from morpho.views.playback import Playback
+from morpho.views.playback import recording_of
 from tests.helpers import SMALL, cli
 
 QUICK = SMALL | {"engine": "mujoco", "population": 4, "generations": 25}
@@ -21,7 +21,7 @@ def test_a_champion_scores_what_its_summary_says(algorithm, tmp_path):
     run = morpho.evolve(algorithm=algorithm, episodes=2, out=tmp_path, **QUICK)
     assert morpho.evaluate(run.champion).summary().items() <= run.summary().items()
     assert morpho.load(run).fitness == run.summary()["fitness"]
-    assert Playback.of(morpho.load(next(tmp_path.glob("snapshots/*/*.pkl")))).seconds == 1.25
+    assert recording_of(morpho.load(next(tmp_path.glob("snapshots/*/*.pkl")))).seconds[-1] == 1.25
     if algorithm != "halving":
         for generation in range(run.totals.generation):
             kept = [(row.fitness, row.serial) for row in run.store.kept() if row.generation <= generation]

@@ -20,7 +20,7 @@ def test_python_m_morpho_search_prints_one_json_object(small_run, tmp_path):
 def test_seeds_get_a_folder_each_and_a_shared_plot(small_run, tmp_path):
     shared = {name: value for name, value in SMALL.items() if name != "seed"}
     result = cli("search", "--seeds", "2-3", *set_flags(shared), "--out", tmp_path)
-    assert result.stdout.endswith(f"replay {tmp_path}\n")
+    assert result.stdout.endswith(f"report {tmp_path}\n")
     assert "robots/s" in result.stderr
     assert sorted(path.name for path in tmp_path.glob("[!.]*")) == [
         "fitness.png",
@@ -39,7 +39,7 @@ def test_flags_override_set_which_overrides_the_file(tmp_path):
     result = cli("search", "--config", "my.toml", *options, "--out", "my run", cwd=tmp_path)
     settings = morpho.Run(tmp_path / "my run").settings
     assert (settings.steps, settings.population, settings.generations, settings.target) == (7, 2, 1, (5, -6))
-    assert result.stdout.endswith("replay 'my run/champion.pkl'\n")
+    assert "replay 'my run/champion.pkl'\n" in result.stdout
 
 
 def test_export(small_run, tmp_path):

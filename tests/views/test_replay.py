@@ -14,8 +14,10 @@ from PIL import Image, ImageGrab
 
 import morpho
 from morpho.physics.quiet import pybullet as pb
-from morpho.views.playback import Playback
+from morpho.views.ground import ground_faces
+from morpho.views.playback import Playback, recording_of
 from morpho.views.scene import Scene
+from morpho.views.stage import Stage
 from tests.helpers import cli, command, wait_for
 
 
@@ -67,13 +69,14 @@ def test_a_video_that_cannot_be_written_leaves_the_old_one(small_run, tmp_path):
 
 
 def test_a_soft_link_is_drawn_where_its_nodes_are(soft_run):
-    playback, client = Playback.of(morpho.load(soft_run)), pb.connect(pb.DIRECT)
-    Scene(client, playback).show(-1)
+    stage, client = Stage(Playback.legs_of(morpho.load(soft_run))), pb.connect(pb.DIRECT)
+    [lane] = stage.lanes
+    Scene(client, stage).show(stage.seconds)
     skin = pb.getBodyUniqueId(pb.getNumBodies(client) - 1, client)
     drawn = pb.getMeshData(skin, -1, flags=pb.MESH_DATA_SIMULATION_MESH, physicsClientId=client)[1]
     pb.disconnect(client)
-    np.testing.assert_allclose(drawn, playback.vertices(-1)[-1], atol=1e-3)
-    assert np.abs(playback.vertices(-1) - playback.vertices(0)).max() > 0.1
+    np.testing.assert_allclose(drawn, lane.vertices(stage.seconds)[-1], atol=1e-3)
+    assert np.abs(lane.vertices(stage.seconds) - lane.vertices(0)).max() > 0.1
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
@@ -104,11 +107,11 @@ def test_a_seeds_folder_shows_each_champion_in_turn(small_run, tmp_path):
 
 def test_only_the_scored_episode_is_ever_shown(small_run):
     champion = morpho.load(small_run.champion)
-    assert Playback.of(champion).trajectory is champion.trajectory
+    assert recording_of(champion) is champion.trajectory
     unrecorded = replace(champion, trajectory=None)
-    np.testing.assert_array_equal(Playback.of(unrecorded).trajectory["shape"], champion.trajectory["shape"])
+    np.testing.assert_array_equal(recording_of(unrecorded)["shape"], champion.trajectory["shape"])
     with pytest.raises(morpho.MorphoError, match="moves differently"):
-        Playback.of(replace(unrecorded, fitness=champion.fitness + 1e-9))
+        recording_of(replace(unrecorded, fitness=champion.fitness + 1e-9))
 
 
 @pytest.mark.parametrize(
@@ -116,9 +119,47 @@ def test_only_the_scored_episode_is_ever_shown(small_run):
     [
         ({"lineage": 3}, "from 0 to 2"),
         ({"generation": 13}, "from 0 to 12"),
+        ({"generation": range(33)}, "up to 32 robots"),
         ({"video": "walk.avi"}, ".gif or .mp4"),
     ],
 )
 def test_bad_choices_are_named(small_run, options, message):
     with pytest.raises(morpho.MorphoError, match=message):
         morpho.replay(small_run.folder, **options)
+
+
+def test_generations_race_in_lanes_that_never_overlap(small_run, soft_run, tmp_path):
+    result = cli("replay", small_run.folder, "--generation", "0,6,12", "--video", tmp_path / "race.mp4")
+    assert result.stdout.count("fitness") == 3
+    assert imageio_ffmpeg.count_frames_and_secs(tmp_path / "race.mp4")[1] == pytest.approx(1.25, abs=0.1)
+
+    champions = [small_run.best(generation=0), morpho.load(soft_run), morpho.load("bodies/runner.pkl")]
+    stage = Stage([leg for champion in champions for leg in Playback.legs_of(champion)])
+    for seconds in (0, 1, 8):
+        spans = [lane.vertices(seconds)[..., 1] for lane in stage.lanes]
+        assert spans[0].min() > spans[1].max() > spans[1].min() > spans[2].max()
+    assert stage.lanes[2].focus(8)[0] > 25  # the stage's x is toward the target
+
+
+def test_a_race_plays_in_the_window(small_run, soft_run, display):
+    environment = os.environ | {"DISPLAY": display}
+    with subprocess.Popen(command("replay", small_run.folder, soft_run.folder), env=environment) as window:
+        wait_for(lambda: shows_the_scene(ImageGrab.grab(xdisplay=display)))
+        assert window.wait(timeout=60) == 0
+
+
+@pytest.mark.parametrize("terrain", ["flat", "slope", "steps", "rough"])
+def test_the_ground_that_is_drawn_is_the_one_that_was_walked_on(small_run, terrain):
+    settings = small_run.settings.model_copy(update={"terrain": terrain, "steps": 600, "block_height": 1})
+    champion = replace(morpho.load("bodies/runner.pkl"), settings=settings)
+    champion = replace(champion, trajectory=champion.problem.record(champion.genome))
+    stage = Stage(Playback.legs_of(champion) * 2)
+    faces = np.concatenate(list(ground_faces(stage, stage.focus(0)).values()))
+    lane, gaps = stage.lanes[1], []
+    for point in np.concatenate(
+        [lane.vertices(seconds).reshape(-1, 3) for seconds in np.arange(0, 2.5, 0.2)]
+    )[::5]:
+        low, high = faces[..., :2].min(axis=1), faces[..., :2].max(axis=1)
+        top = faces[((low < point[:2]) & (point[:2] < high)).all(axis=1)][0]
+        gaps.append(point[2] - np.interp(point[0], top[:2, 0], top[:2, 2]))
+    assert min(gaps) == pytest.approx(0, abs=0.05)

@@ -1,0 +1,105 @@
+"""Experiments: named conditions, each run on the same seeds, from one TOML file."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from morpho.api.arguments import PathLike, as_numbers, as_path
+from morpho.api.evolving import Watcher, workers_to_use
+from morpho.api.groups import Conditions
+from morpho.api.new_run import claim_folder, locked
+from morpho.api.run import EXPERIMENT_NAME, TRIALS_NAME
+from morpho.api.settings import with_proper_names
+from morpho.api.trials import Trials, run_trials
+from morpho.errors import MorphoError, blamed_on
+from morpho.files import folder_name, proper_name, read_toml
+
+MAX_CONDITIONS = 100
+
+
+def run_experiment(file: PathLike, out: PathLike | None, workers: int | None, watch: Watcher | None) -> Path:
+    """Returns its folder."""
+    path, cores = as_path(file), workers_to_use(workers)
+    entries = read_toml(path, "experiment file")
+    with blamed_on(path):
+        plans = _plan_conditions(entries, path)
+        conditions = Conditions(folders=_folder_names(list(plans)))
+    home = Path("runs", path.stem) if out is None else as_path(out)
+    if not (home / EXPERIMENT_NAME).exists():
+        with claim_folder(home, path.stem):
+            conditions.save(home)
+    with locked(home):
+        folders = {name: home / folder for name, folder in conditions.folders.items()}
+        merged = {folders[name]: _merged(trials, folders[name]) for name, trials in plans.items()}
+        for folder, trials in merged.items():
+            with nullcontext() if (folder / TRIALS_NAME).exists() else claim_folder(folder, folder.name):
+                trials.save(folder)
+        conditions.save(home)
+        run_trials(merged, cores, watch)
+    return home
+
+
+def _plan_conditions(entries: dict[str, Any], path: Path) -> dict[str, Trials]:
+    conditions = _take(entries, "conditions", {path.stem: {}})
+    if not isinstance(conditions, dict) or not all(isinstance(each, dict) for each in conditions.values()):
+        raise MorphoError("start each condition with a heading such as [conditions.soft]")
+    if not 1 <= len(conditions) <= MAX_CONDITIONS:
+        raise MorphoError(f"give 1 to {MAX_CONDITIONS} conditions")
+    seeds, start = _take(entries, "seeds", None), _take(entries, "from", None)
+    for name, value in entries.items():
+        if isinstance(value, dict):
+            raise MorphoError(
+                f"[{name}] is no part of an experiment; put shared settings at the top, "
+                "and each condition's under [conditions.NAME]"
+            )
+    shared, plans = with_proper_names(entries), {}
+    for name, own in conditions.items():
+        with blamed_on(f"condition {name!r}"):
+            plans[name] = _plan(_take(own, "seeds", seeds), _take(own, "from", start), shared, own, path)
+    return plans
+
+
+def _plan(seeds: object, start: object, shared: dict[str, Any], own: dict[str, Any], path: Path) -> Trials:
+    layers = [shared, with_proper_names(own)]
+    listed = as_numbers(seeds) if isinstance(seeds, str) else seeds
+    if not isinstance(listed, list) or any("seed" in layer for layer in layers):
+        raise MorphoError(
+            'name the seeds at the top, as seeds = "20-29" or seeds = [1, 5, 9], and give no `seed`'
+        )
+    return Trials.planned(listed, layers, None if start is None else path.parent / as_path(str(start)))
+
+
+def _take(entries: dict[str, Any], name: str, default: Any) -> Any:
+    """Remove an entry, however its name was typed."""
+    found = [entries.pop(typed) for typed in list(entries) if proper_name(typed) == name]
+    if len(found) > 1:
+        raise MorphoError(f"{name} is spelt in two ways; keep to one")
+    return found[0] if found else default
+
+
+def _folder_names(names: list[str]) -> dict[str, str]:
+    owners: dict[str, str] = {}
+    for name in names:
+        plain = folder_name(name)
+        if owners.setdefault(plain, name) != name:
+            raise MorphoError(
+                f"the conditions {owners[plain]!r} and {name!r} would share a folder; rename one"
+            )
+    return {name: folder for folder, name in owners.items()}
+
+
+def _merged(wanted: Trials, folder: Path) -> Trials:
+    """Seeds may be added to a condition that has begun, but nothing else may change."""
+    if not (folder / TRIALS_NAME).exists():
+        return wanted
+    begun = Trials.read(folder)
+    before, now = (trials.settings_of(0).plain() for trials in (begun, wanted))
+    changes = [
+        f"{name} = {before[name]}, not {value}" for name, value in now.items() if value != before[name]
+    ]
+    if changes or begun.model_dump(mode="json")["founder"] != wanted.model_dump(mode="json")["founder"]:
+        raise MorphoError(
+            f"{folder} was begun with {changes[0] if changes else 'another robot to start from'}; "
+            "give the changed condition a new name, or choose another --out"
+        )
+    return begun.model_copy(update={"seeds": sorted({*begun.seeds, *wanted.seeds})})

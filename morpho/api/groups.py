@@ -1,0 +1,127 @@
+"""Runs, gathered into groups that differ only in their seeds."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Self
+
+from pydantic import BaseModel, Field, ValidationError
+
+from morpho.api.arguments import PathLike, as_path
+from morpho.api.champion import Champion
+from morpho.api.run import EXPERIMENT_NAME, STORE_NAME, Run, seed_runs
+from morpho.api.settings import Settings
+from morpho.errors import MorphoError, first_fault
+from morpho.evolution.problem import cost
+from morpho.files import write_whole
+from morpho.locomotion.task import Task
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Conditions(BaseModel, frozen=True):
+    """The list that an experiment's folder keeps."""
+
+    folders: dict[str, Annotated[str, Field(pattern=r"^[^./\\:]+$")]]  # by the condition's name
+
+    @classmethod
+    def read(cls, home: Path) -> Self:
+        try:
+            return cls.model_validate_json((home / EXPERIMENT_NAME).read_bytes())
+        except ValidationError as error:
+            raise MorphoError(
+                f"{home / EXPERIMENT_NAME} is damaged ({first_fault(error)}); "
+                "run the experiment again to mend it"
+            ) from error
+
+    def save(self, home: Path) -> None:
+        write_whole(home / EXPERIMENT_NAME, self.model_dump_json(indent=1).encode())
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    runs: tuple[Run, ...]  # each with a seed of its own, and at least one robot scored
+
+    @cached_property
+    def champions(self) -> list[Champion]:
+        return [run.best() for run in self.runs]
+
+    @cached_property
+    def histories(self) -> list["DataFrame"]:
+        return [run.history() for run in self.runs]
+
+    @property
+    def settings(self) -> Settings:
+        return self.runs[0].settings
+
+    @property
+    def task(self) -> Task:
+        return self.runs[0].problem.task
+
+    @property
+    def retests(self) -> dict[int, float]:
+        """By seed, for those that have finished."""
+        return {each.settings.seed: each.retest.fitness for each in self.champions if each.retest}
+
+    @property
+    def leader(self) -> int:
+        """The place of the run with the best retest, or with the best fitness if none has finished."""
+        scores = [each.fitness for each in self.champions]
+        if self.retests:
+            scores = [self.retests.get(run.settings.seed) for run in self.runs]
+        return min(range(len(scores)), key=lambda place: cost(self.runs[0].problem, scores[place]))
+
+
+def find_groups(sources: Iterable[PathLike]) -> list[Group]:
+    """Each condition and each folder of seeds is a group. Other runs are grouped by their settings."""
+    folders = list({folder.resolve(): folder for folder in map(as_path, sources)}.values())
+    names = short_names(folders)
+    members: dict[tuple[Path | None, str], dict[int, Run]] = {}
+    titles: dict[tuple[Path | None, str], list[str]] = {}
+    for folder in folders:
+        for name, home in _parts(folder, names[folder], len(folders) > 1).items():
+            loose = home == folder and (folder / STORE_NAME).exists()
+            for run in [Run(home)] if loose else seed_runs(home):
+                # Seeds of one folder can differ too, if some were extended. They are not pooled.
+                key = None if loose else home, _recipe(run)
+                if run.settings.seed in members.get(key, {}):
+                    key = run.folder, key[1]  # a repeat of a seed is no new evidence, so it stands apart
+                if run.totals.children:
+                    members.setdefault(key, {})[run.settings.seed] = run
+                    titles.setdefault(key, []).append(name)
+    if not titles:
+        raise MorphoError("no robot has been scored yet; wait a moment, or resume the search")
+    groups: dict[str, Group] = {}
+    for key, each in titles.items():
+        name = each[0] if len(set(each)) == 1 else f"{each[0]} and {len(each) - 1} like it"
+        while name in groups:
+            name += "*"
+        groups[name] = Group(name, tuple(run for _, run in sorted(members[key].items())))
+    return list(groups.values())
+
+
+def _parts(folder: Path, name: str, is_one_of_several: bool) -> dict[str, Path]:
+    if (folder / EXPERIMENT_NAME).exists():
+        prefix = f"{name}: " if is_one_of_several else ""
+        return {prefix + title: folder / part for title, part in Conditions.read(folder).folders.items()}
+    if not seed_runs(folder):
+        Run(folder)  # which says what is wrong with it, if it is no run
+    return {name: folder}
+
+
+def _recipe(run: Run) -> str:
+    return json.dumps([run.settings.plain() | {"seed": None}, run.store.get("founder")])
+
+
+def short_names(folders: list[Path]) -> dict[Path, str]:
+    """Each folder's own name, or as much of its path as tells them apart."""
+    whole = [folder.resolve() for folder in folders]
+    if len({folder.name for folder in whole}) == len(set(whole)):
+        return {folder: path.name for folder, path in zip(folders, whole, strict=True)}
+    common = os.path.commonpath(whole)
+    return {folder: path.relative_to(common).as_posix() for folder, path in zip(folders, whole, strict=True)}

@@ -1,0 +1,73 @@
+"""Pictures of a PyBullet client's visuals, drawn without a display."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morpho.physics.quiet import pybullet as pb
+from morpho.views.stage import Array
+
+TOWARD_LIGHT = np.array([-0.65, 0.35, 1.0])
+
+
+@contextmanager
+def studio() -> Iterator[int]:
+    """A client with nothing in it."""
+    client = pb.connect(pb.DIRECT)
+    try:
+        yield client
+    finally:
+        pb.disconnect(client)
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Angles are in degrees."""
+
+    size: tuple[int, int]
+    focus: Array
+    distance: float
+    yaw: float
+    pitch: float
+    field_of_view: float
+
+    def shoot(self, client: int) -> tuple[NDArray[np.uint8], NDArray[Any], NDArray[Any]]:
+        """Each pixel's colour, its depth from 0 to 1, and the body there or -1."""
+        width, height, colours, depths, bodies = pb.getCameraImage(
+            *self.size, *self._matrices, lightDirection=TOWARD_LIGHT.tolist(), physicsClientId=client
+        )
+        picture = np.asarray(colours, np.uint8).reshape(height, width, 4)[..., :3].copy()
+        return picture, np.reshape(depths, (height, width)), np.reshape(bodies, (height, width))
+
+    def pixel_of(self, point: Array) -> tuple[float, float]:
+        x, y, _, w = np.append(point, 1) @ self._transform
+        return (1 + x / w) * self.size[0] / 2, (1 - y / w) * self.size[1] / 2
+
+    def points_at(self, depths: NDArray[Any]) -> NDArray[np.float32]:
+        """(3, height, width): the point that each pixel shows."""
+        width, height = self.size
+        x = np.linspace(-1, 1, width, endpoint=False, dtype=np.float32)
+        y = np.linspace(-1, 1, height, endpoint=False, dtype=np.float32)[::-1, None]
+        inverse = np.linalg.inv(self._transform).astype(np.float32)[..., None, None]
+        points = (
+            inverse[0] * x + inverse[3] + inverse[1] * y + inverse[2] * (2 * depths - 1).astype(np.float32)
+        )
+        return np.asarray(points[:3] / points[3])
+
+    @cached_property
+    def _matrices(self) -> tuple[Any, Any]:
+        view = pb.computeViewMatrixFromYawPitchRoll(self.focus, self.distance, self.yaw, self.pitch, 0, 2)
+        aspect = self.size[0] / self.size[1]
+        return view, pb.computeProjectionMatrixFOV(
+            self.field_of_view, aspect, self.distance / 20, self.distance + 500
+        )
+
+    @property
+    def _transform(self) -> Array:
+        view, lens = (np.reshape(matrix, (4, 4)) for matrix in self._matrices)
+        return np.asarray(view @ lens)

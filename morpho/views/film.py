@@ -1,0 +1,70 @@
+"""A stage as a series of pictures, with the shadows and labels that PyBullet's own drawing lacks."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from morpho.charts import INK
+from morpho.views.camera import TOWARD_LIGHT, Camera
+from morpho.views.scene import SKY_COLOUR, Scene
+from morpho.views.stage import Array, Stage
+
+SIZE = (640, 368)
+FRAMES_PER_SECOND = 25  # a GIF's frame time is a whole number of centiseconds
+_FIELD_OF_VIEW = 50
+_SHADOW_BRIGHTNESS = 0.72
+_SHADOW_MAP_SIDE = 1024
+_SKY = np.multiply(SKY_COLOUR, 255).astype(np.uint8)
+
+
+def film(client: int, stage: Stage) -> Iterator[Image.Image]:
+    scene, font = Scene(client, stage), ImageFont.load_default(13)
+    is_race = len(stage.lanes) > 1
+    for count in range(int(stage.seconds * FRAMES_PER_SECOND) + 1):
+        seconds = count / FRAMES_PER_SECOND
+        scene.show(seconds)
+        distance = (1.7 if is_race else 2.6) * stage.radius(seconds)
+        camera = Camera(SIZE, stage.focus(seconds), distance, stage.yaw, stage.pitch, _FIELD_OF_VIEW)
+        pixels, depths, bodies = camera.shoot(client)
+        pixels[bodies < 0] = _SKY
+        robots = [lane.vertices(seconds) for lane in stage.lanes]
+        faces = [each[:, lane.playback.surface.faces] for each, lane in zip(robots, stage.lanes, strict=True)]
+        is_shaded = _in_shadow(
+            camera.points_at(depths), np.concatenate([each.reshape(-1, 4, 3) for each in faces])
+        )
+        is_shaded[is_shaded] = np.isin(bodies[is_shaded], scene.ground)
+        pixels[is_shaded] = pixels[is_shaded] * _SHADOW_BRIGHTNESS
+
+        picture = Image.fromarray(pixels)
+        draw = ImageDraw.Draw(picture)
+        for lane, vertices in zip(stage.lanes, robots, strict=True):
+            above = np.append(lane.focus(seconds)[:2], vertices[..., 2].max())
+            x, y = camera.pixel_of(above)
+            label = (
+                f"{lane.playback.label}\n{lane.playback.metres(seconds):.1f} m"
+                if is_race
+                else lane.playback.label
+            )
+            draw.text(
+                (x, y - 12), label, INK, font, "md", align="center", stroke_width=2, stroke_fill="white"
+            )
+        yield picture
+
+
+def _in_shadow(points: NDArray[np.float32], faces: Array) -> NDArray[np.bool_]:
+    """PyBullet's own shadows only work near the origin."""
+    outlines = faces[..., :2] - faces[..., 2:] * TOWARD_LIGHT[:2]  # as the sun sees them
+    low, high = outlines.min(axis=(0, 1)), outlines.max(axis=(0, 1))
+    scale = (_SHADOW_MAP_SIDE - 1) / (high - low)
+    shadows = Image.new("1", (_SHADOW_MAP_SIDE, _SHADOW_MAP_SIDE))
+    draw = ImageDraw.Draw(shadows)
+    for polygon in ((outlines - low) * scale).reshape(len(faces), -1).tolist():
+        draw.polygon(polygon, fill=1)
+    x, y = (
+        (points[k] - points[2] * float(TOWARD_LIGHT[k]) - float(low[k])) * float(scale[k]) for k in (0, 1)
+    )
+    is_shaded = (np.minimum(x, y) >= 0) & (np.maximum(x, y) < _SHADOW_MAP_SIDE)
+    is_shaded[is_shaded] = np.asarray(shadows)[y[is_shaded].astype(int), x[is_shaded].astype(int)]
+    return np.asarray(is_shaded)

@@ -1,0 +1,67 @@
+"""The ground of a stage, as flat faces."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from morpho.genome.robot import Colour
+from morpho.physics.terrain import grid_of, height_at
+from morpho.views.stage import Array, Lane, Stage
+
+TILES_EACH_WAY = 38
+_WALLS_EACH_WAY = 16  # further ones are too small to see
+_LIGHT: Colour = (0.96, 0.96, 0.94)
+_DARK: Colour = (0.83, 0.84, 0.85)
+_WALL: Colour = (0.66, 0.63, 0.58)
+_LINE: Colour = (0.35, 0.38, 0.45)
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
+
+
+def tile_side(lane: Lane) -> float:
+    settings = lane.playback.champion.settings
+    return settings.block_side if settings.has_blocks else 4.0 if lane.playback.radius > 2 else 1.0
+
+
+def ground_faces(stage: Stage, middle: Array) -> dict[Colour, Array]:
+    """(faces, 4, 3) of each colour, round `middle`, with their corners anticlockwise from outside."""
+    faces = defaultdict(list)
+    for lane in stage.lanes:
+        for colour, quads in _lane_faces(lane, middle):
+            placed = quads @ lane.ground_to_stage.T + (0, lane.offset, 0)
+            is_within = (placed[..., 1].max(axis=1) >= lane.edges[0]) & (
+                placed[..., 1].min(axis=1) <= lane.edges[1]
+            )
+            placed[..., 1] = placed[..., 1].clip(*lane.edges)
+            faces[colour].append(placed[is_within])
+    joined = {colour: np.concatenate(parts) for colour, parts in faces.items()}
+    return {colour: quads for colour, quads in joined.items() if len(quads)}
+
+
+def as_mesh(quads: Array) -> tuple[Array, Array]:
+    """Vertices, and triangles of their numbers."""
+    triangles = 4 * np.arange(len(quads))[:, None] + [0, 1, 2, 0, 2, 3]
+    return quads.reshape(-1, 3), triangles.reshape(-1, 3)
+
+
+def _lane_faces(lane: Lane, middle: Array) -> list[tuple[Colour, Array]]:
+    grid, side = grid_of(lane.playback.champion.settings), tile_side(lane)
+    steps = np.indices((2 * TILES_EACH_WAY + 1,) * 2).reshape(2, -1).T - TILES_EACH_WAY
+    cells = steps + np.rint(((middle - (0, lane.offset, 0)) @ lane.ground_to_stage)[:2] / side)
+    heights = height_at(grid, cells * side)
+    tops = np.dstack([(cells[:, None] + _SQUARE) * side, np.repeat(heights[:, None], 4, axis=1)])
+    is_dark, is_near = cells.sum(axis=1) % 2 == 1, np.abs(steps).max(axis=1) <= _WALLS_EACH_WAY
+    faces = [(_LIGHT, tops[~is_dark]), (_DARK, tops[is_dark])]
+    for corner, outward in enumerate([(0, -1), (1, 0), (0, 1), (-1, 0)]):
+        below = height_at(grid, (cells + outward) * side)
+        walls = tops[:, [corner, (corner + 1) % 4, (corner + 1) % 4, corner]]
+        walls[:, :2, 2] = below[:, None]
+        faces.append((_WALL, walls[(below < heights) & (is_near | (grid.rise > 0))]))
+    if lane.edges != (-np.inf, np.inf):  # a race has a starting line
+        line = tops[cells[:, 0] == 0] + (0, 0, side / 100)
+        line[..., 0] = side / 10 * _SQUARE[:, 0]
+        faces.append((_LINE, line))
+    if np.isfinite(edge := lane.edges[0] - lane.offset):
+        line = tops[np.abs(cells[:, 1] * side - edge) <= side / 2] + (0, 0, side / 100)
+        line[..., 1] = edge + side / 20 * (_SQUARE[:, 1] + 0.5)
+        faces.append((_LINE, line))
+    return faces

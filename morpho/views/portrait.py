@@ -1,0 +1,46 @@
+"""Still pictures of robots at rest."""
+
+import math
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from PIL import Image
+
+from morpho.genome.robot import Colour, Robot
+from morpho.physics.quiet import pybullet as pb
+from morpho.views.camera import Camera, studio
+from morpho.views.scene import add_link, place
+
+_MARKED: Colour = (1.0, 0.55, 0.2)
+_FIELD_OF_VIEW = 20
+_OVERSAMPLING = 2
+
+
+def portraits(sitters: Sequence[tuple[Robot, Collection[int]]], side: int) -> list[Image.Image]:
+    """Of each robot, with some of its links marked. They share a scale, and have clear backgrounds."""
+    frames = [_frame(robot) for robot, _ in sitters]
+    distance = max(radius for _, radius in frames) / math.sin(math.radians(_FIELD_OF_VIEW / 2))
+    pictures = []
+    with studio() as client:
+        for (robot, marked), (middle, _) in zip(sitters, frames, strict=True):
+            pb.resetSimulation(physicsClientId=client)
+            for index, link in enumerate(robot.links):
+                place(
+                    client, add_link(client, link, _MARKED if index in marked else link.colour), link.centre
+                )
+            camera = Camera(
+                (side * _OVERSAMPLING,) * 2, np.array(middle), distance, -125, -25, _FIELD_OF_VIEW
+            )
+            colours, _, bodies = camera.shoot(client)
+            picture = Image.fromarray(np.dstack([colours, np.uint8(255) * (bodies >= 0)]))
+            pictures.append(picture.reduce(_OVERSAMPLING))
+    return pictures
+
+
+def _frame(robot: Robot) -> tuple[list[float], float]:
+    """The centre and radius of a sphere that holds it."""
+    centres, halves = np.array([(link.centre, np.divide(link.size, 2)) for link in robot.links]).swapaxes(
+        0, 1
+    )
+    middle = ((centres - halves).min(axis=0) + (centres + halves).max(axis=0)) / 2
+    return middle.tolist(), float(np.linalg.norm(np.abs(centres - middle) + halves, axis=1).max())

@@ -1,0 +1,129 @@
+"""Figures of how a robot moves."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morpho.charts import ACCENT, FAINT, INK, MUTED, WARM, Spec, amount, category, chart, layer
+from morpho.views.playback import Playback
+from morpho.views.report.graphs import css_colour
+from morpho.views.report.parts import Figure
+
+_MOST_POINTS = 600
+_MOST_SECONDS = 60  # of a footfall chart, beyond which its steps would blur
+_MAP_SIDE = 270
+
+
+def path_figure(legs: Sequence[Playback]) -> Figure:
+    paths = [_thinned(leg.trajectory["centre"][: len(leg.times), :2]) for leg in legs]
+    paths = [path[np.isfinite(path).all(axis=1)] for path in paths]
+    goals = [leg.goal for leg in legs if leg.goal]
+    reach = max(np.abs(path - path[0]).max() for path in paths)
+    shown = np.vstack([*paths, *(goal for goal in goals if math.dist(goal, paths[0][0]) < 3 * reach)])
+    middle, half = (shown.min(axis=0) + shown.max(axis=0)) / 2, max(0.6 * np.ptp(shown, axis=0).max(), 0.5)
+    x, y = (
+        amount(
+            name, f"{name} (m)", scale={"domain": [at - half, at + half], "nice": False}, axis={"grid": True}
+        )
+        for name, at in zip("xy", middle.tolist(), strict=True)
+    )
+    points = [
+        {"x": east, "y": north, "leg": number, "order": order}
+        for number, path in enumerate(paths)
+        for order, (east, north) in enumerate(path.round(3).tolist())
+    ]
+    ends = [{"x": path[-1, 0], "y": path[-1, 1]} for path in paths]
+    start = {"x": points[0]["x"], "y": points[0]["y"]}
+    aims = [start | {"x2": east, "y2": north} for east, north in goals]
+    targets = [{"x": east, "y": north} for east, north in goals]
+    spec = chart(
+        layer(aims, "rule", {"color": WARM, "strokeDash": [5, 4], "clip": True}, x=x, y=y, x2="x2", y2="y2"),
+        layer(targets, "circle", {"color": WARM, "size": 160, "opacity": 1, "clip": True}, x=x, y=y),
+        layer(points, "line", {"strokeWidth": 2}, x=x, y=y, detail="leg", order=amount("order")),
+        layer([start], "point", {"color": INK, "fill": "white", "size": 60, "opacity": 1}, x=x, y=y),
+        layer(ends, "circle", {"size": 90, "opacity": 1}, x=x, y=y),
+        height=_MAP_SIDE,
+        width=_MAP_SIDE,
+    )
+    aim = " The dashes lead to the target." if goals else ""
+    return Figure("path", "Path", f"The centre of mass from above, from the ring to the dot.{aim}", spec)
+
+
+def footfall_figure(leg: Playback) -> Figure:
+    links, times = leg.robot.links, leg.times[leg.times <= _MOST_SECONDS]
+    contacts = [
+        {"link": link.name, "colour": css_colour(link.colour), "start": start, "end": end}
+        for link, touching in zip(links, leg.trajectory["touch"][: len(times)].T, strict=True)
+        for start, end in spans(times, touching)
+    ]
+    y = category("link", scale={"domain": [link.name for link in links], "paddingInner": 0.25})
+    tracks = [{"link": link.name, "start": 0, "end": times[-1]} for link in links]
+    x = _time_axis(times, "start")
+    spec = chart(
+        layer(tracks, "bar", {"color": FAINT, "opacity": 0.5}, x=x, x2="end", y=y),
+        layer(contacts, "bar", x=x, x2="end", y=y, color=category("colour", scale=None)),
+        height=max(14 * len(links), min(36 * len(links), 260)),
+    )
+    return Figure("footfalls", "Footfalls", "When each link touches the ground. Green links sense it.", spec)
+
+
+def air_figure(leg: Playback) -> Figure:
+    times, heights = leg.times, leg.trajectory["centre"][: len(leg.times), 2]
+    flights = [{"time": start, "end": end} for start, end in flights_of(leg)[:_MOST_POINTS]]
+    line = [
+        {"time": time, "height": height}
+        for time, height in _thinned(np.column_stack([times, heights])).round(4).tolist()
+        if math.isfinite(height)
+    ]
+    x = _time_axis(times, "time")
+    spec = chart(
+        layer(flights, "rect", {"color": WARM, "opacity": 0.3}, x=x, x2="end"),
+        layer(
+            line, "line", {"strokeWidth": 1.5}, x=x, y=amount("height", "Height (m)", scale={"zero": False})
+        ),
+        height=200,
+    )
+    caption = "The height of the centre of mass. In the shaded spans, no link touches the ground."
+    return Figure("air", "Time in the air", caption, spec)
+
+
+def retest_figure(fitnesses: Sequence[float], scored: float | None, label: str) -> Figure:
+    rows, x = [{"fitness": fitness} for fitness in fitnesses], amount("fitness", label, scale={"zero": False})
+    box = {
+        "extent": "min-max",
+        "size": 56,
+        "color": ACCENT,
+        "opacity": 0.3,
+        "median": {"color": INK, "opacity": 1},
+    }
+    marker = [] if scored is None else [{"fitness": scored}]
+    spec = chart(
+        layer(rows, "boxplot", box | {"rule": {"color": MUTED}}, x=x),
+        layer(rows, "circle", {"size": 45, "tooltip": True}, x=x),
+        layer(marker, "rule", {"color": WARM, "strokeWidth": 2}, x=x),
+        height=200,
+    )
+    caption = f"{len(rows)} nudged starts that selection never saw. The orange line is the plain start."
+    return Figure("retests", "Retests", caption, spec)
+
+
+def flights_of(leg: Playback) -> list[tuple[float, float]]:
+    is_flying = np.array(~leg.trajectory["touch"][: len(leg.times)].any(axis=1))
+    is_flying[0] = False  # nothing has been sensed yet
+    return spans(leg.times, is_flying)
+
+
+def spans(times: NDArray[np.float64], flags: NDArray[np.bool_]) -> list[tuple[float, float]]:
+    """The start and end of each stretch in which a flag holds."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).clip(max=len(times) - 1)
+    return [(start, end) for start, end in times[edges].round(4).reshape(-1, 2).tolist()]
+
+
+def _time_axis(times: NDArray[np.float64], field: str) -> Spec:
+    return amount(field, "Time (s)", scale={"domain": [0, times[-1]], "nice": False})
+
+
+def _thinned(samples: NDArray[np.float64]) -> NDArray[np.float64]:
+    return samples.take(np.unique(np.linspace(0, len(samples) - 1, _MOST_POINTS).round().astype(int)), 0)

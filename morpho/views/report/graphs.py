@@ -1,0 +1,121 @@
+"""A robot's body and brain, drawn as graphs."""
+
+from collections import Counter
+from statistics import fmean
+
+import networkx as nx
+
+from morpho.charts import ACCENT, INK, MUTED, WARM, Spec, amount, category, chart, layer
+from morpho.genome.robot import Colour, Neuron, Robot
+from morpho.views.report.parts import Figure
+
+_MOST_SYNAPSES = 1500
+_INPUT, _HIDDEN, _MOTOR = range(3)
+_HALO = {"stroke": "white", "strokeWidth": 4}
+
+
+def css_colour(colour: Colour) -> str:
+    return "#" + "".join(f"{round(255 * level):02x}" for level in colour)
+
+
+def body_figure(robot: Robot) -> Figure:
+    tree = nx.DiGraph((joint.parent, joint.child) for joint in robot.joints)
+    tree.add_node(0)
+    depths, rows, leaves = nx.shortest_path_length(tree, 0), dict[int, float](), 0
+    for link in nx.dfs_postorder_nodes(tree, 0):
+        rows[link] = fmean(rows[child] for child in tree[link]) if tree[link] else leaves
+        leaves += not tree[link]
+    nodes: list[Spec] = [
+        {
+            "x": depths[index],
+            "y": rows[index],
+            "name": link.name,
+            "size": "×".join(f"{side:.2g}" for side in link.size),
+            "colour": css_colour(link.colour),
+        }
+        for index, link in enumerate(robot.links)
+    ]
+    edges: list[Spec] = [
+        _edge(nodes[joint.parent], nodes[joint.child]) | {"axis": joint.axis_name} for joint in robot.joints
+    ]
+    middles = [
+        edge | {"x": (edge["x"] + edge["x2"]) / 2, "y": (edge["y"] + edge["y2"]) / 2} for edge in edges
+    ]
+    x, y = _hidden_axis("x", -0.45, max(depths.values()) + 0.45), _hidden_axis("y", leaves - 0.4, -0.6)
+    spec = chart(
+        layer(edges, "rule", {"color": MUTED, "strokeWidth": 1.5}, x=x, y=y, x2="x2", y2="y2"),
+        *(layer(middles, "text", style, x=x, y=y, text="axis") for style in (_HALO | {"strokeWidth": 8}, {})),
+        layer(nodes, "square", {"size": 420, "opacity": 1}, x=x, y=y, color=category("colour", scale=None)),
+        *(
+            layer(nodes, "text", halo | style, x=x, y=y, text=field)
+            for field, style in (("name", {"dy": -19}), ("size", {"dy": 21, "color": MUTED, "fontSize": 11}))
+            for halo in (_HALO, {})
+        ),
+        height=max(66 * leaves, 260),
+    )
+    caption = (
+        "The root is on the left. Links show their sides in metres, and joints their axes. Green links sense."
+    )
+    return Figure("body", "Body", caption, spec)
+
+
+def brain_figure(robot: Robot) -> Figure:
+    columns = [{"hidden": _HIDDEN, "motor": _MOTOR}.get(neuron.kind, _INPUT) for neuron in robot.neurons]
+    sizes, seen, nodes = Counter(columns), Counter[int](), list[Spec]()
+    for neuron, column in zip(robot.neurons, columns, strict=True):
+        nodes.append({"x": column, "y": (seen[column] + 0.5) / sizes[column], "name": _name(neuron, robot)})
+        seen[column] += 1
+    edges = [
+        _edge(nodes[source], node) | {"weight": round(weight, 3), "size": abs(weight)}
+        for neuron, node in zip(robot.neurons, nodes, strict=True)
+        for source, weight in zip(neuron.sources, neuron.weights, strict=True)
+        if weight
+    ]
+    strongest = sorted(edges, key=lambda edge: edge["size"])[-_MOST_SYNAPSES:]
+    x, y = _hidden_axis("x", -1, 2.9), _hidden_axis("y", 1, 0)
+    labels = [
+        layer(
+            [node for node in nodes if node["x"] == column],
+            "text",
+            style | {"limit": 110},
+            x=x,
+            y=y,
+            text="name",
+        )
+        for column, style in ((_INPUT, {"align": "right", "dx": -11}), (_MOTOR, {"align": "left", "dx": 11}))
+    ]
+    synapses = layer(
+        strongest,
+        "rule",
+        {"opacity": 0.6},
+        x=x,
+        y=y,
+        x2="x2",
+        y2="y2",
+        color={"condition": {"test": "datum.weight > 0", "value": ACCENT}, "value": WARM},
+        strokeWidth=amount("size", scale={"range": [0.2, 3.5]}, legend=None),
+        tooltip=amount("weight"),
+    )
+    neurons = layer(nodes, "point", {"size": 170, "fill": "white", "color": INK, "opacity": 1}, x=x, y=y)
+    spec = chart(synapses, neurons, *labels, height=min(max(22 * max(sizes.values(), default=0), 260), 1400))
+    caption = "Inputs, hidden neurons and motors. Blue weights are positive, and thick ones are large."
+    if len(edges) > len(strongest):
+        caption += f" Only the {len(strongest):,} largest of {len(edges):,} are drawn."
+    return Figure("brain", "Brain", caption, spec)
+
+
+def _name(neuron: Neuron, robot: Robot) -> str:
+    if neuron.kind == "sensor":
+        return f"touch {robot.links[neuron.part].name}"
+    if neuron.kind in ("motor", "angle"):
+        verb = "turn" if neuron.kind == "motor" else "angle"
+        return f"{verb} {robot.links[robot.joints[neuron.part].child].name}"
+    return neuron.kind.replace("-", " ")
+
+
+def _edge(start: Spec, end: Spec) -> Spec:
+    return {"x": start["x"], "y": start["y"], "x2": end["x"], "y2": end["y"]}
+
+
+def _hidden_axis(field: str, first: float, last: float) -> Spec:
+    return amount(field, axis=None, scale={"domain": [first, last], "nice": False, "zero": False})

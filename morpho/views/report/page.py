@@ -1,0 +1,142 @@
+"""Gathering a report's sections, and writing them out."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+import vl_convert
+
+from morpho.api.arguments import PathLike, as_path
+from morpho.api.champion import Champion
+from morpho.api.groups import Group, find_groups, short_names
+from morpho.api.robots import RobotSource, load
+from morpho.charts import as_png, as_svg
+from morpho.errors import MorphoError
+from morpho.files import folder_name, write_whole
+from morpho.views.report.champion import champion_section
+from morpho.views.report.parts import Section, Tab, counted
+from morpho.views.report.search import search_section
+
+REPORT_NAME = "report.html"
+MOST_TABS = 12
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    trim_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
+
+
+def report(
+    *sources: RobotSource,
+    out: PathLike | None = None,
+    figures: PathLike | None = None,
+    history: PathLike | None = None,
+) -> Path:
+    """Write one HTML page about runs, folders of seeds, experiments or robots, and return its path.
+
+    `figures` is a folder for each figure as PNG and SVG, and `history` a CSV file with a row for every child.
+    """
+    paths = [as_path(source) for source in sources if not isinstance(source, Champion)]
+    folders, names = [path for path in paths if path.is_dir()], short_names(paths)
+    page = (
+        _output(out, ".html") or (folders[0] if len(sources) == len(folders) == 1 else Path()) / REPORT_NAME
+    )
+    table = _output(history, ".csv")
+    if not sources or (table and not folders):
+        raise MorphoError("give the folder of a run, of a search with several seeds, or of an experiment")
+    groups = find_groups(folders) if folders else []
+    robots = [
+        (f"robot {number}" if isinstance(source, Champion) else names[as_path(source)], load(source))
+        for number, source in enumerate(sources, 1)
+        if isinstance(source, Champion) or not as_path(source).is_dir()
+    ]
+    with ThreadPoolExecutor(1) as background:
+        script = background.submit(vl_convert.javascript_bundle, "window.vegaEmbed = vegaEmbed;")
+        summary, tabs = _summary(groups), [_tab(group) for group in groups[:MOST_TABS]]
+        tabs += [
+            Tab(name, [champion_section(robot, name, "")]) for name, robot in robots[: MOST_TABS - len(tabs)]
+        ]
+    html = _TEMPLATES.get_template("page.html").render(
+        title=_title([*names.values()] or ["Robots"]),
+        lead=_lead(groups, len(groups) + len(robots) - len(tabs)),
+        summary=summary,
+        tabs=tabs,
+        vega=script.result().replace("</script", r"<\/script").replace("<!--", r"\x3C!--"),
+    )
+    write_whole(page, html.encode(errors="replace"))
+    if figures is not None:
+        _save_figures(summary, tabs, as_path(figures))
+    if table:
+        _save_history(groups, table)
+    return page
+
+
+def _output(path: PathLike | None, suffix: str) -> Path | None:
+    """The suffix is checked so that a slip cannot replace a run's own files."""
+    if path is None:
+        return None
+    if as_path(path).suffix.lower() != suffix or as_path(path).is_dir():
+        raise MorphoError(f"cannot write that to {path}; give a file's name that ends in {suffix}")
+    return as_path(path)
+
+
+def _title(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
+
+
+def _lead(groups: Sequence[Group], left_out: int) -> str:
+    runs = sum(len(group.runs) for group in groups)
+    unfinished = runs - sum(len(group.retests) for group in groups)
+    words = [counted(runs, "run") + f" in {len(groups)} conditions" * (len(groups) > 1)] * bool(runs)
+    words += [f"{unfinished} unfinished"] * bool(unfinished)
+    words += [f"only the first {MOST_TABS} are shown in detail, so report the others by themselves"] * bool(
+        left_out
+    )
+    return ", ".join(words)
+
+
+def _summary(groups: Sequence[Group]) -> list[Section]:
+    if sum(len(group.runs) for group in groups) < 2:
+        return []
+    from morpho.views.report.comparison import comparison_sections  # SciPy's statistics are slow to load
+
+    return comparison_sections(groups)
+
+
+def _tab(group: Group) -> Tab:
+    champion = group.champions[group.leader]
+    origin, settings = champion.origin, champion.settings
+    lead = f"Seed {settings.seed}, lineage {origin.lineage}, born in generation {origin.generation}. "
+    lead += f"Its task is {settings.fitness_name or settings.task}, on {settings.terrain} terrain."
+    if len(group.retests) > 1:
+        lead += f" It has the best retest of {len(group.retests)} seeds, which flatters it a little."
+    title = "The champion" if champion.retest else "The best robot so far"
+    return Tab(group.name, [champion_section(champion, title, lead), search_section(group)])
+
+
+def _save_figures(summary: Sequence[Section], tabs: Sequence[Tab], folder: Path) -> None:
+    taken: set[str] = set()
+    for tab in [Tab("", list(summary)), *tabs]:
+        prefix = f"{folder_name(tab.name)}-" if tab.name and len(tabs) > 1 else ""
+        for figure in (figure for section in tab.sections for figure in section.figures):
+            name = prefix + figure.name
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            title = f"{figure.title}: {tab.name}" if prefix else figure.title
+            write_whole(folder / f"{name}.png", as_png(figure.spec, title))
+            write_whole(folder / f"{name}.svg", as_svg(figure.spec, title))
+
+
+def _save_history(groups: Sequence[Group], path: Path) -> None:
+    tables = {
+        # The quote mark keeps a spreadsheet from running a name as a formula.
+        ("'" * group.name.lstrip().startswith(tuple("=+-@")) + group.name, run.settings.seed): history
+        for group in groups
+        for run, history in zip(group.runs, group.histories, strict=True)
+    }
+    table = pd.concat(tables, names=["condition", "seed", "row"]).droplevel("row")
+    write_whole(path, table.to_csv().encode(errors="replace"))

@@ -1,0 +1,93 @@
+"""Playbacks side by side, each in a lane of its own ground. The stage's x axis points to the target."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morpho.physics.terrain import grid_of, ground_axes, height_at
+from morpho.physics.world import Nudge
+from morpho.views.playback import Playback
+
+Array = NDArray[np.float64]
+
+# From behind and to one side: the gait shows, and the target is still in view.
+_DEGREES_OFF_TARGET = 28
+_PITCH, _RACE_PITCH = -17, -30
+
+
+@dataclass(frozen=True)
+class Lane:
+    playback: Playback
+    offset: float = 0.0  # along the stage's y
+    edges: tuple[float, float] = (-math.inf, math.inf)
+
+    @cached_property
+    def turn(self) -> Nudge:
+        return Nudge(turn=-self.playback.champion.settings.uphill)
+
+    @cached_property
+    def _rotation(self) -> Array:
+        return self.turn.rotation()
+
+    def on_stage(self, points: Array) -> Array:
+        return np.asarray(points @ self._rotation.T + (0, self.offset, 0))
+
+    def vertices(self, seconds: float) -> Array:
+        return self.on_stage(self.playback.vertices(self.playback.frame_at(seconds)))
+
+    def focus(self, seconds: float) -> Array:
+        return self.on_stage(self.playback.focus(self.playback.frame_at(seconds)))
+
+    @property
+    def target(self) -> Array | None:
+        """On the ground."""
+        if self.playback.goal is None:
+            return None
+        settings, flat = self.playback.champion.settings, np.array([*self.playback.goal, 0])
+        x, y, _ = self._rotation @ flat
+        height = x * math.tan(settings.incline) + height_at(grid_of(settings), (x, y))
+        return np.array([x, y + self.offset, height])
+
+    @property
+    def ground_to_stage(self) -> Array:
+        """Multiplies a vector in the ground's frame; the lane's offset is still to be added."""
+        settings = self.playback.champion.settings
+        return np.eye(3) if settings.terrain == "flat" else self._rotation @ ground_axes(settings)
+
+
+class Stage:
+    def __init__(self, playbacks: Sequence[Playback]) -> None:
+        self.lanes = _side_by_side(playbacks)
+        self.seconds = max(float(playback.times[-1]) for playback in playbacks)
+        self.pitch = _PITCH if len(playbacks) == 1 else _RACE_PITCH
+        # In PyBullet's degrees, where 0 looks along +y.
+        x, y, _ = (1, 0, 0) if (target := self.lanes[0].target) is None else target
+        self.yaw = math.degrees(math.atan2(-x, y)) + _DEGREES_OFF_TARGET
+
+    def focus(self, seconds: float) -> Array:
+        places = np.array([lane.focus(seconds) for lane in self.lanes])
+        return np.asarray((places.min(axis=0) + places.max(axis=0)) / 2)
+
+    def radius(self, seconds: float) -> float:
+        """Of a sphere about the focus that holds every robot."""
+        focus = self.focus(seconds)
+        return max(math.dist(lane.focus(seconds), focus) + lane.playback.radius for lane in self.lanes)
+
+
+def _side_by_side(playbacks: Sequence[Playback]) -> list[Lane]:
+    """From left to right, each lane as wide as its robot strays."""
+    lanes, edge = [], 0.0
+    for place, playback in enumerate(playbacks):
+        lane = Lane(playback)
+        strays = lane.on_stage(playback.trajectory.link_centres[: len(playback.times)])[..., 1]
+        margin = max(math.hypot(*link.size) for link in playback.robot.links) / 2
+        offset = edge - strays.max() - margin if place else 0.0
+        left, edge = edge if place else math.inf, offset + strays.min() - margin
+        lanes.append(
+            replace(lane, offset=offset, edges=(edge if place < len(playbacks) - 1 else -math.inf, left))
+        )
+    return lanes
