@@ -50,7 +50,7 @@ def category(field: str, title: str | None = None, **options: Any) -> Spec:
 def colour_by(field: str, names: Sequence[str]) -> Spec:
     scale: Spec = {"domain": list(names)} | ({"scheme": "tableau20"} if len(names) > len(_PALETTE) else {})
     entry_width = min(7 * max(map(len, names), default=0), 260) + 28
-    columns = {"expr": f"max(floor(width / {entry_width}), 1)"}
+    columns = {"expr": f"max(floor(((containerSize()[0] || {FILE_WIDTH}) - 60) / {entry_width}), 1)"}
     legend = {"columns": columns, "symbolOpacity": 1, "symbolType": "circle"}
     return category(field, scale=scale, legend=legend if 1 < len(names) <= _MOST_LEGEND_ENTRIES else None)
 

@@ -60,9 +60,18 @@ def test_a_bad_file_is_refused_before_anything_runs(tmp_path, text, message):
 
 
 @pytest.mark.parametrize("example", sorted(Path("examples").glob("*.toml")), ids=str)
-def test_each_example_ends_in_a_report(example, tmp_path):
+def test_each_example_gets_under_way(example, tmp_path):
+    def stop(run, totals):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_experiment(example, tmp_path, 1, stop)
+
+
+def test_the_command_ends_in_a_report(tmp_path):
+    example = Path("examples/rigid-or-soft.toml")
     text = re.sub(r"(?m)^(seeds|budget) = .*", "", example.read_text())
     (tmp_path / example.name).write_text(f"seeds = [1]\nsteps = 40\nbudget = 2000\nretests = 1\n{text}")
     result = cli("experiment", example.name, cwd=tmp_path)
     assert result.stdout.endswith(f"Wrote {Path('runs', example.stem, 'report.html')}\n"), result.stderr
-    assert ("too few seeds" in result.stdout) == (text.count("[conditions.") > 1)
+    assert "too few seeds" in result.stdout

@@ -50,7 +50,7 @@ def wait_until_the_robot_moves(browser):
     def has_moved():
         picture = Image.open(io.BytesIO(frame.screenshot_as_png)).convert("RGB")
         middle = picture.crop([round(side * share) for share in (0.4, 0.75) for side in picture.size])
-        if any(green > max(red, blue) + 30 for _, (red, green, blue) in middle.getcolors(10**6)):
+        if any(max(green, blue) > red + 70 for _, (red, green, blue) in middle.getcolors(10**6)):
             seen.add(middle.tobytes())
         return len(seen) > 2
 
@@ -63,7 +63,7 @@ def test_a_comparison_works_offline_on_a_phone_and_keeps_names_as_text(
     shutil.copytree(small_run, tmp_path / NAME)
     browser.execute_cdp_cmd(
         "Emulation.setDeviceMetricsOverride",
-        {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False},
+        {"width": 390, "height": 500, "deviceScaleFactor": 1, "mobile": False},
     )
     browser.get(morpho.report(tmp_path / NAME, soft_run, out=tmp_path / "page.html").as_uri())
     assert browser.title == f"{NAME}, run · morpho"

@@ -178,11 +178,13 @@ def _seeds(group: Group) -> Table:
 
 
 def _settings(settings: Settings) -> Table:
-    defaults = Settings(seed=settings.seed).plain()
+    defaults = Settings(**settings.plain("seed", "algorithm", "task")).plain() | Settings().plain(
+        "algorithm", "task"
+    )
     rows = [
         [name, as_setting(value), as_setting(defaults[name])]
         for name, value in settings.plain().items()
         if value != defaults[name]
     ]
-    caption = "All others are at their defaults." if rows else "All are at their defaults."
+    caption = f"All {'others ' * bool(rows)}are the defaults for this algorithm and task."
     return Table("Settings", ["Setting", "Value", "Default"], rows, caption)
