@@ -5,21 +5,26 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from morpho.api.champion import Champion
+    from morpho.api.evaluation import Evaluation, evaluate
     from morpho.api.evolving import evolve, resume
-    from morpho.api.robots import Evaluation, evaluate, export, load
+    from morpho.api.exporting import export
+    from morpho.api.loading import load
     from morpho.api.run import Run
     from morpho.api.settings import Settings
     from morpho.api.trials import evolve_seeds, resume_seeds
-    from morpho.errors import MorphoError
+    from morpho.errors import MorphoError, MorphoNote
+    from morpho.gym import make_env
     from morpho.physics.trajectory import Trajectory
     from morpho.views.experiment import experiment
     from morpho.views.replay import replay
     from morpho.views.report.page import report
+    from morpho.views.show import show
 
 __all__ = [
     "Champion",
     "Evaluation",
     "MorphoError",
+    "MorphoNote",
     "Run",
     "Settings",
     "Trajectory",
@@ -29,25 +34,31 @@ __all__ = [
     "experiment",
     "export",
     "load",
+    "make_env",
     "replay",
     "report",
     "resume",
     "resume_seeds",
+    "show",
 ]
 
 # Each name is imported when first used, so that `morpho --help` and the workers start quickly.
 _HOMES = {
     "api.champion": ("Champion",),
     "api.evolving": ("evolve", "resume"),
-    "api.robots": ("Evaluation", "evaluate", "export", "load"),
+    "api.evaluation": ("Evaluation", "evaluate"),
+    "api.exporting": ("export",),
+    "api.loading": ("load",),
     "api.run": ("Run",),
     "api.settings": ("Settings",),
     "api.trials": ("evolve_seeds", "resume_seeds"),
-    "errors": ("MorphoError",),
+    "errors": ("MorphoError", "MorphoNote"),
+    "gym": ("make_env",),
     "physics.trajectory": ("Trajectory",),
     "views.experiment": ("experiment",),
     "views.replay": ("replay",),
     "views.report.page": ("report",),
+    "views.show": ("show",),
 }
 
 

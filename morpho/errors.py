@@ -1,8 +1,11 @@
-"""The one exception that users are meant to see."""
+"""The one exception and the one warning that users are meant to see."""
 
+import difflib
 import reprlib
-from collections.abc import Iterator
+import warnings
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -32,3 +35,29 @@ def first_fault(error: "ValidationError") -> str:
     if fault["type"] in ("missing", "value_error"):
         return f"{place}: {message}"
     return f"{place} is {reprlib.repr(fault['input'])}: {message}"
+
+
+def one_of(name: str, known: Collection[str], kind: str) -> str:
+    """Raises ValueError, with the nearest name, unless it is known."""
+    if name not in known:
+        close = difflib.get_close_matches(name[:200], list(known)[:1000], n=1)
+        advice = (
+            f"did you mean {close[0]!r}?" if close else f"use one of {', '.join(list(known)[:8]) or 'none'}"
+        )
+        raise ValueError(f"there is no {kind} {name[:60]!r}; {advice}")
+    return name
+
+
+class MorphoNote(UserWarning):
+    """One line on how a file was taken, where the user might expect otherwise."""
+
+
+def note(message: str) -> None:
+    warnings.warn(message, MorphoNote, stacklevel=2)
+
+
+def require_extra(module: str, extra: str) -> None:
+    if not find_spec(module):
+        raise MorphoError(
+            f'this needs {module}, which is an extra; in a clone of morpho, run: pip install ".[{extra}]"'
+        )

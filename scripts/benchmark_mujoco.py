@@ -9,14 +9,13 @@ from measuring import evolved_robots, least_cpu_seconds
 
 import morpho
 from morpho.formats.mjcf import robot_mjcf
-from morpho.physics.mujoco.episode import conditions
 
 
 def plain_model(champion: morpho.Champion) -> str:
     """With MuJoCo's own contact sensors."""
     names = [link.name for link in champion.robot.links if link.sensor]
     sensors = "".join(f'<contact body1="{name}" data="found"/>' for name in names)
-    xml = robot_mjcf(champion.robot, conditions(champion.settings))
+    xml = robot_mjcf(champion.robot, champion.settings.conditions)
     return xml.replace("</mujoco>", f"<sensor>{sensors}</sensor></mujoco>")
 
 

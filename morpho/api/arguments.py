@@ -38,3 +38,12 @@ def as_numbers(text: str) -> list[int]:
             raise MorphoError(f"{text!r} is over {MAX_NUMBERS} numbers; give fewer")
         numbers += span
     return numbers
+
+
+def output_path(path: PathLike | None, suffix: str) -> Path | None:
+    """The suffix is checked so that a slip cannot replace a run's own files."""
+    if path is None:
+        return None
+    if as_path(path).suffix.lower() != suffix or as_path(path).is_dir():
+        raise MorphoError(f"cannot write that to {path}; give a file's name that ends in {suffix}")
+    return as_path(path)

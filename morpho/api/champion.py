@@ -1,6 +1,6 @@
-"""An evolved robot, with the settings that it was scored under."""
+"""A robot with its settings, and its score if a search made it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -11,7 +11,7 @@ from morpho.api.arguments import PathLike, as_path
 from morpho.api.settings import Settings, make_settings
 from morpho.errors import MorphoError, first_fault
 from morpho.formats.champion import ChampionFile, Origin, PackedArray, read_champion, write_champion
-from morpho.genome.genome import Genome
+from morpho.genome.genome import AnyGenome
 from morpho.genome.robot import Robot
 from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.retest import Retest
@@ -20,11 +20,11 @@ from morpho.physics.trajectory import ALL_CHANNELS, Trajectory
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Champion:
-    genome: Genome
+    genome: AnyGenome
     settings: Settings
-    versions: dict[str, str]  # of the libraries that scored it
-    origin: Origin
-    fitness: float | None  # None if it diverged
+    versions: dict[str, str] = field(default_factory=dict)  # of the libraries that scored it
+    origin: Origin | None = None  # None if no search scored it under these settings
+    fitness: float | None = None  # None then too, or if it diverged
     starts: range = range(1)  # that the fitness is the mean of
     # A run's final champion has these two; its snapshots do not.
     retest: Retest | None = None
@@ -32,6 +32,11 @@ class Champion:
 
     def __repr__(self) -> str:
         return f"<Champion of {len(self.genome.body)} links, fitness {self.fitness}>"
+
+    @property
+    def serial(self) -> int:
+        """In its run, or -1."""
+        return self.origin.serial if self.origin else -1
 
     @property
     def problem(self) -> Locomotion:

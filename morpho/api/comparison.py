@@ -90,7 +90,7 @@ def by_task(groups: Sequence[Group]) -> list[list[Group]]:
 
 def differing_settings(groups: Sequence[Group]) -> dict[str, list[Any]]:
     """Each one's value in every group."""
-    founders = [group.runs[0].plan.founder for group in groups]
+    founders = [group.runs[0].founder for group in groups]
     labels = [founder and f"robot {founders.index(founder) + 1}" for founder in founders]
     plain = [group.settings.plain() | {"from": label} for group, label in zip(groups, labels, strict=True)]
     values = {name: [each[name] for each in plain] for name in plain[0] if name not in _BOOKKEEPING}

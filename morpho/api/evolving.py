@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from morpho.api.arguments import PathLike, as_path, as_whole_number
+from morpho.api.loading import RobotSource
 from morpho.api.new_run import create_run, library_versions, locked
-from morpho.api.robots import RobotSource
 from morpho.api.run import Run
 from morpho.api.run_files import PLOT_NAME, Snapshots, plot_lineages, write_archive
 from morpho.api.setting_up import read_config, set_up
@@ -77,7 +77,7 @@ def carry_on(
     run: Run, workers: Pool, watch: Watcher | None, fitness: FitnessFunction | None, lengths: Sequence[int]
 ) -> Run:
     """Finish a run, having extended it to each of `lengths` in turn."""
-    with locked(run.folder), workers.share(Locomotion(run.settings, fitness)) as pool:
+    with locked(run.folder), workers.share(Locomotion(run.settings, fitness, run.founder)) as pool:
         run = Run(run.folder)  # as it is now that nothing else can change it
         settings = extended(run.settings, lengths)
         if settings != run.settings or not run.is_finished:

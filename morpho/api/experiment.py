@@ -7,6 +7,7 @@ from typing import Any
 from morpho.api.arguments import PathLike, as_numbers, as_path
 from morpho.api.evolving import Watcher, workers_to_use
 from morpho.api.groups import Conditions
+from morpho.api.loading import ready_made
 from morpho.api.new_run import claim_folder, locked
 from morpho.api.run import EXPERIMENT_NAME, TRIALS_NAME
 from morpho.api.settings import with_proper_names
@@ -66,7 +67,17 @@ def _plan(seeds: object, start: object, shared: dict[str, Any], own: dict[str, A
         raise MorphoError(
             'name the seeds at the top, as seeds = "20-29" or seeds = [1, 5, 9], and give no `seed`'
         )
-    return Trials.planned(listed, layers, None if start is None else path.parent / as_path(str(start)))
+    paths = (
+        []
+        if start is None
+        else [as_path(str(each)) for each in (start if isinstance(start, list) else [start])]
+    )
+    # What is not beside the file may be the name of a ready-made robot.
+    found = [
+        each if str(each) in ready_made() and not (path.parent / each).is_file() else path.parent / each
+        for each in paths
+    ]
+    return Trials.planned(listed, layers, tuple(found) or None)
 
 
 def _take(entries: dict[str, Any], name: str, default: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from morpho.api.arguments import PathLike, as_path
 from morpho.api.champion import Champion
+from morpho.api.loading import RobotSource, main_path
 from morpho.api.run import EXPERIMENT_NAME, STORE_NAME, Run, seed_runs
 from morpho.api.settings import Settings
 from morpho.errors import MorphoError, first_fault
@@ -116,6 +117,14 @@ def _parts(folder: Path, name: str, is_one_of_several: bool) -> dict[str, Path]:
 
 def _recipe(run: Run) -> str:
     return json.dumps([run.settings.plain() | {"seed": None}, run.store.get("founder")])
+
+
+def source_names(sources: Sequence[RobotSource]) -> list[tuple[str, RobotSource]]:
+    paths = list(map(main_path, sources))
+    names = short_names([path for path in paths if path])
+    return [
+        (names[path] if path else f"robot {place + 1}", sources[place]) for place, path in enumerate(paths)
+    ]
 
 
 def short_names(folders: list[Path]) -> dict[Path, str]:

@@ -14,6 +14,9 @@ from morpho.evolution.plan import Plan
 from morpho.evolution.problem import cost
 from morpho.evolution.store import Child, Store, Totals
 from morpho.formats.champion import Origin
+from morpho.formats.plain_genome import genome_from_plain
+from morpho.genome.genome import AnyGenome
+from morpho.genome.weights import is_blank
 from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.retest import Result, scores
 
@@ -63,14 +66,19 @@ class Run:
         return make_settings(self.store.get("settings"))
 
     @cached_property
+    def founder(self) -> AnyGenome | None:
+        plain = self.store.get("founder")
+        with self.store.blamed_for_bad_data():
+            return None if plain is None else genome_from_plain(plain)
+
+    @cached_property
     def problem(self) -> Locomotion:
-        return Locomotion(self.settings)
+        return Locomotion(self.settings, founder=self.founder)
 
     @cached_property
     def plan(self) -> Plan:
-        plain = self.store.get("founder")
-        with self.store.blamed_for_bad_data():
-            founder = None if plain is None else self.problem.from_plain(plain)
+        """A founder with no brain gets a random one for each lineage, from the problem."""
+        founder = None if self.founder is None or is_blank(self.founder) else self.founder
         return Plan(self.settings, self.problem.steps_per_episode, founder)
 
     @property
@@ -91,7 +99,7 @@ class Run:
             saved = Champion.read(self.champion)
         except MorphoError:
             return False  # `resume` makes it again from the store
-        return saved.origin.serial == totals.best_serial and saved.settings == self.settings
+        return saved.serial == totals.best_serial and saved.settings == self.settings
 
     def children(self) -> list[Child]:
         """Every child so far, in order of birth."""
@@ -133,7 +141,7 @@ class Run:
                     f"{self.folder} kept no lineage {lineage}; its lineages run from 0 to {last}"
                 )
             best = self.revive(chosen[0])
-        if best.origin.serial == totals.best_serial and self.is_finished:
+        if best.serial == totals.best_serial and self.is_finished:
             return Champion.read(self.champion)
         return best
 
@@ -161,7 +169,7 @@ class Run:
         metres = 0.0 if champion.fitness is None else self.problem.task.metres(champion.trajectory)
         return {
             "seed": self.settings.seed,
-            **scores(Result(champion.fitness, metres, totals.steps), champion.retest),
+            **scores(Result(champion.fitness, metres, totals.steps), champion.retest, self.settings),
             "champion": str(self.champion),
             "generations": totals.generation,
             "evaluations": totals.evaluations,

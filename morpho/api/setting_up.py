@@ -6,18 +6,16 @@ from typing import Any
 import numpy as np
 
 from morpho.api.arguments import PathLike, as_path
-from morpho.api.presets import preset_for
-from morpho.api.robots import RobotSource, load
+from morpho.api.champion import Champion
+from morpho.api.loading import RobotSource, load
 from morpho.api.settings import Settings, make_settings, read_settings_file, with_custom_task
 from morpho.errors import MorphoError
 from morpho.evolution.algorithms.cma_es import check_dimensions
-from morpho.genome.genome import with_wanted_inputs
-from morpho.genome.settings import BodySettings, BrainSettings
+from morpho.genome.genome import AnyGenome, with_wanted_inputs
+from morpho.genome.imported import Imported
+from morpho.genome.weights import is_blank, layers, weight_rows
 from morpho.locomotion.problem import Locomotion
-from morpho.locomotion.settings import EPISODE_SETTINGS
 from morpho.locomotion.tasks import FitnessFunction
-
-_INHERITED = EPISODE_SETTINGS | BodySettings.model_fields.keys() | BrainSettings.model_fields.keys()
 
 
 def read_config(config: PathLike | None) -> dict[str, Any]:
@@ -25,35 +23,48 @@ def read_config(config: PathLike | None) -> dict[str, Any]:
 
 
 def set_up(
-    layers: Sequence[Mapping[str, Any]], start: RobotSource | None, fitness: FitnessFunction | None = None
+    given: Sequence[Mapping[str, Any]], start: RobotSource | None, fitness: FitnessFunction | None = None
 ) -> tuple[Settings, Any]:
-    """The settings, and the genome to start from as plain data. Each layer overrides those before it."""
-    if any("generations" in layer and layer.get("budget") is not None for layer in layers):
+    """The settings, and the genome to start from as plain data. Each of `given` overrides those before it."""
+    if any("generations" in layer and layer.get("budget") is not None for layer in given):
         raise MorphoError("give either generations or budget, not both")
     champion = None if start is None else load(start)
-    settings = make_settings(
-        _inheritance(champion.settings) if champion else {}, *with_custom_task(layers, fitness)
-    )
-    problem = Locomotion(settings, fitness)
-    largest = problem.rehearse()
+    settings = make_settings(_suited_to(champion) if champion else {}, *with_custom_task(given, fitness))
     founder = with_wanted_inputs(champion.genome, settings, np.random.default_rng(0)) if champion else None
+    if founder:
+        _check_founder(founder, settings)
+    problem = Locomotion(settings, fitness, founder)
+    largest = problem.rehearse()
     if settings.algorithm == "cma-es":
-        check_dimensions(problem.vector(founder or largest))
-    if founder is None:
-        return settings, None
-    if settings.algorithm == "random":
+        check_dimensions(problem.vector(largest))
+    return settings, founder and problem.to_plain(founder)
+
+
+def _suited_to(champion: Champion) -> dict[str, Any]:
+    """Its own settings, with any ranges moved to hold it, so that a mutation is a change and not a leap."""
+    genome, old, suited = champion.genome, champion.settings, champion.settings.heritage()
+    if (
+        largest := max((abs(weight) for row in weight_rows(genome) for weight in row), default=0)
+    ) > old.max_weight:
+        suited["max_weight"] = min(largest, 1e3)
+    if isinstance(genome, Imported):
+        return suited | {"mutate": "brain"}
+    sides = np.clip([link.size for link in genome.body], 0.01, 100)
+    if sides.min() < old.min_side or sides.max() > old.max_side:
+        suited |= {"min_side": float(sides.min()), "max_side": float(sides.max())}
+    return suited if layers(genome)[0] else suited | {"clock_input": True}
+
+
+def _check_founder(founder: AnyGenome, settings: Settings) -> None:
+    if isinstance(founder, Imported) and settings.mutate != "brain":
+        raise MorphoError("a URDF body cannot be mutated; evolve only its brain, or write the robot as TOML")
+    if not layers(founder)[1]:
+        raise MorphoError(
+            "this robot has no motor for a brain to work; give it a joint, with a synapse into its motor"
+        )
+    if settings.mutate == "body" and is_blank(founder):
+        raise MorphoError("this robot has no brain yet; evolve both, or its brain first")
+    if settings.algorithm == "random" and settings.mutate != "brain":
         raise MorphoError(
             "random search inherits nothing, so it cannot start from a robot; choose another algorithm"
         )
-    return settings, problem.to_plain(founder)
-
-
-def _inheritance(old: Settings) -> dict[str, Any]:
-    """Plain defaults are left out, so that the new algorithm's own can replace them."""
-    defaults = Settings().plain(*_INHERITED)
-    chosen = preset_for(old.algorithm, old.task).keys()
-    return {
-        name: value
-        for name, value in old.plain(*_INHERITED).items()
-        if value != defaults[name] or name in chosen
-    }

@@ -12,7 +12,10 @@ from morpho.api.presets import preset_for
 from morpho.errors import MorphoError, blamed_on, first_fault
 from morpho.evolution.settings import SearchSettings
 from morpho.files import proper_name, read_toml
-from morpho.locomotion.settings import RobotSettings
+from morpho.genome.settings import BodySettings, BrainSettings
+from morpho.locomotion.settings import EPISODE_SETTINGS, RobotSettings
+
+_HERITABLE = EPISODE_SETTINGS | BodySettings.model_fields.keys() | BrainSettings.model_fields.keys()
 
 
 class Settings(RobotSettings, SearchSettings):
@@ -27,9 +30,13 @@ class Settings(RobotSettings, SearchSettings):
         return free | given
 
     @model_validator(mode="after")
-    def _check_stopping(self) -> Self:
+    def _check_algorithm(self) -> Self:
         if self.early_stopping and self.algorithm == "cma-es":
             raise ValueError("cma-es ranks every sample, so it cannot stop any; turn early_stopping off")
+        if (self.algorithm, self.mutate) in (("cma-es", "body"), ("map-elites", "brain")):
+            raise ValueError(
+                f"{self.algorithm} cannot evolve only the {self.mutate}; choose another algorithm"
+            )
         return self
 
     @model_validator(mode="after")
@@ -46,6 +53,15 @@ class Settings(RobotSettings, SearchSettings):
     def plain(self, *names: str) -> dict[str, Any]:
         """The named settings, or all, as data that JSON can hold."""
         return self.model_dump(mode="json", include=set(names) or None)
+
+    def heritage(self) -> dict[str, Any]:
+        """What a robot takes along. Plain defaults are left out, so another algorithm's can apply."""
+        defaults, chosen = Settings().plain(), preset_for(self.algorithm, self.task)
+        return {
+            name: value
+            for name, value in self.plain(*_HERITABLE).items()
+            if value != defaults[name] or name in chosen
+        }
 
 
 def _other_end(name: str) -> str:

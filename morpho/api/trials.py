@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from morpho.api.arguments import MAX_NUMBERS, PathLike, as_path, as_whole_number
 from morpho.api.evolving import Watcher, carry_on, extended, workers_to_use
+from morpho.api.loading import RobotSource
 from morpho.api.new_run import claim_folder, create_run
-from morpho.api.robots import RobotSource
 from morpho.api.run import STORE_NAME, TRIALS_NAME, Run
 from morpho.api.run_files import plot_seeds
 from morpho.api.setting_up import read_config, set_up

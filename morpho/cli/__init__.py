@@ -11,9 +11,10 @@ from morpho.cli.resume import resume
 from morpho.cli.running import run
 from morpho.cli.search import search
 from morpho.cli.settings import settings
+from morpho.cli.show import show
 
 
-@click.group(commands=[search, resume, evaluate, replay, report, experiment, export, settings])
+@click.group(commands=[search, resume, evaluate, replay, report, experiment, show, export, settings])
 @click.version_option(package_name="morpho")
 def morpho() -> None:
     """Evolve the bodies and brains of robots. Start with `morpho search --seed 20`."""

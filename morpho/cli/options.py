@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -70,5 +71,30 @@ set_option = click.option(
 )
 workers_option = click.option("--workers", type=int, help="Worker processes.  [default: one for each core]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-task_option = click.option("--task", metavar="NAME", help="reach, travel, jump, steer or efficiency.")
-terrain_option = click.option("--terrain", metavar="NAME", help="flat, slope, steps or rough.")
+
+
+def episode_options(command: Callable[..., None]) -> Callable[..., None]:
+    """For a robot that is given, their defaults are its own."""
+    options = [
+        click.option("--engine", metavar="NAME", help="pybullet, mujoco or soft."),
+        click.option("--task", metavar="NAME", help="reach, travel, jump, steer or efficiency."),
+        click.option("--terrain", metavar="NAME", help="flat, slope, steps or rough."),
+        click.option("--steps", type=int, help="Steps of 1/240 s in an episode; at first 2000."),
+        click.option(
+            "--motor-torque", "--force", type=float, help="Most torque of a motor; at first 100 N·m."
+        ),
+        click.option(
+            "--motor-range", "--range", type=float, help="A joint's turn each way; at first 0.4 rad."
+        ),
+        set_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+ROBOT_HELP = (
+    "ROBOT is a champion's .pkl, a TOML robot, a ready-made name such as hexapod, a run's folder, "
+    "or ludobots files: a folder, or the paths of a .urdf and an .nndf."
+)
+robot_argument = click.argument("robot", metavar="ROBOT", type=PATH, nargs=-1, required=True)

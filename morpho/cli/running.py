@@ -1,6 +1,7 @@
 """Running a command so that each foreseeable failure is one line."""
 
 import sys
+import warnings
 from typing import NoReturn
 
 import click
@@ -9,6 +10,7 @@ from morpho.errors import MorphoError
 
 
 def run(command: click.Command) -> None:
+    warnings.showwarning = lambda message, *details, **more: click.echo(f"Note: {message}", err=True)
     try:
         command.main(standalone_mode=False, help_option_names=["-h", "--help"])
     except click.exceptions.NoArgsIsHelpError as error:

@@ -48,7 +48,7 @@ class ChampionFile(_Record):
     genome: CheckedGenome
     settings: dict[str, Any]
     versions: dict[str, str]
-    origin: Origin
+    origin: Origin | None  # None if no search made it
     fitness: float | None  # None if it diverged
     starts: tuple[int, int]  # the range of those that `fitness` is the mean of
     retest: dict[str, float | tuple[float, ...]] | None

@@ -9,5 +9,5 @@ def spaced(values: Iterable[float]) -> str:
     return " ".join(map(repr, values))
 
 
-def spaced_offset(point: Vector, frame: Vector) -> str:
-    return spaced(a - b for a, b in zip(point, frame, strict=True))
+def offset(point: Vector, frame: Vector) -> Vector:
+    return point[0] - frame[0], point[1] - frame[1], point[2] - frame[2]

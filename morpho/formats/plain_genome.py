@@ -3,11 +3,25 @@
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Tag
 
-from morpho.genome.genome import Genome, check_genome
+from morpho.genome.genome import AnyGenome, Genome, check_genome
+from morpho.genome.imported import Imported, check_imported
 
-CheckedGenome = Annotated[Genome, AfterValidator(check_genome)]
+
+def _kind(value: Any) -> str:
+    return (
+        "imported"
+        if isinstance(value, Imported) or (isinstance(value, dict) and "neurons" in value)
+        else "grown"
+    )
+
+
+CheckedGenome = Annotated[
+    Annotated[Genome, AfterValidator(check_genome), Tag("grown")]
+    | Annotated[Imported, AfterValidator(check_imported), Tag("imported")],
+    Discriminator(_kind),
+]
 
 
 class _Holder(BaseModel):
@@ -16,9 +30,9 @@ class _Holder(BaseModel):
     genome: CheckedGenome
 
 
-def genome_to_plain(genome: Genome) -> Any:
+def genome_to_plain(genome: AnyGenome) -> Any:
     return asdict(genome)
 
 
-def genome_from_plain(plain: Any) -> Genome:
+def genome_from_plain(plain: Any) -> AnyGenome:
     return _Holder(genome=plain).genome

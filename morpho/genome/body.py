@@ -1,5 +1,6 @@
 """A body is a tree of boxes, listed with every parent before its children."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
@@ -10,6 +11,7 @@ Vector = tuple[float, float, float]
 Axis = Literal["x", "y", "z"]
 Face = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 
+ORIGIN: Vector = (0.0, 0.0, 0.0)
 AXES: tuple[Axis, ...] = ("x", "y", "z")
 NORMALS: dict[Face, Vector] = {
     "+x": (1.0, 0.0, 0.0),
@@ -23,6 +25,8 @@ OPPOSITE: dict[Face, Face] = {"+x": "-x", "-x": "+x", "+y": "-y", "-y": "+y", "+
 
 # Links that lie face to face overlap by rounding error, which is no intersection.
 _OVERLAP_TOLERANCE = 1e-9
+_LONGEST_NAME = 200
+_SHORTEST_SIDE, _LONGEST_SIDE = 1e-4, 1e3
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Attachment:
     parent: int
     face: Face
     axis: Axis
+    offset: Vector = ORIGIN  # of the joint from the middle of the face
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class Link:
     sensor: bool
     attachment: Attachment | None = None  # None for the root
     stiffness: float = 1.0  # a multiple of the material's; only soft bodies have any other
+    name: str = ""  # `link_names` numbers those that have none
 
 
 Body = tuple[Link, ...]
@@ -59,6 +65,37 @@ def sensing_links(body: Body) -> list[int]:
     return [index for index, link in enumerate(body) if link.sensor]
 
 
+def link_names(body: Body) -> list[str]:
+    return made_unique(link.name or f"link{index}" for index, link in enumerate(body))
+
+
+def made_unique(names: Iterable[str]) -> list[str]:
+    unique: list[str] = []
+    for name in names:
+        while name in unique:
+            name += "_"
+        unique.append(name)
+    return unique
+
+
+def check_name(name: str) -> None:
+    if not (name.isprintable() and 0 < len(name) <= _LONGEST_NAME):
+        raise ValueError(f"{name[:40]!r} cannot be a name; use 1 to {_LONGEST_NAME} printable characters")
+
+
+def check_size(name: str, size: Vector) -> None:
+    if not _SHORTEST_SIDE <= min(size) <= max(size) <= _LONGEST_SIDE:
+        raise ValueError(
+            f"link {name!r} has the size {list(size)}; give sides {_SHORTEST_SIDE:g} to {_LONGEST_SIDE:g} m"
+        )
+
+
+def joint_place(centre: Vector, size: Vector, place: Attachment) -> Vector:
+    """On the parent of that centre and size."""
+    (x, y, z), (along_x, along_y, along_z) = face_centre(centre, size, place.face), place.offset
+    return x + along_x, y + along_y, z + along_z
+
+
 def face_centre(centre: Vector, size: Vector, face: Face) -> Vector:
     (x, y, z), (width, depth, height), (along_x, along_y, along_z) = centre, size, NORMALS[face]
     return x + along_x * width / 2, y + along_y * depth / 2, z + along_z * height / 2
@@ -72,14 +109,20 @@ def link_centres(body: Body) -> list[Vector]:
             centres.append((0.0, 0.0, 0.0))
             continue
         parent, face = link.attachment.parent, link.attachment.face
-        joint = face_centre(centres[parent], body[parent].size, face)
+        joint = joint_place(centres[parent], body[parent].size, link.attachment)
         centres.append(face_centre(joint, link.size, face))
     return centres
 
 
 def intersects_itself(body: Body) -> bool:
+    return first_intersection(body) is not None
+
+
+def first_intersection(body: Body) -> tuple[int, int] | None:
     boxes = [(centre, link.size) for centre, link in zip(link_centres(body), body, strict=True)]
-    return any(_overlap(*first, *second) for first, second in combinations(boxes, 2))
+    return next(
+        ((a, b) for a, b in combinations(range(len(body)), 2) if _overlap(*boxes[a], *boxes[b])), None
+    )
 
 
 def _overlap(centre: Vector, size: Vector, other_centre: Vector, other_size: Vector) -> bool:

@@ -1,6 +1,6 @@
 """Changes to a body. Each returns the child, or None where it would break a rule."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import networkx as nx
@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from morpho.genome.body import (
     AXES,
+    NORMALS,
     OPPOSITE,
     Attachment,
     Body,
@@ -26,7 +27,7 @@ from morpho.genome.settings import GenomeSettings
 
 def remove_sensor(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
     sensors = sensing_links(genome.body)
-    if len(sensors) == 1:
+    if len(sensors) <= 1:
         return None
     return _with_sensor_weights(genome, pick(sensors, rng), ())
 
@@ -44,7 +45,9 @@ def add_links(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genom
     count = pick_by_odds(range(1, len(settings.added_links_odds) + 1), settings.added_links_odds, rng)
     body = genome.body
     for _ in range(count):
-        body += (random_link(open_faces(body), settings, rng),)
+        if not (faces := open_faces(body)):
+            return None
+        body += (random_link(faces, settings, rng),)
     hidden, scale = hidden_count(genome.brain), settings.new_weight_scale
     if not _is_legal(body, settings):
         return None
@@ -55,7 +58,7 @@ def add_links(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genom
 def remove_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
     leaf = pick([link for link, children in as_tree(genome.body).out_degree if children == 0], rng)
     body = tuple(_renumbered(link, leaf) for link in without_item(genome.body, leaf))
-    if len(body) == 1 or not sensing_links(body):
+    if len(body) == 1 or sensing_links(genome.body) == [leaf]:
         return None
     return replace(genome, body=body, brain=without_item(genome.brain, leaf))
 
@@ -96,7 +99,12 @@ def mirror_limb(genome: Genome, settings: GenomeSettings, rng: Generator) -> Gen
         face = OPPOSITE[place.face] if place.face in (outward, OPPOSITE[outward]) else place.face
         # A mirror reverses every turn but that about its own normal.
         sign = phase if place.axis in outward else -phase
-        body += (replace(body[index], attachment=Attachment(copies[place.parent], face, place.axis)),)
+        offset = _scaled(place.offset, [1 - 2 * abs(along) for along in NORMALS[outward]])
+        body += (
+            replace(
+                body[index], attachment=Attachment(copies[place.parent], face, place.axis, offset), name=""
+            ),
+        )
         to_motor = tuple(sign * weight for weight in brain[index].to_motor)
         silent = (0.0,) * len(to_motor)
         brain += (
@@ -129,8 +137,20 @@ def _is_legal(body: Body, settings: GenomeSettings) -> bool:
 
 
 def _resized(genome: Genome, index: int, size: Vector) -> Genome | None:
-    body = with_item(genome.body, index, replace(genome.body[index], size=size))
+    """Its children keep their places on its faces."""
+    factors = [new / old for new, old in zip(size, genome.body[index].size, strict=True)]
+    body = tuple(
+        replace(link, attachment=replace(place, offset=_scaled(place.offset, factors)))
+        if (place := link.attachment) and place.parent == index
+        else link
+        for link in with_item(genome.body, index, replace(genome.body[index], size=size))
+    )
     return None if body == genome.body or intersects_itself(body) else replace(genome, body=body)
+
+
+def _scaled(offset: Vector, factors: Sequence[float]) -> Vector:
+    x, y, z = (along * factor + 0.0 for along, factor in zip(offset, factors, strict=True))
+    return x, y, z
 
 
 def _with_sensor_weights(genome: Genome, index: int, weights: Weights) -> Genome:

@@ -53,9 +53,7 @@ def random_wiring(
     )
 
 
-def random_signals(
-    hidden: int, settings: BrainSettings, rng: Generator, scale: float = 1.0
-) -> tuple[Signal, ...]:
+def wanted_signals(settings: BrainSettings) -> list[SignalName]:
     wanted: dict[SignalName, bool] = {
         "clock-sine": settings.clock_input,
         "clock-cosine": settings.clock_input,
@@ -63,15 +61,20 @@ def random_signals(
         "bearing-x": settings.bearing_input,
         "bearing-y": settings.bearing_input,
     }
+    return [name for name, is_wanted in wanted.items() if is_wanted]
+
+
+def first_scale(source: str, settings: BrainSettings) -> float:
+    """Of the random weights that leave a kind of neuron."""
+    return 1 if source in ("clock-sine", "clock-cosine", "hidden", "motor") else settings.feedback_scale
+
+
+def random_signals(
+    hidden: int, settings: BrainSettings, rng: Generator, scale: float = 1.0
+) -> tuple[Signal, ...]:
     return tuple(
-        Signal(
-            name,
-            random_weights(
-                hidden, settings, rng, scale * (1 if "clock" in name else settings.feedback_scale)
-            ),
-        )
-        for name, is_wanted in wanted.items()
-        if is_wanted
+        Signal(name, random_weights(hidden, settings, rng, scale * first_scale(name, settings)))
+        for name in wanted_signals(settings)
     )
 
 

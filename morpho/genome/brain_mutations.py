@@ -6,13 +6,13 @@ import numpy as np
 from numpy.random import Generator
 
 from morpho.genome.brain import Weights, hidden_count, random_weights
-from morpho.genome.genome import Genome
+from morpho.genome.genome import AnyGenome, Genome
 from morpho.genome.sequences import pick, with_item, without_item
 from morpho.genome.settings import HIDDEN_LIMIT, GenomeSettings
 from morpho.genome.weights import layers, weight_rows, with_frequency, with_weight_rows
 
 
-def mutate_brain(genome: Genome, settings: GenomeSettings, rng: Generator) -> tuple[Genome, str]:
+def mutate_brain(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> tuple[AnyGenome, str]:
     if genome.clock_hz and rng.random() < settings.clock_change_chance:
         hertz = genome.clock_hz * 2 ** (_step_size(settings, rng) * rng.normal())
         return with_frequency(genome, hertz, settings), "tune-clock"
@@ -21,19 +21,21 @@ def mutate_brain(genome: Genome, settings: GenomeSettings, rng: Generator) -> tu
     return _redraw(genome, settings, rng)
 
 
-def _redraw(genome: Genome, settings: GenomeSettings, rng: Generator) -> tuple[Genome, str]:
+def _redraw(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> tuple[AnyGenome, str]:
     """Redraw a weight in each layer, and now and then resize the hidden layer as well."""
-    hidden, rows = hidden_count(genome.brain), weight_rows(genome)
-    for layer in layers(genome):
+    rows = weight_rows(genome)
+    for layer in filter(None, layers(genome)):
         index = pick(layer, rng)
-        redrawn = with_item(rows[index], pick(range(hidden), rng), *random_weights(1, settings, rng))
+        redrawn = with_item(
+            rows[index], pick(range(len(rows[index])), rng), *random_weights(1, settings, rng)
+        )
         rows = with_item(rows, index, redrawn)
 
-    def resized(edit: Callable[[Weights], Weights]) -> Genome:
+    def resized(edit: Callable[[Weights], Weights]) -> AnyGenome:
         return with_weight_rows(genome, [edit(row) if row else () for row in rows])
 
-    if rng.random() < settings.hidden_change_chance:
-        adding = rng.random() < settings.hidden_add_chance
+    if isinstance(genome, Genome) and rng.random() < settings.hidden_change_chance:
+        hidden, adding = hidden_count(genome.brain), rng.random() < settings.hidden_add_chance
         if adding and hidden < HIDDEN_LIMIT:
             return resized(lambda row: row + random_weights(1, settings, rng)), "add-neuron"
         if not adding and hidden > 1:
@@ -42,13 +44,12 @@ def _redraw(genome: Genome, settings: GenomeSettings, rng: Generator) -> tuple[G
     return with_weight_rows(genome, rows), "weights"
 
 
-def _nudge(genome: Genome, settings: GenomeSettings, rng: Generator) -> tuple[Genome, str]:
+def _nudge(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> tuple[AnyGenome, str]:
     """Gaussian steps in the weights of one input, or of one motor, or smaller ones in all."""
     (inputs, motors), rows = layers(genome), list(weight_rows(genome))
-    name = pick(("nudge-input", "nudge-motor", "nudge-all"), rng)
-    chosen = (
-        inputs + motors if name == "nudge-all" else [pick(inputs if name == "nudge-input" else motors, rng)]
-    )
+    options = {"nudge-input": inputs, "nudge-motor": motors, "nudge-all": inputs + motors}
+    name = pick([name for name, layer in options.items() if layer], rng)
+    chosen = options[name] if name == "nudge-all" else [pick(options[name], rng)]
     spread = settings.max_weight * _step_size(settings, rng) / len(chosen) ** 0.5
     for index in chosen:
         moved = rng.normal(rows[index], spread)

@@ -2,10 +2,19 @@
 
 import numpy as np
 
-from morpho.genome.body import AXES, Body, Vector, face_centre, link_centres, sensing_links
+from morpho.genome.body import (
+    AXES,
+    Body,
+    Vector,
+    joint_place,
+    link_centres,
+    link_names,
+    made_unique,
+    sensing_links,
+)
 from morpho.genome.brain import hidden_count
 from morpho.genome.genome import Genome
-from morpho.genome.robot import Box, Hinge, Neuron, Robot
+from morpho.genome.robot import Joint, Neuron, Robot, Solid
 
 _UNIT_VECTORS = dict(zip(AXES, [(1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)], strict=True))
 
@@ -13,20 +22,24 @@ _UNIT_VECTORS = dict(zip(AXES, [(1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0
 def develop(genome: Genome, masses: list[float], goal: tuple[float, float] = (0.0, 0.0)) -> Robot:
     """The robot at rest on the ground, with its centre of mass above the origin."""
     centres = _standing_centres(genome.body, masses)
+    names = link_names(genome.body)
+    places = [link.attachment for link in genome.body if link.attachment]
+    joint_names = made_unique(
+        f"{names[place.parent]}_{name}" for place, name in zip(places, names[1:], strict=True)
+    )
     links = tuple(
-        Box(f"link{index}", link.size, centres[index], masses[index], link.sensor, link.stiffness)
+        Solid(names[index], link.size, centres[index], masses[index], link.sensor, link.stiffness)
         for index, link in enumerate(genome.body)
     )
     joints = tuple(
-        Hinge(
-            name=f"link{place.parent}_link{index}",
+        Joint(
+            name=joint_names[index - 1],
             parent=place.parent,
             child=index,
-            anchor=face_centre(centres[place.parent], links[place.parent].size, place.face),
+            anchor=joint_place(centres[place.parent], links[place.parent].size, place),
             axis=_UNIT_VECTORS[place.axis],
         )
-        for index, link in enumerate(genome.body)
-        if (place := link.attachment)
+        for index, place in enumerate(places, 1)
     )
     return Robot(links, joints, _neurons(genome), genome.clock_hz, goal)
 
@@ -45,11 +58,13 @@ def _neurons(genome: Genome) -> tuple[Neuron, ...]:
         *((Neuron("angle", joint), wiring.from_angle) for joint, wiring in joints if wiring.from_angle),
         *((Neuron(signal.name), signal.weights) for signal in genome.signals),
     ]
-    neurons, rows = zip(*inputs, strict=True)
-    sources = tuple(range(len(neurons)))
-    hidden = tuple(range(len(neurons), len(neurons) + hidden_count(genome.brain)))
+    sources = tuple(range(len(inputs)))
+    hidden = tuple(range(len(inputs), len(inputs) + hidden_count(genome.brain)))
     return (
-        *neurons,
-        *(Neuron("hidden", sources=sources, weights=weights) for weights in zip(*rows, strict=True)),
+        *(neuron for neuron, _ in inputs),
+        *(
+            Neuron("hidden", -1, sources, tuple(row[column] for _, row in inputs))
+            for column in range(len(hidden))
+        ),
         *(Neuron("motor", joint, hidden, wiring.to_motor) for joint, wiring in joints),
     )

@@ -1,13 +1,27 @@
 """The value that evolution varies."""
 
+import operator
 from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
-from morpho.genome.body import Body, intersects_itself, sensing_links
-from morpho.genome.brain import Brain, Signal, hidden_count, random_frequency, random_signals, random_wiring
+from morpho.genome.body import NORMALS, Body, Link, check_name, check_size, first_intersection, link_names
+from morpho.genome.brain import (
+    Brain,
+    Signal,
+    first_scale,
+    hidden_count,
+    random_frequency,
+    random_signals,
+    random_weights,
+    random_wiring,
+)
 from morpho.genome.growth import random_body
-from morpho.genome.settings import HIDDEN_LIMIT, LINK_LIMIT, STIFFNESS_SPAN_LIMIT, GenomeSettings
+from morpho.genome.imported import Imported, with_a_brain
+from morpho.genome.robot import Neuron
+from morpho.genome.settings import HIDDEN_LIMIT, LINK_LIMIT, GenomeSettings
+
+_STIFFEST = 100
 
 
 @dataclass(frozen=True)
@@ -18,8 +32,29 @@ class Genome:
     clock_hz: float = 0.0  # 0 without a clock
 
 
+AnyGenome = Genome | Imported
+
+
 def random_genome(settings: GenomeSettings, rng: Generator) -> Genome:
-    body, hidden = random_body(settings, rng), settings.hidden_neurons
+    return _with_new_brain(random_body(settings, rng), settings, rng)
+
+
+def with_random_brain(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> AnyGenome:
+    """An imported brain keeps its wiring."""
+    if isinstance(genome, Genome):
+        return _with_new_brain(genome.body, settings, rng)
+
+    def redrawn(neuron: Neuron) -> Neuron:
+        scales = [first_scale(genome.neurons[source].kind, settings) for source in neuron.sources]
+        drawn = random_weights(len(scales), settings, rng)
+        return replace(neuron, weights=tuple(map(operator.mul, scales, drawn)))
+
+    hertz = random_frequency(settings, rng) if genome.clock_hz else 0.0
+    return replace(genome, neurons=tuple(map(redrawn, genome.neurons)), clock_hz=hertz)
+
+
+def _with_new_brain(body: Body, settings: GenomeSettings, rng: Generator) -> Genome:
+    hidden = settings.hidden_neurons
     brain = tuple(
         random_wiring(link.sensor, index > 0, hidden, settings, rng) for index, link in enumerate(body)
     )
@@ -27,8 +62,10 @@ def random_genome(settings: GenomeSettings, rng: Generator) -> Genome:
     return Genome(body, brain, signals, random_frequency(settings, rng) if settings.clock_input else 0.0)
 
 
-def with_wanted_inputs(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome:
+def with_wanted_inputs(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> AnyGenome:
     """Add the inputs that the settings ask for, with weights of 0, so that the robot moves as before."""
+    if isinstance(genome, Imported):
+        return with_a_brain(genome, settings, rng)
     hidden, present = hidden_count(genome.brain), {signal.name for signal in genome.signals}
     added = tuple(new for new in random_signals(hidden, settings, rng, scale=0) if new.name not in present)
     brain = tuple(
@@ -42,26 +79,37 @@ def with_wanted_inputs(genome: Genome, settings: GenomeSettings, rng: Generator)
 def check_genome(genome: Genome) -> Genome:
     """Raise ValueError unless a genome that came from a file is a robot that can be built."""
     body, brain = genome.body, genome.brain
-    if not 2 <= len(body) <= LINK_LIMIT:
-        raise ValueError(f"a body needs 2 to {LINK_LIMIT} links")
-    if len(brain) != len(body) or not 1 <= hidden_count(brain) <= HIDDEN_LIMIT:
+    if not 1 <= len(body) <= LINK_LIMIT:
+        raise ValueError(f"a body needs 1 to {LINK_LIMIT} links")
+    if len(brain) != len(body) or not (len(body) > 1) <= hidden_count(brain) <= HIDDEN_LIMIT:
         raise ValueError(f"a brain needs weights for every link, and 1 to {HIDDEN_LIMIT} hidden neurons")
-    hidden = hidden_count(brain)
-    for index, (link, wiring) in enumerate(zip(body, brain, strict=True)):
+    hidden, names = hidden_count(brain), link_names(body)
+    for index, (link, wiring, name) in enumerate(zip(body, brain, names, strict=True)):
         if not (link.attachment.parent in range(index) if link.attachment else index == 0):
-            raise ValueError(f"link {index} does not follow its parent")
-        if min(link.size) <= 0:
-            raise ValueError(f"link {index} has no volume")
-        if not 1 / STIFFNESS_SPAN_LIMIT**0.5 <= link.stiffness <= STIFFNESS_SPAN_LIMIT**0.5:
-            raise ValueError(f"link {index} has a stiffness out of range")
+            raise ValueError(f"link {name!r} does not follow its parent")
+        _check_link(link, name, body)
         if (len(wiring.from_sensor), len(wiring.to_motor)) != (hidden * link.sensor, hidden * (index > 0)):
-            raise ValueError(f"link {index} has the wrong number of weights")
+            raise ValueError(f"link {name!r} has the wrong number of weights")
         if len(wiring.from_angle) not in (0, len(wiring.to_motor)):
-            raise ValueError(f"link {index} has the wrong number of weights from its angle")
+            raise ValueError(f"link {name!r} has the wrong number of weights from its angle")
     if any(len(signal.weights) != hidden for signal in genome.signals) or genome.clock_hz < 0:
         raise ValueError("an input has the wrong number of weights, or the clock runs backward")
-    if not sensing_links(body):
-        raise ValueError("no link is a sensor")
-    if intersects_itself(body):
-        raise ValueError("its links intersect")
+    if pair := first_intersection(body):
+        raise ValueError(f"the links {names[pair[0]]!r} and {names[pair[1]]!r} intersect; move or shrink one")
     return genome
+
+
+def _check_link(link: Link, name: str, body: Body) -> None:
+    check_name(name)
+    check_size(name, link.size)
+    if not 1 / _STIFFEST <= link.stiffness <= _STIFFEST:
+        raise ValueError(f"link {name!r} has a stiffness out of range; give {1 / _STIFFEST:g} to {_STIFFEST}")
+    if place := link.attachment:
+        room = [
+            side / 2 * (not out)
+            for side, out in zip(body[place.parent].size, NORMALS[place.face], strict=True)
+        ]
+        if any(abs(along) > most + 1e-9 for along, most in zip(place.offset, room, strict=True)):
+            raise ValueError(
+                f"link {name!r} has an offset that is off its parent's face; keep it within ±{room}"
+            )

@@ -4,16 +4,16 @@ from numpy.random import Generator
 
 from morpho.genome.body_mutations import BODY_MUTATIONS
 from morpho.genome.brain_mutations import mutate_brain
-from morpho.genome.genome import Genome
+from morpho.genome.genome import AnyGenome, Genome
 from morpho.genome.sequences import pick_by_odds
 from morpho.genome.settings import GenomeSettings
 
 
 def mutate(
-    genome: Genome, settings: GenomeSettings, rng: Generator, progress: float
-) -> tuple[Genome | None, str]:
+    genome: AnyGenome, settings: GenomeSettings, rng: Generator, progress: float
+) -> tuple[AnyGenome | None, str]:
     """A child and the name of its mutation. The child is None if the mutation was aborted."""
-    if rng.random() < settings.body_mutation_chance(progress):
+    if isinstance(genome, Genome) and rng.random() < settings.body_mutation_chance(progress):
         odds = settings.body_mutation_odds()
         name = pick_by_odds(list(odds), odds.values(), rng)
         return BODY_MUTATIONS[name](genome, settings, rng), name

@@ -1,7 +1,7 @@
 """The numbers behind growth and mutation."""
 
 from itertools import pairwise
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
@@ -67,6 +67,7 @@ class BrainSettings(Section):
 class MutationSettings(Section):
     """Mutation"""
 
+    mutate: Literal["both", "brain", "body"] = Field("both", description="What evolves: both, brain or body.")
     body_chance: Chance = Field(0.6, description="Chance of a body mutation at the start of the run.")
     body_chance_end: float = Field(0.8, gt=0, description="Share of the run after which that chance is 0.")
     body_chance_power: float = Field(3.0, gt=0, description="Power of the curve between those two points.")
@@ -129,6 +130,8 @@ class MutationSettings(Section):
 
     def body_mutation_chance(self, progress: float) -> float:
         """The chance that a child's mutation is of the body, `progress` (0 to 1) through the run."""
+        if self.mutate != "both":
+            return float(self.mutate == "body")
         if self.body_schedule:
             shares, chances = zip(*self.body_schedule, strict=True)
             return float(np.interp(progress, shares, chances))

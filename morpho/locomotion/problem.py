@@ -13,16 +13,17 @@ from morpho.evolution.problem import Score
 from morpho.formats.plain_genome import genome_from_plain, genome_to_plain
 from morpho.genome.body_mutations import BODY_MUTATIONS
 from morpho.genome.development import develop
-from morpho.genome.genome import Genome, random_genome
+from morpho.genome.genome import AnyGenome, random_genome, with_random_brain
+from morpho.genome.imported import Imported, assemble
 from morpho.genome.mutation import mutate
 from morpho.genome.robot import Robot
-from morpho.genome.weights import brain_vector, with_brain_vector
+from morpho.genome.weights import brain_vector, is_blank, with_brain_vector
 from morpho.locomotion.retest import Result, selection_nudge
 from morpho.locomotion.settings import RobotSettings
 from morpho.locomotion.stopping import hopelessness
 from morpho.locomotion.tasks import FitnessFunction, task_of
 from morpho.physics.blocks import blocks_for
-from morpho.physics.engine import Channel, require_engine
+from morpho.physics.engine import Channel, check_fit, require_engine
 from morpho.physics.soft.time_step import stable_substeps
 from morpho.physics.trajectory import ALL_CHANNELS, Trajectory, simulate
 from morpho.physics.world import NO_NUDGE, Nudge
@@ -31,39 +32,53 @@ _FRAMES_PER_SECOND = 60
 
 
 class Locomotion:
-    def __init__(self, settings: RobotSettings, fitness: FitnessFunction | None = None) -> None:
+    def __init__(
+        self,
+        settings: RobotSettings,
+        fitness: FitnessFunction | None = None,
+        founder: AnyGenome | None = None,
+    ) -> None:
         self.settings = settings
+        self.founder = founder
         self.task = task_of(settings, fitness)
         self.lower_is_better = self.task.lower_is_better
         self.steps_per_episode = settings.steps_per_episode
         self._frame_interval = max(settings.steps_per_second // _FRAMES_PER_SECOND, 1)
 
-    def create(self, rng: Generator) -> Genome:
-        return random_genome(self.settings, rng)
+    def create(self, rng: Generator) -> AnyGenome:
+        """What the search leaves alone of a founder, every newcomer shares."""
+        founder, settings = self.founder, self.settings
+        if founder and (settings.mutate == "brain" or is_blank(founder)):
+            return with_random_brain(founder, settings, rng)
+        return founder if founder and settings.mutate == "body" else random_genome(settings, rng)
 
-    def rehearse(self) -> Genome:
-        """A random genome of the largest size. Raises MorphoError if some robot could not be built."""
-        require_engine(self.settings.engine)
-        largest = self.settings.model_copy(update={"min_initial_links": self.settings.max_initial_links})
-        if self.settings.is_soft:
-            stiffest = self.settings.youngs_modulus * self.settings.stiffness_span**0.5
-            smallest = np.full((1, 3), self.settings.min_side / self.settings.resolution)
-            stable_substeps(smallest, np.array([stiffest]), self.settings)
-        genome = random_genome(largest, default_rng(0))
-        if not self.settings.is_soft:
-            blocks_for(self.robot(genome), self.settings, lambda seat, centre: None)
+    def rehearse(self) -> AnyGenome:
+        """A first genome of the largest size. Raises MorphoError if some robot could not be built."""
+        settings, rng = self.settings, default_rng(0)
+        require_engine(settings.engine)
+        largest = settings.model_copy(update={"min_initial_links": settings.max_initial_links})
+        genome = self.create(rng) if self.founder and is_blank(self.founder) else self.founder
+        genome = genome or random_genome(largest, rng)
+        robot = self.robot(genome)
+        check_fit(robot, settings.engine)
+        if settings.is_soft:
+            stiffest = max(settings.stiffness_span**0.5, *(link.stiffness for link in robot.links))
+            side = min(settings.min_side, *(min(link.size) for link in robot.links)) / settings.resolution
+            stable_substeps(np.full((1, 3), side), np.array([settings.youngs_modulus * stiffest]), settings)
+        else:
+            blocks_for(robot, settings, lambda seat, centre: None)
         if self.settings.task == "custom":
             self.run(genome)
         return genome
 
-    def vary(self, genome: Genome, rng: Generator, progress: float) -> tuple[Genome | None, str]:
+    def vary(self, genome: AnyGenome, rng: Generator, progress: float) -> tuple[AnyGenome | None, str]:
         return mutate(genome, self.settings, rng, progress)
 
     def changes_body(self, mutation: str) -> bool:
         return mutation in BODY_MUTATIONS
 
     def evaluate(
-        self, genome: Genome, starts: range = range(1), fitness_to_beat: float | None = None
+        self, genome: AnyGenome, starts: range = range(1), fitness_to_beat: float | None = None
     ) -> Score:
         """With early stopping, the mean so far must beat the rival after every episode, not just the last."""
         robot, task, settings = self.robot(genome), self.task, self.settings
@@ -89,39 +104,45 @@ class Locomotion:
                 needed += rival
         return Score(fmean(fitnesses), steps)
 
-    def descriptors(self, genome: Genome) -> tuple[int, ...]:
+    def descriptors(self, genome: AnyGenome) -> tuple[int, ...]:
         """The number of links, and the bin of the body's height."""
-        height = max(link.centre[2] + link.size[2] / 2 for link in self.robot(genome).links)
+        height = max(link.centre[2] + link.bounds[2] / 2 for link in self.robot(genome).links)
         return len(genome.body), int(height / self.settings.height_bin)
 
-    def vector(self, genome: Genome) -> tuple[float, ...]:
+    def vector(self, genome: AnyGenome) -> tuple[float, ...]:
         return brain_vector(genome, self.settings)
 
-    def with_vector(self, genome: Genome, vector: tuple[float, ...]) -> Genome:
+    def with_vector(self, genome: AnyGenome, vector: tuple[float, ...]) -> AnyGenome:
         return with_brain_vector(genome, vector, self.settings)
 
-    def to_plain(self, genome: Genome) -> Any:
+    def to_plain(self, genome: AnyGenome) -> Any:
         return genome_to_plain(genome)
 
-    def from_plain(self, plain: Any) -> Genome:
+    def from_plain(self, plain: Any) -> AnyGenome:
         return genome_from_plain(plain)
 
     def sizes(self, plain: Any) -> dict[str, int]:
-        return {"links": len(plain["body"]), "hidden_neurons": len(plain["brain"][-1]["to_motor"])}
+        if "neurons" in plain:
+            hidden = sum(neuron["kind"] == "hidden" for neuron in plain["neurons"])
+        else:
+            hidden = len(plain["brain"][-1]["to_motor"])
+        return {"links": len(plain["body"]), "hidden_neurons": hidden}
 
-    def robot(self, genome: Genome) -> Robot:
+    def robot(self, genome: AnyGenome) -> Robot:
         settings = self.settings
+        if isinstance(genome, Imported):
+            return assemble(genome, settings.target)
         masses = [
             settings.density * math.prod(link.size) if settings.is_soft else settings.link_mass
             for link in genome.body
         ]
         return develop(genome, masses, settings.target)
 
-    def run(self, genome: Genome, nudge: Nudge = NO_NUDGE) -> Result:
+    def run(self, genome: AnyGenome, nudge: Nudge = NO_NUDGE) -> Result:
         robot = self.robot(genome)
         return self.judge(self._simulate(robot, nudge), robot)
 
-    def record(self, genome: Genome) -> Trajectory:
+    def record(self, genome: AnyGenome) -> Trajectory:
         """The episode that `evaluate` scores, with all that a replay needs."""
         return self._simulate(self.robot(genome), NO_NUDGE, ALL_CHANNELS)
 

@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
-from morpho.locomotion.settings import TaskSettings
+from morpho.locomotion.settings import RobotSettings, TaskSettings
 from morpho.locomotion.task import Task
 from morpho.physics.world import NO_NUDGE, Nudge
 
@@ -37,15 +38,15 @@ class Retest:
 
 def retest_nudges(settings: TaskSettings) -> list[Nudge]:
     rng = np.random.default_rng(_RETEST_SEED)
-    return [_random_nudge(settings, rng) for _ in range(settings.retests)]
+    return [random_nudge(settings, rng) for _ in range(settings.retests)]
 
 
 def selection_nudge(start: int, settings: TaskSettings) -> Nudge:
     """Start 0 is the plain one."""
-    return _random_nudge(settings, np.random.default_rng((_SELECTION_SEED, start))) if start else NO_NUDGE
+    return random_nudge(settings, np.random.default_rng((_SELECTION_SEED, start))) if start else NO_NUDGE
 
 
-def _random_nudge(settings: TaskSettings, rng: np.random.Generator) -> Nudge:
+def random_nudge(settings: TaskSettings, rng: np.random.Generator) -> Nudge:
     highest = (settings.max_lift, math.radians(settings.max_tilt), 2 * math.pi)
     return Nudge(*rng.uniform((settings.min_lift, 0, 0), highest).tolist())
 
@@ -59,7 +60,7 @@ def summarise(results: Sequence[Result], task: Task) -> Retest:
     return Retest(fmean(fitnesses), fmean(metres), diverged, tuple(fitnesses))
 
 
-def scores(result: Result, retest: Retest) -> dict[str, float | None]:
+def scores(result: Result, retest: Retest, settings: RobotSettings) -> dict[str, Any]:
     """A robot's figures, under the names that every command and summary uses."""
     return {
         "fitness": result.fitness,
@@ -67,4 +68,5 @@ def scores(result: Result, retest: Retest) -> dict[str, float | None]:
         "retest": retest.fitness,
         "retest_metres": retest.metres,
         "retests_diverged": retest.diverged,
+        "settings": settings.run_with,
     }

@@ -75,6 +75,15 @@ class RobotSettings(SelectionSettings, TaskSettings, World, GenomeSettings):
         return self.targets if self.task == "steer" else (self.target,)
 
     @property
+    def run_with(self) -> dict[str, float]:
+        """Those that a ludobots project keeps in its code, and not in a robot's files."""
+        return {"steps": self.steps, "motor_torque": self.motor_torque, "motor_range": self.motor_range}
+
+    @property
+    def run_with_text(self) -> str:
+        return ", ".join(f"{name}={value:.10g}" for name, value in self.run_with.items())
+
+    @property
     def steps_per_episode(self) -> int:
         return self.steps * len(self.goals)
 

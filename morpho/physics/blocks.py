@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from morpho.errors import MorphoError
-from morpho.genome.body import Vector
-from morpho.genome.robot import Box, Robot
+from morpho.genome.body import ORIGIN, Vector
+from morpho.genome.robot import Robot, Solid
 from morpho.physics.terrain import block_top, cells_under, grid_of, laid_on_ground
-from morpho.physics.world import NO_NUDGE, TerrainSettings
+from morpho.physics.world import NO_NUDGE, Nudge, TerrainSettings
 
 MAX_BLOCKS = 20_000
 EXPORTED_BLOCKS_AHEAD = 20
@@ -57,16 +58,18 @@ def blocks_for(robot: Robot, terrain: TerrainSettings, move: Mover) -> Blocks | 
     return Blocks(terrain, _SPARE_REACH * _reach(robot), move) if terrain.has_blocks else None
 
 
-def ground_round(robot: Robot, terrain: TerrainSettings) -> tuple[list[Box], float]:
-    """For an export: the blocks near the start, lowered to suit the robot's own pose, and their turn."""
+def ground_round(robot: Robot, terrain: TerrainSettings) -> list[Solid]:
+    """For an export: the blocks near the start, turned and lowered to suit the robot's own pose."""
     if not terrain.has_blocks:
-        return [], 0.0
+        return []
     lift, centres = laid_on_ground(robot, terrain, NO_NUDGE)[1].lift, dict[int, Vector]()
     blocks = Blocks(terrain, EXPORTED_BLOCKS_AHEAD * terrain.block_side, centres.__setitem__)
     blocks.follow(np.zeros(3))
-    return [
-        Box("block", blocks.size, (x, y, z - lift), 0, False) for x, y, z in centres.values()
-    ], terrain.uphill
+    turn = Nudge(turn=terrain.uphill)
+    x, y, z, w = map(float, turn.quaternion())
+    block = Solid("block", blocks.size, ORIGIN, 0, False, orientation=(x, y, z, w))
+    places = np.array(list(centres.values())) @ turn.rotation().T - (0, 0, lift)
+    return [replace(block, centre=tuple(place)) for place in places.tolist()]
 
 
 def _reach(robot: Robot) -> float:
@@ -79,4 +82,4 @@ def _reach(robot: Robot) -> float:
         paths[joint.child, placed] = paths[placed, joint.child] = paths[joint.parent, placed] + hop
         placed.append(joint.child)
     to_centre = np.average(paths, axis=1, weights=[link.mass for link in links])
-    return float((to_centre + [math.hypot(*link.size) / 2 for link in links]).max())
+    return float((to_centre + [math.hypot(*link.bounds) / 2 for link in links]).max())

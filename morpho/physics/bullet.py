@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.formats.urdf import body_urdf, ground_urdf
-from morpho.genome.body import Vector
-from morpho.genome.robot import Robot
+from morpho.genome.body import ORIGIN, Vector
+from morpho.genome.robot import UPRIGHT, Robot
 from morpho.physics.blocks import Blocks, blocks_for
 from morpho.physics.engine import Channel
 from morpho.physics.neurons import build_network, thinker
@@ -20,7 +20,6 @@ from morpho.physics.world import Nudge, World
 
 _BASE = -1
 _ANY_BODY, _ANY_LINK = -1, -2
-_UPRIGHT = (0, 0, 0, 1)
 # Connecting takes a third as long as a small robot's episode, so finished episodes pass their client on.
 _idle_clients: list[int] = []
 
@@ -33,7 +32,7 @@ class BulletEpisode:
         if self.blocks:
             self.ground, self._block_bodies = _ANY_BODY, _add_blocks(self.client, self.blocks, world)
         else:
-            self.ground = _load(self.client, ground_urdf(world.ground_friction))
+            self.ground = _load(self.client, ground_urdf(world.ground_friction, world.stock_ground))
         self.body = _add_robot(self.client, robot, world, nudge)
         self._contact_points = (
             _outer_contacts if self.blocks and world.self_collision else pb.getContactPoints
@@ -53,7 +52,18 @@ class BulletEpisode:
         self._mass_shares = masses / masses.sum()
 
         self._reach = world.motor_range
-        self._torques = [world.motor_torque] * len(joints)
+        # A joint with no motor neuron keeps PyBullet's default motor.
+        driven = sorted({neuron.part for neuron in robot.neurons if neuron.kind == "motor"})
+        simple = [joint for joint in driven if robot.joints[joint].kind not in ("fixed", "spherical")]
+        self._simple, self._simple_numbers = np.array(simple, int), [self._joint_numbers[n] for n in simple]
+        self._ball_axes = {
+            joint: mount.axis
+            for joint in driven
+            if robot.joints[joint].kind == "spherical" and (mount := robot.chassis[joint + 1].mount)
+        }
+        self._torque, self._torques = world.motor_torque, [world.motor_torque] * len(simple)
+        own_poses = [link.from_mass_centre for link in robot.links]
+        self._shape_poses = own_poses if any(pose != (ORIGIN, UPRIGHT) for pose in own_poses) else []
         self.network = build_network(robot, world)
         self._think = thinker(self.network)
         self._outputs = np.zeros(len(joints))
@@ -79,11 +89,11 @@ class BulletEpisode:
 
     def _step_and_meter(self, client: int) -> None:
         pb.stepSimulation(client)
-        for _, speed, _, torque in pb.getJointStates(self.body, self._joint_numbers, client):
+        for _, speed, _, torque in pb.getJointStates(self.body, self._simple_numbers, client) or ():
             self._work += max(speed * torque, 0) * self._step_seconds
 
     def _move_block(self, seat: int, centre: Vector) -> None:
-        pb.resetBasePositionAndOrientation(self._block_bodies[seat], centre, _UPRIGHT, self.client)
+        pb.resetBasePositionAndOrientation(self._block_bodies[seat], centre, UPRIGHT, self.client)
 
     def _react(self, touching: int, now: int) -> None:
         if touching != self._touching:
@@ -91,13 +101,13 @@ class BulletEpisode:
         if self.network.reads_pose:
             self._feel_pose()
         self._restless = self._think(self.network, self._touch_flags, now, self._outputs)
-        if self._restless:
+        if self._restless or now == 1:
             self.drive(self._outputs * self._reach)
 
     def _feel_pose(self) -> None:
         pose = self.network.pose
         pose.angles[:] = [
-            state[0] for state in pb.getJointStates(self.body, self._joint_numbers, self.client)
+            state[0] for state in pb.getJointStates(self.body, self._joint_numbers, self.client) or ()
         ]
         place, orientation = pb.getBasePositionAndOrientation(self.body, self.client)
         xx, yx, _, xy, yy, *_ = pb.getMatrixFromQuaternion(orientation)
@@ -107,12 +117,21 @@ class BulletEpisode:
         """Give each motor a target angle, which it keeps until the next."""
         pb.setJointMotorControlArray(
             self.body,
-            self._joint_numbers,
+            self._simple_numbers,
             pb.POSITION_CONTROL,
-            targetPositions=angles.tolist(),
+            targetPositions=angles[self._simple].tolist(),
             forces=self._torques,
             physicsClientId=self.client,
         )
+        for joint, axis in self._ball_axes.items():
+            pb.setJointMotorControlMultiDof(
+                self.body,
+                self._joint_numbers[joint],
+                pb.POSITION_CONTROL,
+                pb.getQuaternionFromAxisAngle(axis, angles[joint]),
+                force=[self._torque] * 3,
+                physicsClientId=self.client,
+            )
 
     def read(self, channel: Channel) -> NDArray[Any]:
         if channel == "touch":
@@ -120,9 +139,11 @@ class BulletEpisode:
         if channel == "work":
             self._step_physics = self._step_and_meter
             return np.array(self._work)
-        states = pb.getLinkStates(self.body, self._link_numbers[1:], 0, 1, self.client)
+        states = pb.getLinkStates(self.body, self._link_numbers[1:], 0, 1, self.client) or ()
         poses = [pb.getBasePositionAndOrientation(self.body, self.client), *states]
         if channel == "shape":
+            for link, own in enumerate(self._shape_poses):
+                poses[link] = pb.multiplyTransforms(*poses[link][:2], *own)
             return np.array([pose[0] + pose[1] for pose in poses])
         return np.asarray((self._mass_shares[:, None] * [pose[0] for pose in poses]).sum(axis=0))
 
@@ -181,7 +202,7 @@ def _load(
     client: int,
     urdf: str,
     position: Sequence[float] = (0, 0, 0),
-    orientation: Sequence[float] = _UPRIGHT,
+    orientation: Sequence[float] = UPRIGHT,
     flags: int = 0,
 ) -> int:
     """Through URDF, as an export would be: on shapes from `createMultiBody`, robots walk differently."""

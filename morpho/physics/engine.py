@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, Literal, Protocol
 
 from numpy.typing import NDArray
 
-from morpho.errors import MorphoError
-from morpho.genome.robot import Robot
+from morpho.errors import MorphoError, require_extra
+from morpho.genome.robot import UPRIGHT, Robot
 from morpho.physics.blocks import Blocks
 from morpho.physics.neurons import Network
 from morpho.physics.world import NO_NUDGE, Nudge, World
@@ -41,12 +40,31 @@ class Episode(Protocol):
 
 
 def require_engine(name: str) -> None:
-    if name == "mujoco" and not find_spec("mujoco"):
-        raise MorphoError('the mujoco engine is an extra; in a clone of morpho, run: pip install ".[mujoco]"')
+    if name == "mujoco":
+        require_extra("mujoco", "mujoco")
+
+
+def check_fit(robot: Robot, engine: str) -> None:
+    """Only PyBullet takes every imported body."""
+    if not robot.chassis or engine == "pybullet":
+        return
+    if engine == "soft":
+        raise MorphoError("the soft engine cannot take a URDF body; use pybullet, or write the robot as TOML")
+    for link, part in zip(robot.links, robot.chassis, strict=True):
+        if (link.shape, link.orientation, part.inertial) != ("box", UPRIGHT, part.collision):
+            raise MorphoError(
+                f"the mujoco engine takes only plain upright boxes, unlike link {link.name!r}; use pybullet"
+            )
+    for joint in robot.joints:
+        if not joint.is_hinge:
+            raise MorphoError(
+                f"the mujoco engine takes only hinges, unlike joint {joint.name!r}; use pybullet"
+            )
 
 
 def start_episode(robot: Robot, world: World, nudge: Nudge = NO_NUDGE) -> Episode:
     require_engine(world.engine)
+    check_fit(robot, world.engine)
     start: Callable[[Robot, World, Nudge], Episode] = import_module(_MODULES[world.engine]).start
     if world.terrain == "flat":
         return start(robot, world, nudge)

@@ -86,22 +86,20 @@ def _input(network: Network, kind: int, part: int, touching: NDArray[np.bool_], 
 
 @compiled()
 def think(network: Network, touching: NDArray[np.bool_], step: int, outputs: NDArray[np.float64]) -> bool:
-    """Read the inputs, update the other neurons in order and in place, and write `outputs` (joints,).
+    """Update the neurons in order and in place, and write `outputs` (joints,).
 
     Returns False if thinking again is needless until the pattern of `touching` (links,) changes.
     """
     values, restless = network.values, False
     for neuron, kind in enumerate(network.kinds):
         if kind >= _SENSOR:
-            values[neuron] = _input(network, kind, network.parts[neuron], touching, step)
+            value = _input(network, kind, network.parts[neuron], touching, step)
             restless |= kind > _BIAS
-    for neuron, kind in enumerate(network.kinds):
-        if kind >= _SENSOR:
-            continue
-        total = 0.0
-        for synapse in range(network.first_synapse[neuron], network.first_synapse[neuron + 1]):
-            total += network.weights[synapse] * values[network.sources[synapse]]
-        value = math.tanh(total)
+        else:
+            total = 0.0
+            for synapse in range(network.first_synapse[neuron], network.first_synapse[neuron + 1]):
+                total += network.weights[synapse] * values[network.sources[synapse]]
+            value = math.tanh(total)
         restless |= value != values[neuron]
         values[neuron] = value
         if kind == _MOTOR:

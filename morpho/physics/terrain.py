@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.formats.urdf import GROUND_SIZE
 from morpho.genome.robot import Robot
 from morpho.physics.compiling import inlined
 from morpho.physics.world import Nudge, TerrainSettings
 
 _ROUGH_PERIOD = 128  # in blocks
+_STEP_WIDTH = 100_000.0
 
 
 class Grid(NamedTuple):
@@ -38,7 +38,7 @@ def grid_of(terrain: TerrainSettings) -> Grid:
     if terrain.terrain == "rough":
         return Grid((side, side), 0.0, height * _rough_pattern(terrain.terrain_seed))
     # A step is one long block, so that it has no seams to trip on.
-    return Grid((side, GROUND_SIZE[1]), height if terrain.terrain == "steps" else 0.0, np.zeros((1, 1)))
+    return Grid((side, _STEP_WIDTH), height if terrain.terrain == "steps" else 0.0, np.zeros((1, 1)))
 
 
 @lru_cache(maxsize=8)
@@ -81,7 +81,7 @@ def laid_on_ground(robot: Robot, terrain: TerrainSettings, nudge: Nudge) -> tupl
     grid, rotation, shift = grid_of(terrain), turned.rotation(), replace(turned, lift=0).shift(robot)
     clearances = []
     for link in robot.links:
-        centre, half = rotation @ link.centre + shift, np.abs(rotation) @ link.size / 2
+        centre, half = rotation @ link.centre + shift, np.abs(rotation) @ link.bounds / 2
         first, last = cells_under(grid, [(centre - half)[:2], (centre + half)[:2]])
         rows, columns = np.ogrid[first[0] : last[0] + 1, first[1] : last[1] + 1]
         clearances.append(block_top(grid, rows, columns).max() - (centre - half)[2])

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from morpho.formats.mjcf import Conditions
 from morpho.genome.body import Vector
 from morpho.genome.robot import Robot
 from morpho.section import Section
@@ -30,6 +31,9 @@ class Mechanics(Section):
         0.5, ge=0, le=10, description="A contact's friction is this times the ground's."
     )
     ground_friction: float = Field(1.0, ge=0, le=10, description="The ground's friction coefficient.")
+    stock_ground: bool = Field(
+        False, description="Whether PyBullet's level ground is its own plane.urdf, which ends 100 m out."
+    )
     self_collision: bool = Field(False, description="Whether links that share no joint collide.")
     motor_range: float = Field(
         0.4, ge=0, le=np.pi, description="Target angle at a neuron output of 1, in rad."
@@ -113,6 +117,13 @@ class World(TerrainSettings, SoftMechanics, Mechanics):
     def gravity_vector(self) -> Vector:
         return 0.0 - self.gravity * math.sin(self.incline), 0.0, -self.gravity * math.cos(self.incline)
 
+    @property
+    def conditions(self) -> Conditions:
+        frictions = self.link_friction, self.ground_friction
+        return Conditions(
+            1 / self.steps_per_second, self.gravity_vector, self.motor_torque, *frictions, self.self_collision
+        )
+
     @model_validator(mode="after")
     def _check_engine(self) -> Self:
         if self.self_collision and self.engine == "soft":
@@ -147,9 +158,10 @@ class Nudge:
         rotation = self.rotation()
         centres = np.array([link.centre for link in robot.links])
         level, tilted = centres @ replace(self, tilt=0).rotation().T, centres @ rotation.T
-        half_heights = np.array([link.size for link in robot.links]) @ np.abs(rotation[2]) / 2
+        sizes = np.array([link.bounds for link in robot.links])
+        clearance = round(float((centres[:, 2] - sizes[:, 2] / 2).min()), 9)  # an imported robot's own
         shift = np.average(level - tilted, axis=0, weights=[link.mass for link in robot.links])
-        shift[2] = self.lift - (tilted[:, 2] - half_heights).min()
+        shift[2] = self.lift + clearance - (tilted[:, 2] - sizes @ np.abs(rotation[2]) / 2).min()
         return np.asarray(shift)
 
 

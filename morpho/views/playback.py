@@ -12,16 +12,16 @@ from morpho.errors import MorphoError
 from morpho.genome.robot import Robot
 from morpho.physics.quiet import pybullet as pb
 from morpho.physics.trajectory import Trajectory
-from morpho.views.surface import Surface, lattice_surface
+from morpho.views.surface import Surface, lattice_surface, moulded
 
-_CUBE_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T - 0.5
+_NODES_ACROSS_A_ROUND_LINK = 8
 
 
 def recording_of(champion: Champion) -> Trajectory:
     """The stored one, or else the plain start run again, if the robot scores as it did."""
     if champion.trajectory:
         return champion.trajectory
-    problem, can_be_checked = champion.problem, champion.settings.task != "custom"
+    problem, can_be_checked = champion.problem, champion.origin and champion.settings.task != "custom"
     if can_be_checked and problem.evaluate(champion.genome, champion.starts).fitness != champion.fitness:
         raise MorphoError(
             "this robot has no recording, and moves differently here than when it was scored; "
@@ -71,13 +71,18 @@ class Playback:
 
     @cached_property
     def surface(self) -> Surface:
-        settings = self.champion.settings
-        return lattice_surface(settings.resolution + 1 if settings.is_soft else 2)
+        return lattice_surface(self._nodes_across)
+
+    @property
+    def _nodes_across(self) -> int:
+        if self.champion.settings.is_soft:
+            return self.champion.settings.resolution + 1
+        return 2 if all(link.shape == "box" for link in self.robot.links) else _NODES_ACROSS_A_ROUND_LINK
 
     @cached_property
     def rest_vertices(self) -> NDArray[np.float64]:
         """Of a rigid robot's links, each in its own frame."""
-        return np.array([_CUBE_CORNERS[self.surface.nodes] * link.size for link in self.robot.links])
+        return np.array([moulded(link, self._nodes_across, self.surface) for link in self.robot.links])
 
     def vertices(self, frame: int) -> NDArray[np.float64]:
         """(links, vertices, 3) of each link's `surface`."""
@@ -93,4 +98,4 @@ class Playback:
         centre = np.average(
             [link.centre for link in self.robot.links], 0, [link.mass for link in self.robot.links]
         )
-        return max(math.dist(link.centre, centre) + math.hypot(*link.size) / 2 for link in self.robot.links)
+        return max(math.dist(link.centre, centre) + math.hypot(*link.bounds) / 2 for link in self.robot.links)

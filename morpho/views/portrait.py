@@ -26,7 +26,10 @@ def portraits(sitters: Sequence[tuple[Robot, Collection[int]]], side: int) -> li
             pb.resetSimulation(physicsClientId=client)
             for index, link in enumerate(robot.links):
                 place(
-                    client, add_link(client, link, _MARKED if index in marked else link.colour), link.centre
+                    client,
+                    add_link(client, link, _MARKED if index in marked else link.colour),
+                    link.centre,
+                    link.orientation,
                 )
             camera = Camera(
                 (side * _OVERSAMPLING,) * 2, np.array(middle), distance, -125, -25, _FIELD_OF_VIEW
@@ -39,7 +42,7 @@ def portraits(sitters: Sequence[tuple[Robot, Collection[int]]], side: int) -> li
 
 def _frame(robot: Robot) -> tuple[list[float], float]:
     """The centre and radius of a sphere that holds it."""
-    centres, halves = np.array([(link.centre, np.divide(link.size, 2)) for link in robot.links]).swapaxes(
+    centres, halves = np.array([(link.centre, np.divide(link.bounds, 2)) for link in robot.links]).swapaxes(
         0, 1
     )
     middle = ((centres - halves).min(axis=0) + (centres + halves).max(axis=0)) / 2

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import product
+from typing import Any
 
 from morpho.api.arguments import PathLike, as_path, as_whole_number
 from morpho.api.champion import Champion
-from morpho.api.groups import find_groups, short_names
-from morpho.api.robots import RobotSource, load
+from morpho.api.groups import find_groups, source_names
+from morpho.api.loading import RobotSource, holds_runs, load, main_path, paired
 from morpho.api.run import EXPERIMENT_NAME, Run, seed_runs
 from morpho.errors import MorphoError
 from morpho.views.playback import Playback
@@ -25,28 +26,28 @@ def replay(
     race: bool = False,
     video: PathLike | None = None,
     announce: Callable[[Champion], None] | None = None,
+    **settings: Any,
 ) -> None:
     """Show the scored episode of a robot, of a run's best, or of each seed's best in turn.
 
     Several sources, lineages or generations race side by side, and with `race` so do a folder's seeds. It
     plays in the PyBullet window, unless `video` names a GIF or MP4 to write. `announce` is called as each
-    robot's turn comes.
+    robot's turn comes. With any `settings`, the episode is simulated afresh under them.
     """
     if not sources:
         raise MorphoError("give a robot or a run to replay")
     lineages, generations = _listed("lineage", lineage), _listed("generation", generation)
-    _check_lanes(len(sources) * len(lineages) * len(generations))
-    names = short_names([as_path(source) for source in sources if not isinstance(source, Champion)])
+    named = source_names(paired(sources))
+    _check_lanes(len(named) * len(lineages) * len(generations))
     entrants = []
-    for number, source in enumerate(sources, 1):
-        name = f"robot {number}" if isinstance(source, Champion) else names[as_path(source)]
+    for name, source in named:
         for one_lineage, one_generation in product(lineages, generations):
             for part, champion in _choose(source, one_lineage, one_generation):
-                words = [name] * (len(sources) > 1) + [part] * bool(part)
+                words = [name] * (len(named) > 1) + [part] * bool(part)
                 words += [f"lineage {one_lineage}"] * (len(lineages) > 1)
                 words += [f"gen {one_generation}"] * (len(generations) > 1)
-                entrants.append((", ".join(words), champion))
-    is_race = race or max(len(sources), len(lineages), len(generations)) > 1
+                entrants.append((", ".join(words), load(champion, **settings)))
+    is_race = race or max(len(named), len(lineages), len(generations)) > 1
     heats = [entrants] if is_race else [[entrant] for entrant in entrants]
     _check_lanes(len(heats[0]))
     stages = (stage for heat in heats for stage in _stages(heat, announce))
@@ -79,11 +80,11 @@ def _check_lanes(count: int) -> None:
 
 def _choose(source: RobotSource, lineage: int | None, generation: int | None) -> list[tuple[str, Champion]]:
     """Each with what tells it from the source's others."""
-    if isinstance(source, Champion) or not (folder := as_path(source)).is_dir():
+    if not (folder := main_path(source)) or not holds_runs(source):
         champion = load(source)
         if lineage is not None or generation is not None:
             raise MorphoError(
-                "a pickle holds one robot; to choose a lineage or generation, give the run's folder"
+                "that is a single robot; to choose a lineage or generation, give the run's folder"
             )
         return [("", champion)]
     if (folder / EXPERIMENT_NAME).exists():

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from morpho.genome.robot import Box, Colour
+from morpho.genome.robot import UPRIGHT, Colour, Solid
 from morpho.physics.quiet import pybullet as pb
 from morpho.views.ground import TILES_EACH_WAY, as_mesh, ground_faces, tile_side
 from morpho.views.soft_skin import SoftSkin
@@ -14,7 +14,7 @@ from morpho.views.stage import Array, Lane, Stage
 
 SKY_COLOUR: Colour = (0.80, 0.88, 0.97)
 TARGET_COLOUR: Colour = (1.0, 0.85, 0.0)
-UPRIGHT = (0, 0, 0, 1)
+_ROUND_SHAPES = {"sphere": pb.GEOM_SPHERE, "capsule": pb.GEOM_CAPSULE, "cylinder": pb.GEOM_CYLINDER}
 _MOST_FACES_IN_A_MESH = 4000  # the window's connection takes only so much at once
 
 
@@ -81,7 +81,11 @@ class Scene:
             pb.removeBody(body, self._client)
 
 
-def add_link(client: int, link: Box, colour: Colour) -> int:
+def add_link(client: int, link: Solid, colour: Colour) -> int:
+    if link.shape in _ROUND_SHAPES:
+        return add_visual(
+            client, _ROUND_SHAPES[link.shape], colour, radius=link.size[0] / 2, length=link.size[2]
+        )
     return add_visual(client, pb.GEOM_BOX, colour, halfExtents=[side / 2 for side in link.size])
 
 

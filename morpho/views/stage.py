@@ -84,7 +84,7 @@ def _side_by_side(playbacks: Sequence[Playback]) -> list[Lane]:
     for place, playback in enumerate(playbacks):
         lane = Lane(playback)
         strays = lane.on_stage(playback.trajectory.link_centres[: len(playback.times)])[..., 1]
-        margin = max(math.hypot(*link.size) for link in playback.robot.links) / 2
+        margin = max(math.hypot(*link.bounds) for link in playback.robot.links) / 2
         offset = edge - strays.max() - margin if place else 0.0
         left, edge = edge if place else math.inf, offset + strays.min() - margin
         lanes.append(

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from morpho.genome.robot import Solid
+
 
 class Surface(NamedTuple):
     nodes: NDArray[np.int64]  # (vertices,) each side has its own copies, so that edges look sharp
@@ -36,3 +38,17 @@ def lattice_surface(across: int) -> Surface:
     quads = np.stack([grid[:, :-1, :-1], grid[:, 1:, :-1], grid[:, 1:, 1:], grid[:, :-1, 1:]], axis=-1)
     outside, vertices = np.unique(quads, return_inverse=True)
     return Surface(nodes.ravel()[outside], vertices.reshape(-1, 4))
+
+
+def moulded(link: Solid, across: int, surface: Surface) -> NDArray[np.float64]:
+    """The surface's vertices, pressed into a rigid link's shape, so that all shapes share one mesh."""
+    points = (np.indices((across,) * 3).reshape(3, -1).T * 2 / (across - 1) - 1)[surface.nodes]
+    radius, _, half_length = halves = np.divide(link.size, 2)
+    if link.shape == "cylinder":
+        level = points[:, :2]
+        level *= (np.abs(level).max(axis=1) / np.linalg.norm(level, axis=1))[:, None]
+    if link.shape in ("box", "cylinder"):
+        return np.asarray(points * halves)
+    ball = radius * points / np.linalg.norm(points, axis=1, keepdims=True)
+    ball[:, 2] += np.sign(points[:, 2]) * half_length * (link.shape == "capsule")
+    return np.asarray(ball)

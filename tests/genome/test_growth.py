@@ -9,7 +9,7 @@ from morpho.errors import MorphoError
 from morpho.genome.body import as_tree, intersects_itself
 from morpho.genome.development import develop
 from morpho.genome.growth import open_faces
-from morpho.genome.robot import Hinge
+from morpho.genome.robot import Joint
 from tests.genome.rules import assert_legal, branch
 from tests.helpers import SEEDS, built, grown, link
 
@@ -78,4 +78,4 @@ def test_sensors_are_green_and_the_rest_blue():
 
 
 def test_joint_axes_are_normalised():
-    assert Hinge("joint", 0, 1, (0, 0, 0), (3, 4, 0)).axis == pytest.approx((0.6, 0.8, 0))
+    assert Joint("joint", 0, 1, (0, 0, 0), (3, 4, 0)).axis == pytest.approx((0.6, 0.8, 0))

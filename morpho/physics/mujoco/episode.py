@@ -6,9 +6,9 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.formats.mjcf import Conditions, robot_mjcf
+from morpho.formats.mjcf import body_names, robot_mjcf
 from morpho.genome.body import Vector
-from morpho.genome.robot import Box, Robot
+from morpho.genome.robot import Robot, Solid
 from morpho.physics.blocks import blocks_for
 from morpho.physics.engine import Channel
 from morpho.physics.mujoco.kernel import Parts, Simulation, advance
@@ -20,23 +20,12 @@ from morpho.physics.world import Nudge, World
 mujoco.set_mju_user_warning(lambda message: None)
 
 
-def conditions(world: World) -> Conditions:
-    return Conditions(
-        1 / world.steps_per_second,
-        world.gravity_vector,
-        world.motor_torque,
-        world.link_friction,
-        world.ground_friction,
-        world.self_collision,
-    )
-
-
 class MujocoEpisode:
     def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:
         self.blocks = blocks = blocks_for(robot, world, self._move_block)
         # Not at the origin, where MuJoCo would take it that they never leave the world's own frame.
-        boxes = [Box("block", blocks.size, (0, 0, -1), 0, False)] * blocks.count if blocks else []
-        self.model = model = mujoco.MjModel.from_xml_string(robot_mjcf(robot, conditions(world), boxes))
+        boxes = [Solid("block", blocks.size, (0, 0, -1), 0, False)] * blocks.count if blocks else []
+        self.model = model = mujoco.MjModel.from_xml_string(robot_mjcf(robot, world.conditions, boxes))
         self.data = data = mujoco.MjData(model)
         mujoco.set_mjcb_time(None)  # each MjData turns on the profiler's clock, at a tenth of a step's cost
         data.qpos[:3] = nudge.rotation() @ robot.links[0].centre + nudge.shift(robot)
@@ -44,7 +33,7 @@ class MujocoEpisode:
 
         arrays = (getattr(data, name) for name in Simulation._fields[3:])
         self._simulation = Simulation(MJ_STEP, model._address, data._address, *arrays)
-        bodies = np.array([model.body(link.name).id for link in robot.links], np.int64)
+        bodies = np.array([model.body(name).id for name in body_names(robot)], np.int64)
         parents = {joint.child: joint.parent for joint in robot.joints}
         dofs = model.body_dofadr[bodies].astype(np.int64)
         self._parts = Parts(

@@ -8,7 +8,7 @@ from PIL import Image
 
 from morpho.api.run import Run
 from morpho.charts import MUTED, Spec, amount, chart, layer
-from morpho.genome.genome import Genome
+from morpho.genome.genome import AnyGenome
 from morpho.views.portrait import portraits
 from morpho.views.report.parts import Figure
 
@@ -68,7 +68,7 @@ def ancestry_figure(run: Run, serial: int) -> Figure:
     return Figure("ancestry", "Ancestry", caption, spec, is_wide=True)
 
 
-def _changed(parent: Genome, child: Genome) -> list[int]:
+def _changed(parent: AnyGenome, child: AnyGenome) -> list[int]:
     if len(child.body) < len(parent.body):
         return []
     return [index for index, link in enumerate(child.body) if parent.body[index : index + 1] != (link,)]

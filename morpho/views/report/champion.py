@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from morpho.api.champion import Champion
-from morpho.api.robots import Evaluation
+from morpho.api.evaluation import Evaluation
 from morpho.errors import MorphoError
 from morpho.locomotion.retest import Retest
 from morpho.views.playback import Playback
@@ -16,6 +16,8 @@ from morpho.views.stage import Stage
 
 def champion_section(champion: Champion, title: str, lead: str) -> Section:
     robot, task = champion.robot, champion.problem.task
+    if not champion.origin and champion.settings.task != "custom":
+        champion = replace(champion, fitness=champion.problem.run(champion.genome).fitness)
     section = Section(title, lead)
     sensors = sum(link.sensor for link in robot.links)
     size = Fact(

@@ -36,7 +36,7 @@ def body_figure(robot: Robot) -> Figure:
         for index, link in enumerate(robot.links)
     ]
     edges: list[Spec] = [
-        _edge(nodes[joint.parent], nodes[joint.child]) | {"axis": joint.axis_name} for joint in robot.joints
+        _edge(nodes[joint.parent], nodes[joint.child]) | {"axis": joint.label} for joint in robot.joints
     ]
     middles = [
         edge | {"x": (edge["x"] + edge["x2"]) / 2, "y": (edge["y"] + edge["y2"]) / 2} for edge in edges

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import pandas as pd
 import vl_convert
 
-from morpho.api.arguments import PathLike, as_path
-from morpho.api.champion import Champion
-from morpho.api.groups import Group, find_groups, short_names
-from morpho.api.robots import RobotSource, load
+from morpho.api.arguments import PathLike, as_path, output_path
+from morpho.api.groups import Group, find_groups, source_names
+from morpho.api.loading import RobotSource, holds_runs, load, main_path, paired
 from morpho.charts import as_png, as_svg
 from morpho.errors import MorphoError
 from morpho.files import folder_name, write_whole
@@ -34,33 +34,32 @@ def report(
     out: PathLike | None = None,
     figures: PathLike | None = None,
     history: PathLike | None = None,
+    **settings: Any,
 ) -> Path:
     """Write one HTML page about runs, folders of seeds, experiments or robots, and return its path.
 
     `figures` is a folder for each figure as PNG and SVG, and `history` a CSV file with a row for every child.
+    `settings` replace those of single robots.
     """
-    paths = [as_path(source) for source in sources if not isinstance(source, Champion)]
-    folders, names = [path for path in paths if path.is_dir()], short_names(paths)
-    page = (
-        _output(out, ".html") or (folders[0] if len(sources) == len(folders) == 1 else Path()) / REPORT_NAME
-    )
-    table = _output(history, ".csv")
+    named = source_names(paired(sources))
+    folders = [Path(str(main_path(source))) for _, source in named if holds_runs(source)]
+    home = folders[0] if len(named) == len(folders) == 1 else Path()
+    page, table = output_path(out, ".html") or home / REPORT_NAME, output_path(history, ".csv")
     if not sources or (table and not folders):
         raise MorphoError("give the folder of a run, of a search with several seeds, or of an experiment")
+    if settings and folders:
+        raise MorphoError("a run is reported as it was; to change settings, give its champion.pkl instead")
     groups = find_groups(folders) if folders else []
-    robots = [
-        (f"robot {number}" if isinstance(source, Champion) else names[as_path(source)], load(source))
-        for number, source in enumerate(sources, 1)
-        if isinstance(source, Champion) or not as_path(source).is_dir()
-    ]
+    robots = [(name, load(source, **settings)) for name, source in named if not holds_runs(source)]
     with ThreadPoolExecutor(1) as background:
         script = background.submit(vl_convert.javascript_bundle, "window.vegaEmbed = vegaEmbed;")
         summary, tabs = _summary(groups), [_tab(group) for group in groups[:MOST_TABS]]
         tabs += [
-            Tab(name, [champion_section(robot, name, "")]) for name, robot in robots[: MOST_TABS - len(tabs)]
+            Tab(name, [champion_section(robot, "The robot", f"It runs with {robot.settings.run_with_text}.")])
+            for name, robot in robots[: MOST_TABS - len(tabs)]
         ]
     html = _TEMPLATES.get_template("page.html").render(
-        title=_title([*names.values()] or ["Robots"]),
+        title=_title([name for name, _ in named]),
         lead=_lead(groups, len(groups) + len(robots) - len(tabs)),
         summary=summary,
         tabs=tabs,
@@ -72,15 +71,6 @@ def report(
     if table:
         _save_history(groups, table)
     return page
-
-
-def _output(path: PathLike | None, suffix: str) -> Path | None:
-    """The suffix is checked so that a slip cannot replace a run's own files."""
-    if path is None:
-        return None
-    if as_path(path).suffix.lower() != suffix or as_path(path).is_dir():
-        raise MorphoError(f"cannot write that to {path}; give a file's name that ends in {suffix}")
-    return as_path(path)
 
 
 def _title(names: Sequence[str]) -> str:
@@ -108,7 +98,7 @@ def _summary(groups: Sequence[Group]) -> list[Section]:
 
 def _tab(group: Group) -> Tab:
     champion = group.champions[group.leader]
-    origin, settings = champion.origin, champion.settings
+    origin, settings = group.runs[group.leader].store.child(champion.serial), champion.settings
     lead = f"Seed {settings.seed}, lineage {origin.lineage}, born in generation {origin.generation}. "
     lead += f"Its task is {settings.fitness_name or settings.task}, on {settings.terrain} terrain."
     if len(group.retests) > 1:

@@ -26,7 +26,7 @@ def search_section(group: Group) -> Section:
     history["middle"] = (history.start + history.end) / 2
     mutants = history[~history.mutation.isin(_NO_MUTATION)].assign(won=lambda table: table.fate == "kept")
 
-    figures = [_fitness(group), ancestry_figure(run, champion.origin.serial)]
+    figures = [_fitness(group), ancestry_figure(run, champion.serial)]
     if run.settings.algorithm == "map-elites":
         figures.append(_archive(run))
     if len(mutants):
@@ -35,7 +35,7 @@ def search_section(group: Group) -> Section:
             _win_rates(mutants),
             _schedule(run, group.histories[group.leader], mutants, last),
         ]
-    figures.append(_sizes(run, champion.origin.serial, history, last))
+    figures.append(_sizes(run, champion.serial, history, last))
     facts = [
         Fact("Algorithm", run.settings.algorithm, f"in {run.settings.engine}"),
         Fact("Generations", f"{last:,}", f"of {run.settings.population} candidates"),

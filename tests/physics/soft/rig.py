@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from morpho.genome.robot import Box, Robot
+from morpho.genome.robot import Robot, Solid
 from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.settings import RobotSettings
 from morpho.physics.soft.episode import SoftEpisode
@@ -12,7 +12,7 @@ from morpho.physics.world import Nudge
 
 def block(*size):
     """A robot of one link."""
-    return Robot((Box("block", size, (0, 0, size[2] / 2), 1.0, sensor=True),), (), ())
+    return Robot((Solid("block", size, (0, 0, size[2] / 2), 1.0, sensor=True),), (), ())
 
 
 def flesh_of(genome):

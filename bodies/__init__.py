@@ -1,0 +1,1 @@
+"""Ready-made robots, which install as `morpho.bodies`."""

@@ -1,0 +1,54 @@
+"""Scoring single robots."""
+
+from functools import cached_property
+from typing import Any
+
+from morpho.api.loading import RobotSource, load
+from morpho.api.settings import with_custom_task
+from morpho.errors import note
+from morpho.genome.genome import AnyGenome
+from morpho.genome.weights import is_blank
+from morpho.locomotion.problem import Locomotion
+from morpho.locomotion.retest import Retest, retest_nudges, scores, summarise
+from morpho.locomotion.tasks import FitnessFunction
+
+
+class Evaluation:
+    """One episode's score. The retest is many more episodes, so it is run only when it is first read."""
+
+    def __init__(self, problem: Locomotion, genome: AnyGenome) -> None:
+        self._problem = problem
+        self._genome = genome
+        self._result = problem.run(genome)
+        self.task = problem.task
+        self.fitness = self._result.fitness  # None if the episode diverged
+        self.metres = self._result.metres  # gained toward the target
+
+    def __repr__(self) -> str:
+        return f"Evaluation(fitness={self.fitness}, metres={self.metres})"
+
+    @property
+    def retest(self) -> float:
+        """Mean fitness over the nudged starts."""
+        return self.retests.fitness
+
+    @property
+    def retest_metres(self) -> float:
+        return self.retests.metres
+
+    def summary(self) -> dict[str, Any]:
+        """All the figures, as `--json` prints them."""
+        return scores(self._result, self.retests, self._problem.settings)
+
+    @cached_property
+    def retests(self) -> Retest:
+        nudges = retest_nudges(self._problem.settings)
+        return summarise([self._problem.run(self._genome, nudge) for nudge in nudges], self._problem.task)
+
+
+def evaluate(robot: RobotSource, *, fitness: FitnessFunction | None = None, **settings: Any) -> Evaluation:
+    """Score a robot under its own settings, changed by any given here."""
+    champion = load(robot, **{**settings, **with_custom_task([settings], fitness)[-1]})
+    if is_blank(champion.genome):
+        note("this robot has no working brain, so it will not move; `morpho search --from` evolves one")
+    return Evaluation(Locomotion(champion.settings, fitness), champion.genome)

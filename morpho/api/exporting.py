@@ -1,0 +1,78 @@
+"""Writing a robot in the formats that other programs read."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from morpho.api.arguments import PathLike, as_path
+from morpho.api.champion import Champion
+from morpho.api.loading import RobotSource, load
+from morpho.api.settings import Settings
+from morpho.errors import MorphoError
+from morpho.files import write_whole
+from morpho.formats.mjcf import robot_mjcf
+from morpho.formats.nndf import brain_nndf, kinds_unknown_to_pyrosim
+from morpho.formats.robot_toml import robot_toml
+from morpho.formats.urdf import body_urdf, ground_urdf
+from morpho.genome.body import Vector
+from morpho.genome.genome import Genome
+from morpho.locomotion.problem import Locomotion
+from morpho.physics.blocks import EXPORTED_BLOCKS_AHEAD, ground_round
+from morpho.physics.world import Nudge
+
+_NOT_IN_URDF = (
+    "steps",
+    "steps_per_second",
+    "gravity",
+    "air_drag",
+    "self_collision",
+    "motor_range",
+    "motor_torque",
+)
+
+
+def export(robot: RobotSource, folder: PathLike, **settings: Any) -> list[Path]:
+    """Write `body.urdf`, `brain.nndf`, `ground.urdf`, `robot.xml` and `robot.toml`, but over no other files.
+
+    Only TOML holds a soft robot. The others have the same genome with rigid links.
+    """
+    champion = load(robot, **settings)
+    world = champion.settings
+    rigid = Locomotion(world.model_copy(update={"engine": "pybullet"})).robot(champion.genome)
+    blocks = ground_round(rigid, world)
+    texts = {
+        "body.urdf": body_urdf(rigid, world.link_friction),
+        "brain.nndf": brain_nndf(rigid),
+        "ground.urdf": ground_urdf(world.ground_friction, world.stock_ground, blocks),
+        "robot.xml": robot_mjcf(rigid, replace(world.conditions, gravity=_gravity(world)), blocks),
+    }
+    if isinstance(champion.genome, Genome):
+        texts["robot.toml"] = robot_toml(champion.genome, world.heritage())
+    contents = {as_path(folder) / name: text.encode() for name, text in texts.items()}
+    for path, content in contents.items():
+        if path.exists() and path.read_bytes() != content:
+            raise MorphoError(f"{path} exists and is another robot's; remove it, or choose another folder")
+    for path, content in contents.items():
+        write_whole(path, content)
+    return list(contents)
+
+
+def caveats(champion: Champion) -> list[str]:
+    """What an export's files cannot say."""
+    world, unknown = champion.settings, kinds_unknown_to_pyrosim(champion.robot)
+    unwritten = ", ".join(f"{name}={value}" for name, value in world.plain(*_NOT_IN_URDF).items())
+    slanted = ", ".join(f"{part:.6g}" for part in _gravity(world))
+    lines = {
+        f"Run the URDF with: {unwritten}": True,
+        f"The ground is level, so make the slope by slanting gravity to ({slanted}).": world.incline,
+        f"The ground ends {EXPORTED_BLOCKS_AHEAD} blocks from the start.": world.has_blocks,
+        "URDF and MJCF have no flesh, so their links are rigid, and it moves differently.": world.is_soft,
+        f"pyrosim cannot run this brain: it has no neurons of the types {', '.join(unknown)}.": unknown,
+        "There is no robot.toml, since that form cannot hold a URDF body.": champion.robot.chassis,
+    }
+    return [line for line, applies in lines.items() if applies]
+
+
+def _gravity(world: Settings) -> Vector:
+    x, y, z = (Nudge(turn=world.uphill).rotation() @ world.gravity_vector + 0.0).tolist()
+    return x, y, z

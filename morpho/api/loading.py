@@ -1,0 +1,91 @@
+"""Robots from wherever they are kept."""
+
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from morpho.api.arguments import PathLike, as_path
+from morpho.api.champion import Champion
+from morpho.api.run import EXPERIMENT_NAME, STORE_NAME, TRIALS_NAME, Run
+from morpho.api.settings import make_settings, with_proper_names
+from morpho.errors import MorphoError, blamed_on
+from morpho.formats.ludobots import SUFFIXES, files_in, read_pair
+from morpho.formats.robot_toml import read_robot_toml
+from morpho.locomotion.settings import EPISODE_SETTINGS
+
+RobotSource = Champion | PathLike | tuple[PathLike, ...] | list[PathLike]
+
+
+def load(source: RobotSource, **settings: Any) -> Champion:
+    """A robot from a pickle, a TOML file, a ludobots pair or its folder, a run, or a ready-made one's name.
+
+    Any `settings` replace its own, and it then has no score until it is evaluated.
+    """
+    champion = _read(source)
+    for name in with_proper_names(settings).keys() - EPISODE_SETTINGS:
+        raise MorphoError(f"{name} shapes a search, and cannot change a robot's score; leave it out")
+    if not settings:
+        return champion
+    return Champion(champion.genome, make_settings(champion.settings.plain(), {"budget": None}, settings))
+
+
+def holds_runs(source: RobotSource) -> bool:
+    """Whether it is a folder, and no ludobots project. `Run` says what is wrong with one that is neither."""
+    if isinstance(source, Champion | tuple | list) or not (folder := as_path(source)).is_dir():
+        return False
+    is_marked = any((folder / name).exists() for name in (STORE_NAME, TRIALS_NAME, EXPERIMENT_NAME))
+    return is_marked or not (files_in(folder) or str(source) in ready_made())
+
+
+def paired(sources: Iterable[RobotSource]) -> list[RobotSource]:
+    """Joins each body with a brain that is listed beside it."""
+    robots: list[RobotSource] = []
+    for source in sources:
+        both = [each for each in (*robots[-1:], source) if not isinstance(each, Champion | tuple | list)]
+        if {as_path(each).suffix.lower() for each in both} == set(SUFFIXES):
+            robots[-1] = tuple(both)
+        else:
+            robots.append(source)
+    return robots
+
+
+def main_path(source: RobotSource) -> Path | None:
+    """The one that names it."""
+    if isinstance(source, Champion):
+        return None
+    return as_path(source[0] if isinstance(source, tuple | list) else source)
+
+
+def ready_made() -> dict[str, Path]:
+    paths = sorted(Path(str(files("morpho.bodies"))).iterdir())
+    return {path.stem: path for path in paths if path.suffix in (".toml", ".pkl")}
+
+
+def _read(source: RobotSource) -> Champion:
+    if isinstance(source, Champion):
+        return source
+    paths = list(map(as_path, source if isinstance(source, tuple | list) else [source]))
+    if len(paths) != 1 or paths[0].suffix.lower() in SUFFIXES:
+        return _imported(paths)
+    [path] = paths
+    if holds_runs(path):
+        return Run(path).best()
+    if path.is_dir() and files_in(path):
+        return _imported(files_in(path))
+    if not path.is_file():
+        if str(path).lower() not in (named := ready_made()):
+            raise MorphoError(
+                f"{path} does not exist; give a robot's file or folder, a run's folder, "
+                f"or one of {', '.join(named)}"
+            )
+        path = named[str(path).lower()]
+    if path.suffix.lower() != ".toml":
+        return Champion.read(path)
+    genome, settings = read_robot_toml(path)
+    with blamed_on(path):
+        return Champion(genome, make_settings({"seed": 0}, settings))
+
+
+def _imported(paths: list[Path]) -> Champion:
+    return Champion(read_pair(paths), make_settings({"seed": 0}))

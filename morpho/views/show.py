@@ -1,0 +1,53 @@
+"""A robot described in words, and in a picture."""
+
+import io
+from collections import Counter
+
+import networkx as nx
+from PIL import Image
+
+from morpho.api.arguments import PathLike, output_path
+from morpho.api.loading import RobotSource, load
+from morpho.files import write_whole
+from morpho.genome.robot import Robot
+from morpho.genome.weights import is_blank
+
+_PICTURE_SIDE = 800
+
+
+def show(robot: RobotSource, *, picture: PathLike | None = None) -> str:
+    """Its tree of links and the size of its brain. `picture` names a PNG to save."""
+    path, champion = output_path(picture, ".png"), load(robot)
+    built = champion.robot
+    if path:
+        from morpho.views.portrait import portraits
+
+        [portrait] = portraits([(built, ())], _PICTURE_SIDE)
+        content = io.BytesIO()
+        Image.alpha_composite(Image.new("RGBA", portrait.size, "white"), portrait).save(content, "png")
+        write_whole(path, content.getvalue())
+    tree = nx.DiGraph()
+    tree.add_nodes_from((index, {"label": _describe(built, index)}) for index in range(len(built.links)))
+    tree.add_edges_from((joint.parent, joint.child) for joint in built.joints)
+    lines = [line[4:].replace("╼", "─") for line in nx.generate_network_text(tree)]
+    mass = sum(link.mass for link in built.links)
+    brain = "none" if is_blank(champion.genome) else _brain(built)
+    return "\n".join([*lines, f"Body   {len(built.links)} links, {mass:,.6g} kg", f"Brain  {brain}"])
+
+
+def _describe(robot: Robot, index: int) -> str:
+    link = robot.links[index]
+    words = [f"{link.shape} {' × '.join(f'{side:.3g}' for side in link.size)} m"]
+    if index:
+        joint = robot.joints[index - 1]
+        words.append(f"hinge about {joint.label}" if joint.is_hinge else f"{joint.label} joint")
+    words += ["sensor"] * link.sensor + [f"stiffness {link.stiffness:.2g}"] * (link.stiffness != 1)
+    return f"{link.name}: {', '.join(words)}"
+
+
+def _brain(robot: Robot) -> str:
+    kinds = Counter(neuron.kind.partition("-")[0] for neuron in robot.neurons)
+    listed = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
+    clock = f", a clock of {robot.clock_hz:.3g} Hz" if robot.clock_hz else ""
+    synapses = sum(len(neuron.weights) for neuron in robot.neurons)
+    return f"{len(robot.neurons)} neurons ({listed}), {synapses} synapses{clock}"
