@@ -16,7 +16,7 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/tasks.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/tasks.md", "docs/robots.md"])
 def test_python_examples_run(page, tmp_path):
     [example] = re.findall(r"```python\n(.*?)```", Path(page).read_text(encoding="utf-8"), re.DOTALL)
     quick = example.replace("morpho.evolve(", "morpho.evolve(steps=40, population=2, ")

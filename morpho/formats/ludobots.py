@@ -21,8 +21,8 @@ def files_in(folder: Path) -> list[Path]:
 def read_pair(paths: Sequence[Path]) -> Imported:
     bodies, brains = ([path for path in paths if path.suffix.lower() == suffix] for suffix in SUFFIXES)
     if len(bodies) != 1 or len(brains) > 1 or len(bodies + brains) < len(paths):
-        listed = ", ".join(map(str, paths[:4])) + ", ..." * (len(paths) > 4)
-        raise MorphoError(f"cannot make one robot of {listed}; give one .urdf and one .nndf path")
+        given = ", ".join(map(str, paths[:4])) + ", ..." * (len(paths) > 4)
+        raise MorphoError(f"{given} is not one robot; give one .urdf and one .nndf path")
     body = read_urdf(bodies[0])
     imported = read_nndf(brains[0], body) if brains else Imported(body)
     driven = [body[neuron.part + 1].mount for neuron in imported.neurons if neuron.kind == "motor"]

@@ -44,7 +44,13 @@ def test_flags_override_set_which_overrides_the_file(tmp_path):
 
 def test_export(small_run, tmp_path):
     assert "motor_torque=100" in cli("export", small_run.champion, tmp_path).stdout
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["body.urdf", "brain.nndf", "ground.urdf"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "body.urdf",
+        "brain.nndf",
+        "ground.urdf",
+        "robot.toml",
+        "robot.xml",
+    ]
 
 
 @pytest.mark.parametrize(
