@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from morpho.api.champion import Champion
+    from morpho.api.controller import Controller
     from morpho.api.evaluation import Evaluation, evaluate
     from morpho.api.evolving import evolve, resume
     from morpho.api.exporting import export
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from morpho.api.settings import Settings
     from morpho.api.trials import evolve_seeds, resume_seeds
     from morpho.errors import MorphoError, MorphoNote
+    from morpho.evolution.own_problem import OwnProblem
     from morpho.gym import make_env
     from morpho.physics.trajectory import Trajectory
     from morpho.views.experiment import experiment
@@ -22,9 +24,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Champion",
+    "Controller",
     "Evaluation",
     "MorphoError",
     "MorphoNote",
+    "OwnProblem",
     "Run",
     "Settings",
     "Trajectory",
@@ -53,6 +57,8 @@ _HOMES = {
     "api.settings": ("Settings",),
     "api.trials": ("evolve_seeds", "resume_seeds"),
     "errors": ("MorphoError", "MorphoNote"),
+    "api.controller": ("Controller",),
+    "evolution.own_problem": ("OwnProblem",),
     "gym": ("make_env",),
     "physics.trajectory": ("Trajectory",),
     "views.experiment": ("experiment",),

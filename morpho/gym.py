@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.api.champion import Champion
-from morpho.api.loading import RobotSource, load
+from morpho.api.loading import RobotSource, load_robot
 from morpho.errors import MorphoError, require_extra
 from morpho.genome.robot import Neuron
 from morpho.locomotion.retest import random_nudge
@@ -38,7 +38,7 @@ class RobotEnv(gymnasium.Env[Vector, Vector]):
     def __init__(
         self, robot: RobotSource, steps_per_action: int = 8, render_mode: str | None = None, **settings: Any
     ) -> None:
-        champion = load(robot, **settings)
+        champion = load_robot(robot, **settings)
         self._champion = Champion(champion.genome, champion.settings)
         self._settings, body = champion.settings, champion.robot
         check_fit(body, self._settings.engine)
@@ -109,7 +109,6 @@ class RobotEnv(gymnasium.Env[Vector, Vector]):
         return np.array(observation.clip(-_LARGEST_OBSERVATION, _LARGEST_OBSERVATION), np.float32)
 
     def render(self) -> Any:
-        from morpho.views.camera import studio
         from morpho.views.film import film
         from morpho.views.playback import Playback
         from morpho.views.stage import Stage
@@ -121,8 +120,7 @@ class RobotEnv(gymnasium.Env[Vector, Vector]):
             {"centre": self._centre[None], "shape": self._episode.read("shape")[None]},
             False,
         )
-        with studio() as client:
-            return np.array(next(film(client, Stage([Playback(self._champion, now, self._goal)]))))
+        return np.array(next(film([Stage([Playback(self._champion, now, self._goal)])])))
 
     def close(self) -> None:
         if self._episode:

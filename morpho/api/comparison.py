@@ -90,10 +90,15 @@ def by_task(groups: Sequence[Group]) -> list[list[Group]]:
 
 def differing_settings(groups: Sequence[Group]) -> dict[str, list[Any]]:
     """Each one's value in every group."""
-    founders = [group.runs[0].founder for group in groups]
-    labels = [founder and f"robot {founders.index(founder) + 1}" for founder in founders]
+    founders = [group.runs[0].store.get("founder") for group in groups]
+    labels = [founder and f"founder {founders.index(founder) + 1}" for founder in founders]
     plain = [group.settings.plain() | {"from": label} for group, label in zip(groups, labels, strict=True)]
-    values = {name: [each[name] for each in plain] for name in plain[0] if name not in _BOOKKEEPING}
+    values = {
+        name: [each.get(name) for each in plain]
+        for some in plain
+        for name in some
+        if name not in _BOOKKEEPING
+    }
     return {name: row for name, row in values.items() if any(value != row[0] for value in row)}
 
 

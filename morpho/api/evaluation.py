@@ -1,15 +1,18 @@
-"""Scoring single robots."""
+"""Scoring single robots and controllers."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from morpho.api.loading import RobotSource, load
+from morpho.api.controller import Controller
+from morpho.api.loading import RobotSource, load, load_robot
 from morpho.api.settings import with_custom_task
 from morpho.errors import note
+from morpho.evolution.retest import Retest
 from morpho.genome.genome import AnyGenome
 from morpho.genome.weights import is_blank
 from morpho.locomotion.problem import Locomotion
-from morpho.locomotion.retest import Retest, retest_nudges, scores, summarise
+from morpho.locomotion.retest import retest_nudges, scores, summarise
 from morpho.locomotion.tasks import FitnessFunction
 
 
@@ -46,9 +49,35 @@ class Evaluation:
         return summarise([self._problem.run(self._genome, nudge) for nudge in nudges], self._problem.task)
 
 
-def evaluate(robot: RobotSource, *, fitness: FitnessFunction | None = None, **settings: Any) -> Evaluation:
-    """Score a robot under its own settings, changed by any given here."""
+class ControlEvaluation:
+    """A controller's fitness on the starts that it was scored on, and its retest."""
+
+    def __init__(self, controller: Controller) -> None:
+        self.task = controller.problem.task
+        self.fitness = controller.problem.evaluate(controller.genome, controller.starts).fitness
+        self._controller = replace(controller, fitness=self.fitness)
+
+    @cached_property
+    def _scores(self) -> dict[str, Any]:
+        return self._controller.retested_here().scores()
+
+    @property
+    def retest(self) -> float:
+        """The mean unshaped reward over unseen episodes."""
+        return float(self._scores["retest"])
+
+    def summary(self) -> dict[str, Any]:
+        return dict(self._scores)
+
+
+def evaluate(
+    robot: RobotSource, *, fitness: FitnessFunction | None = None, **settings: Any
+) -> Evaluation | ControlEvaluation:
+    """Score a robot or a controller under its own settings, changed by any given here."""
     champion = load(robot, **{**settings, **with_custom_task([settings], fitness)[-1]})
+    if isinstance(champion, Controller):
+        return ControlEvaluation(champion)
+    champion = load_robot(champion)
     if is_blank(champion.genome):
         note("this robot has no working brain, so it will not move; `morpho search --from` evolves one")
     return Evaluation(Locomotion(champion.settings, fitness), champion.genome)

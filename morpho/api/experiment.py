@@ -10,7 +10,6 @@ from morpho.api.groups import Conditions
 from morpho.api.loading import ready_made
 from morpho.api.new_run import claim_folder, locked
 from morpho.api.run import EXPERIMENT_NAME, TRIALS_NAME
-from morpho.api.settings import with_proper_names
 from morpho.api.trials import Trials, run_trials
 from morpho.errors import MorphoError, blamed_on
 from morpho.files import folder_name, proper_name, read_toml
@@ -53,7 +52,7 @@ def _plan_conditions(entries: dict[str, Any], path: Path) -> dict[str, Trials]:
                 f"[{name}] is no part of an experiment; put shared settings at the top, "
                 "and each condition's under [conditions.NAME]"
             )
-    shared, plans = with_proper_names(entries), {}
+    shared, plans = entries, {}
     for name, own in conditions.items():
         with blamed_on(f"condition {name!r}"):
             plans[name] = _plan(_take(own, "seeds", seeds), _take(own, "from", start), shared, own, path)
@@ -61,9 +60,9 @@ def _plan_conditions(entries: dict[str, Any], path: Path) -> dict[str, Trials]:
 
 
 def _plan(seeds: object, start: object, shared: dict[str, Any], own: dict[str, Any], path: Path) -> Trials:
-    layers = [shared, with_proper_names(own)]
+    layers = [shared, own]
     listed = as_numbers(seeds) if isinstance(seeds, str) else seeds
-    if not isinstance(listed, list) or any("seed" in layer for layer in layers):
+    if not isinstance(listed, list) or "seed" in map(proper_name, [*shared, *own]):
         raise MorphoError(
             'name the seeds at the top, as seeds = "20-29" or seeds = [1, 5, 9], and give no `seed`'
         )
@@ -106,7 +105,9 @@ def _merged(wanted: Trials, folder: Path) -> Trials:
     begun = Trials.read(folder)
     before, now = (trials.settings_of(0).plain() for trials in (begun, wanted))
     changes = [
-        f"{name} = {before[name]}, not {value}" for name, value in now.items() if value != before[name]
+        f"{name} = {before.get(name)}, not {value}"
+        for name, value in now.items()
+        if value != before.get(name)
     ]
     if changes or begun.model_dump(mode="json")["founder"] != wanted.model_dump(mode="json")["founder"]:
         raise MorphoError(

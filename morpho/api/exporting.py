@@ -6,7 +6,7 @@ from typing import Any
 
 from morpho.api.arguments import PathLike, as_path
 from morpho.api.champion import Champion
-from morpho.api.loading import RobotSource, load
+from morpho.api.loading import RobotSource, load_robot
 from morpho.api.settings import Settings
 from morpho.errors import MorphoError
 from morpho.files import write_whole
@@ -36,7 +36,7 @@ def export(robot: RobotSource, folder: PathLike, **settings: Any) -> list[Path]:
 
     Only TOML holds a soft robot. The others have the same genome with rigid links.
     """
-    champion = load(robot, **settings)
+    champion = load_robot(robot, **settings)
     world = champion.settings
     rigid = Locomotion(world.model_copy(update={"engine": "pybullet"})).robot(champion.genome)
     blocks = ground_round(rigid, world)

@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING, Annotated, Self
 from pydantic import BaseModel, Field, ValidationError
 
 from morpho.api.arguments import PathLike, as_path
-from morpho.api.champion import Champion
+from morpho.api.evolved import Evolved
 from morpho.api.loading import RobotSource, main_path
 from morpho.api.run import EXPERIMENT_NAME, STORE_NAME, Run, seed_runs
-from morpho.api.settings import Settings
 from morpho.errors import MorphoError, first_fault
-from morpho.evolution.problem import cost
+from morpho.evolution.problem import Measure, cost
+from morpho.evolution.settings import SearchSettings
 from morpho.files import write_whole
-from morpho.locomotion.task import Task
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -49,7 +48,7 @@ class Group:
     runs: tuple[Run, ...]  # each with a seed of its own, and at least one robot scored
 
     @cached_property
-    def champions(self) -> list[Champion]:
+    def champions(self) -> list[Evolved]:
         return [run.best() for run in self.runs]
 
     @cached_property
@@ -57,11 +56,11 @@ class Group:
         return [run.history() for run in self.runs]
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> SearchSettings:
         return self.runs[0].settings
 
     @property
-    def task(self) -> Task:
+    def task(self) -> Measure:
         return self.runs[0].problem.task
 
     @property
@@ -96,7 +95,7 @@ def find_groups(sources: Iterable[PathLike]) -> list[Group]:
                     members.setdefault(key, {})[run.settings.seed] = run
                     titles.setdefault(key, []).append(name)
     if not titles:
-        raise MorphoError("no robot has been scored yet; wait a moment, or resume the search")
+        raise MorphoError("nothing has been scored yet; wait a moment, or resume the search")
     groups: dict[str, Group] = {}
     for key, each in titles.items():
         name = each[0] if len(set(each)) == 1 else f"{each[0]} and {len(each) - 1} like it"

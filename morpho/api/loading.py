@@ -7,32 +7,46 @@ from typing import Any
 
 from morpho.api.arguments import PathLike, as_path
 from morpho.api.champion import Champion
+from morpho.api.evolved import Evolved
+from morpho.api.kinds import read_evolved
 from morpho.api.run import EXPERIMENT_NAME, STORE_NAME, TRIALS_NAME, Run
-from morpho.api.settings import make_settings, with_proper_names
+from morpho.api.settings import make_settings, validate_settings, with_proper_names
 from morpho.errors import MorphoError, blamed_on
 from morpho.formats.ludobots import SUFFIXES, files_in, read_pair
 from morpho.formats.robot_toml import read_robot_toml
 from morpho.locomotion.settings import EPISODE_SETTINGS
 
-RobotSource = Champion | PathLike | tuple[PathLike, ...] | list[PathLike]
+RobotSource = Evolved | PathLike | tuple[PathLike, ...] | list[PathLike]
 
 
-def load(source: RobotSource, **settings: Any) -> Champion:
-    """A robot from a pickle, a TOML file, a ludobots pair or its folder, a run, or a ready-made one's name.
+def load(source: RobotSource, **settings: Any) -> Evolved:
+    """A champion from a pickle or a run; or a robot from TOML, a ludobots pair, or a ready-made one's name.
 
     Any `settings` replace its own, and it then has no score until it is evaluated.
     """
     champion = _read(source)
-    for name in with_proper_names(settings).keys() - EPISODE_SETTINGS:
-        raise MorphoError(f"{name} shapes a search, and cannot change a robot's score; leave it out")
+    model = champion.settings_model
+    allowed = EPISODE_SETTINGS if isinstance(champion, Champion) else {"steps", "retests"}
+    for name in with_proper_names(settings, model).keys() - allowed:
+        raise MorphoError(
+            f"{name} shapes a search, and cannot change a {champion.noun}'s score; leave it out"
+        )
     if not settings:
         return champion
-    return Champion(champion.genome, make_settings(champion.settings.plain(), {"budget": None}, settings))
+    return type(champion)(
+        champion.genome, validate_settings(model, champion.settings.plain(), {"budget": None}, settings)
+    )
+
+
+def load_robot(source: RobotSource, **settings: Any) -> Champion:
+    if not isinstance(robot := load(source, **settings), Champion):
+        raise MorphoError(f"that is a {robot.noun}, which has no body; give a robot")
+    return robot
 
 
 def holds_runs(source: RobotSource) -> bool:
     """Whether it is a folder, and no ludobots project. `Run` says what is wrong with one that is neither."""
-    if isinstance(source, Champion | tuple | list) or not (folder := as_path(source)).is_dir():
+    if isinstance(source, Evolved | tuple | list) or not (folder := as_path(source)).is_dir():
         return False
     is_marked = any((folder / name).exists() for name in (STORE_NAME, TRIALS_NAME, EXPERIMENT_NAME))
     return is_marked or not (files_in(folder) or str(source) in ready_made())
@@ -42,7 +56,7 @@ def paired(sources: Iterable[RobotSource]) -> list[RobotSource]:
     """Joins each body with a brain that is listed beside it."""
     robots: list[RobotSource] = []
     for source in sources:
-        both = [each for each in (*robots[-1:], source) if not isinstance(each, Champion | tuple | list)]
+        both = [each for each in (*robots[-1:], source) if not isinstance(each, Evolved | tuple | list)]
         if {as_path(each).suffix.lower() for each in both} == set(SUFFIXES):
             robots[-1] = tuple(both)
         else:
@@ -52,7 +66,7 @@ def paired(sources: Iterable[RobotSource]) -> list[RobotSource]:
 
 def main_path(source: RobotSource) -> Path | None:
     """The one that names it."""
-    if isinstance(source, Champion):
+    if isinstance(source, Evolved):
         return None
     return as_path(source[0] if isinstance(source, tuple | list) else source)
 
@@ -62,8 +76,8 @@ def ready_made() -> dict[str, Path]:
     return {path.stem: path for path in paths if path.suffix in (".toml", ".pkl")}
 
 
-def _read(source: RobotSource) -> Champion:
-    if isinstance(source, Champion):
+def _read(source: RobotSource) -> Evolved:
+    if isinstance(source, Evolved):
         return source
     paths = list(map(as_path, source if isinstance(source, tuple | list) else [source]))
     if len(paths) != 1 or paths[0].suffix.lower() in SUFFIXES:
@@ -81,7 +95,7 @@ def _read(source: RobotSource) -> Champion:
             )
         path = named[str(path).lower()]
     if path.suffix.lower() != ".toml":
-        return Champion.read(path)
+        return read_evolved(path)
     genome, settings = read_robot_toml(path)
     with blamed_on(path):
         return Champion(genome, make_settings({"seed": 0}, settings))

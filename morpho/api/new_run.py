@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 
 from morpho.api.arguments import PathLike, as_path
 from morpho.api.run import EXPERIMENT_NAME, STORE_NAME, TRIALS_NAME, Run
-from morpho.api.settings import Settings
 from morpho.errors import MorphoError
+from morpho.evolution.settings import SearchSettings
 from morpho.evolution.store import Store
 from morpho.files import partial_path
 
@@ -25,8 +25,10 @@ _LEFTOVERS = {
 }
 
 
-def library_versions(engine: str) -> dict[str, str]:
-    names = ("morpho", "mujoco" if engine == "mujoco" else "pybullet", "numpy", "numba", "networkx", "cmaes")
+def library_versions(settings: SearchSettings) -> dict[str, str]:
+    plain = settings.plain()
+    engine = "gymnasium" if "env" in plain else "mujoco" if plain.get("engine") == "mujoco" else "pybullet"
+    names = ("morpho", engine, "numpy", "numba", "networkx", "cmaes")
     versions = {name: version(name) for name in names}
     return versions | {"python": platform.python_version()}
 
@@ -42,10 +44,10 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def create_run(settings: Settings, out: PathLike | None, founder: Any = None) -> Run:
+def create_run(settings: SearchSettings, out: PathLike | None, founder: Any = None) -> Run:
     """`founder` is a genome as plain data."""
     with claim_folder(out, f"seed-{settings.seed}") as folder:
-        Store.create(folder / STORE_NAME, settings.plain(), library_versions(settings.engine), founder)
+        Store.create(folder / STORE_NAME, settings.plain(), library_versions(settings), founder)
     return Run(folder)
 
 

@@ -26,6 +26,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "mirror_limb_odds": 10,
     },
     "cma-es": {"population": 16},
+    "cma-restarts": {"population": 16},
     "steer": {"bearing_input": True},
 }
 

@@ -9,10 +9,10 @@ from morpho.api.settings import Settings
 from morpho.section import Section
 
 
-def settings_toml() -> str:
+def settings_toml(model: type[Section] = Settings) -> str:
     """A settings file that sets every default, except those that the algorithm or the task chooses."""
     lines = []
-    for title, fields in _sections().items():
+    for title, fields in _sections(model).items():
         lines += [f"# ---- {title} ----", ""]
         for name, field in fields.items():
             default = _default(field)
@@ -20,9 +20,9 @@ def settings_toml() -> str:
     return "\n".join(lines).rstrip()
 
 
-def settings_markdown() -> str:
+def settings_markdown(model: type[Section] = Settings) -> str:
     lines = []
-    for title, fields in _sections().items():
+    for title, fields in _sections(model).items():
         lines += [f"## {title}", "", "| Setting | Default | Meaning |", "|---|---|---|"]
         lines += [
             f"| `{name}` | {'; '.join([_default(field) or 'unset', *_presets(name)])} | {field.description} |"
@@ -46,12 +46,16 @@ def _assignment(name: str, default: str | None) -> str:
     return f"{name} = {default}" if default else f"# {name} ="
 
 
-def _sections() -> dict[str, dict[str, FieldInfo]]:
+def _sections(model: type[Section]) -> dict[str, dict[str, FieldInfo]]:
     groups = [
-        base for base in reversed(Settings.__mro__) if Section in base.__bases__ and issubclass(base, Section)
+        base for base in reversed(model.__mro__) if Section in base.__bases__ and issubclass(base, Section)
     ]
     return {str(group.__doc__): group.model_fields for group in groups}
 
 
 def _default(field: FieldInfo) -> str | None:
-    return None if field.default_factory or field.default is None else json.dumps(field.default)
+    return (
+        None
+        if field.default_factory or field.is_required() or field.default is None
+        else json.dumps(field.default)
+    )

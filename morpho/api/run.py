@@ -7,18 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 from morpho.api.arguments import as_path, as_whole_number
 from morpho.api.champion import Champion
-from morpho.api.settings import Settings, make_settings
+from morpho.api.evolved import Evolved
+from morpho.api.kinds import kind_of, read_evolved
+from morpho.api.settings import validate_settings
 from morpho.errors import MorphoError
 from morpho.evolution.algorithms import ALGORITHMS
 from morpho.evolution.plan import Plan
-from morpho.evolution.problem import cost
+from morpho.evolution.problem import Problem, cost
+from morpho.evolution.settings import SearchSettings
 from morpho.evolution.store import Child, Store, Totals
 from morpho.formats.champion import Origin
-from morpho.formats.plain_genome import genome_from_plain
-from morpho.genome.genome import AnyGenome
 from morpho.genome.weights import is_blank
-from morpho.locomotion.problem import Locomotion
-from morpho.locomotion.retest import Result, scores
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -62,24 +61,31 @@ class Run:
         return self.folder / "champion.pkl"
 
     @cached_property
-    def settings(self) -> Settings:
-        return make_settings(self.store.get("settings"))
+    def kind(self) -> type[Evolved]:
+        return kind_of(self.store.get("settings"))
 
     @cached_property
-    def founder(self) -> AnyGenome | None:
-        plain = self.store.get("founder")
+    def settings(self) -> SearchSettings:
+        return validate_settings(self.kind.settings_model, self.store.get("settings"))
+
+    @cached_property
+    def problem(self) -> Problem[Any]:
+        return self.problem_with(None)
+
+    def problem_with(self, code: object) -> Problem[Any]:
+        """`code` is the user's own, which the run does not store."""
+        founder = self.store.get("founder")
         with self.store.blamed_for_bad_data():
-            return None if plain is None else genome_from_plain(plain)
-
-    @cached_property
-    def problem(self) -> Locomotion:
-        return Locomotion(self.settings, founder=self.founder)
+            return self.kind.problem_for(self.settings, code, founder)
 
     @cached_property
     def plan(self) -> Plan:
-        """A founder with no brain gets a random one for each lineage, from the problem."""
-        founder = None if self.founder is None or is_blank(self.founder) else self.founder
-        return Plan(self.settings, self.problem.steps_per_episode, founder)
+        plain = self.store.get("founder")
+        with self.store.blamed_for_bad_data():
+            founder = None if plain is None else self.problem.from_plain(plain)
+        # A robot with no brain gets a random one for each lineage, from the problem.
+        is_whole = founder is not None and not (self.kind is Champion and is_blank(founder))
+        return Plan(self.settings, self.problem.steps_per_episode, founder if is_whole else None)
 
     @property
     def rescores(self) -> bool:
@@ -93,10 +99,12 @@ class Run:
     def is_finished(self) -> bool:
         """Whether the search has ended and saved its champion."""
         totals = self.totals
-        if self.plan.allows(totals.children, totals.steps) or not self.champion.exists():
+        if (
+            self.plan.allows(totals.children, totals.steps) and not totals.is_solved
+        ) or not self.champion.exists():
             return False
         try:
-            saved = Champion.read(self.champion)
+            saved = read_evolved(self.champion)
         except MorphoError:
             return False  # `resume` makes it again from the store
         return saved.serial == totals.best_serial and saved.settings == self.settings
@@ -120,12 +128,12 @@ class Run:
                 line.append(kept.pop(parent))
         return line[::-1]
 
-    def best(self, lineage: int | None = None, generation: int | None = None) -> Champion:
+    def best(self, lineage: int | None = None, generation: int | None = None) -> Evolved:
         """The best robot so far, or the best of one lineage, or the best once a generation was over."""
         lineage, generation = as_whole_number("lineage", lineage), as_whole_number("generation", generation)
         totals = self.totals
         if not totals.children:
-            raise MorphoError(f"{self.folder} has scored no robot yet; wait a moment, or resume it")
+            raise MorphoError(f"{self.folder} has scored nothing yet; wait a moment, or resume it")
         if generation is not None and not 0 <= generation <= totals.generation:
             raise MorphoError(
                 f"{self.folder} has no generation {generation}; choose from 0 to {totals.generation}"
@@ -142,7 +150,7 @@ class Run:
                 )
             best = self.revive(chosen[0])
         if best.serial == totals.best_serial and self.is_finished:
-            return Champion.read(self.champion)
+            return read_evolved(self.champion)
         return best
 
     def leaders(self, generation: int) -> list[Child]:
@@ -153,7 +161,7 @@ class Run:
             parents = self.store.bests_at(generation, self.problem.lower_is_better)
         return sorted(parents, key=lambda child: (cost(self.problem, child.fitness), child.serial))
 
-    def archive(self) -> dict[tuple[int, ...], Champion]:
+    def archive(self) -> dict[tuple[int, ...], Evolved]:
         """The best robot of each (number of links, height bin), in a `map-elites` run."""
         if self.settings.algorithm != "map-elites":
             raise MorphoError(f"{self.folder} has no archive; only --algorithm map-elites keeps one")
@@ -164,12 +172,11 @@ class Run:
     def summary(self) -> dict[str, Any]:
         """A finished run's result, as `--json` prints it."""
         champion, totals = self.best(), self.totals
-        if champion.trajectory is None or champion.retest is None:
+        if champion.retest is None:
             raise MorphoError(f"{self.folder} has not finished; resume it first")
-        metres = 0.0 if champion.fitness is None else self.problem.task.metres(champion.trajectory)
         return {
             "seed": self.settings.seed,
-            **scores(Result(champion.fitness, metres, totals.steps), champion.retest, self.settings),
+            **champion.scores(),
             "champion": str(self.champion),
             "generations": totals.generation,
             "evaluations": totals.evaluations,
@@ -179,7 +186,7 @@ class Run:
             "stopped": totals.stopped,
         }
 
-    def revive(self, child: Child) -> Champion:
+    def revive(self, child: Child) -> Evolved:
         """The robot in a row that was kept."""
         if child.genome is None:
             raise MorphoError(
@@ -187,7 +194,7 @@ class Run:
             )
         genome = self.store.genome_of(child, self.problem)
         origin = Origin(serial=child.serial, lineage=child.lineage, generation=child.generation)
-        return Champion(genome, self.settings, self._versions, origin, child.fitness, child.starts)
+        return self.kind(genome, self.settings, self._versions, origin, child.fitness, child.starts)
 
     @cached_property
     def _versions(self) -> dict[str, str]:

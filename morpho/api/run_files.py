@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from morpho.api.run import Run
+from morpho.api.settings import Settings
 from morpho.charts import Spec, as_png
 from morpho.evolution.curves import Curve, as_kept, best_so_far, curves_chart
 from morpho.evolution.store import Totals
@@ -34,6 +35,7 @@ class Snapshots:
 
 
 def write_archive(run: Run) -> None:
+    assert isinstance(run.settings, Settings)
     folder, table, bin_height = run.folder / "archive", io.StringIO(), run.settings.height_bin
     writer = csv.writer(table)
     writer.writerow(["file", "links", "least_height", "fitness", "gain"])

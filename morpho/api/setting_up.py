@@ -3,68 +3,59 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
+import cloudpickle
+from numpy.random import default_rng
 
 from morpho.api.arguments import PathLike, as_path
-from morpho.api.champion import Champion
-from morpho.api.loading import RobotSource, load
-from morpho.api.settings import Settings, make_settings, read_settings_file, with_custom_task
+from morpho.api.control_setup import set_up_control
+from morpho.api.loading import RobotSource
+from morpho.api.robot_setup import set_up_robots
+from morpho.api.settings import name_of, validate_settings
 from morpho.errors import MorphoError
-from morpho.evolution.algorithms.cma_es import check_dimensions
-from morpho.genome.genome import AnyGenome, with_wanted_inputs
-from morpho.genome.imported import Imported
-from morpho.genome.weights import is_blank, layers, weight_rows
-from morpho.locomotion.problem import Locomotion
-from morpho.locomotion.tasks import FitnessFunction
+from morpho.evolution.algorithms import check_pairing
+from morpho.evolution.own_problem import Adapter, OwnProblem, OwnSettings
+from morpho.evolution.settings import SearchSettings
+from morpho.files import proper_name, read_toml
+
+Layers = Sequence[Mapping[str, Any]]
 
 
 def read_config(config: PathLike | None) -> dict[str, Any]:
-    return {} if config is None else read_settings_file(as_path(config))
+    return {} if config is None else read_toml(as_path(config), "settings file")
 
 
-def set_up(
-    given: Sequence[Mapping[str, Any]], start: RobotSource | None, fitness: FitnessFunction | None = None
-) -> tuple[Settings, Any]:
-    """The settings, and the genome to start from as plain data. Each of `given` overrides those before it."""
-    if any("generations" in layer and layer.get("budget") is not None for layer in given):
+def set_up(given: Layers, start: RobotSource | None, code: object = None) -> tuple[SearchSettings, Any]:
+    """The settings, and the genome to start from as plain data. Each of `given` overrides those before it.
+
+    `code` is a fitness function for robots, or an `OwnProblem`.
+    """
+    names = [{proper_name(name) for name, value in layer.items() if value is not None} for layer in given]
+    if any({"generations", "budget"} <= each for each in names):
         raise MorphoError("give either generations or budget, not both")
-    champion = None if start is None else load(start)
-    settings = make_settings(_suited_to(champion) if champion else {}, *with_custom_task(given, fitness))
-    founder = with_wanted_inputs(champion.genome, settings, np.random.default_rng(0)) if champion else None
-    if founder:
-        _check_founder(founder, settings)
-    problem = Locomotion(settings, fitness, founder)
-    largest = problem.rehearse()
-    if settings.algorithm == "cma-es":
-        check_dimensions(problem.vector(largest))
-    return settings, founder and problem.to_plain(founder)
-
-
-def _suited_to(champion: Champion) -> dict[str, Any]:
-    """Its own settings, with any ranges moved to hold it, so that a mutation is a change and not a leap."""
-    genome, old, suited = champion.genome, champion.settings, champion.settings.heritage()
-    if (
-        largest := max((abs(weight) for row in weight_rows(genome) for weight in row), default=0)
-    ) > old.max_weight:
-        suited["max_weight"] = min(largest, 1e3)
-    if isinstance(genome, Imported):
-        return suited | {"mutate": "brain"}
-    sides = np.clip([link.size for link in genome.body], 0.01, 100)
-    if sides.min() < old.min_side or sides.max() > old.max_side:
-        suited |= {"min_side": float(sides.min()), "max_side": float(sides.max())}
-    return suited if layers(genome)[0] else suited | {"clock_input": True}
-
-
-def _check_founder(founder: AnyGenome, settings: Settings) -> None:
-    if isinstance(founder, Imported) and settings.mutate != "brain":
-        raise MorphoError("a URDF body cannot be mutated; evolve only its brain, or write the robot as TOML")
-    if not layers(founder)[1]:
+    try:
+        cloudpickle.dumps(code)
+    except Exception as error:  # objects refuse in all kinds of ways
         raise MorphoError(
-            "this robot has no motor for a brain to work; give it a joint, with a synapse into its motor"
-        )
-    if settings.mutate == "body" and is_blank(founder):
-        raise MorphoError("this robot has no brain yet; evolve both, or its brain first")
-    if settings.algorithm == "random" and settings.mutate != "brain":
-        raise MorphoError(
-            "random search inherits nothing, so it cannot start from a robot; choose another algorithm"
-        )
+            f"your function cannot be sent to workers ({error}); keep open files and locks out of it"
+        ) from error
+    if isinstance(code, OwnProblem):
+        return _set_up_own(given, start, code), None
+    if not any({"control", "env"} & each for each in names):
+        return set_up_robots(given, start, code)
+    if code is not None:
+        raise MorphoError("an environment has its own reward; leave fitness= out, or wrap the environment")
+    return set_up_control(given, start)
+
+
+def _set_up_own(given: Layers, start: RobotSource | None, functions: OwnProblem) -> OwnSettings:
+    if start is not None:
+        raise MorphoError("your own problem starts from what its create function gives; leave start= out")
+    defaults = {"algorithm": "genetic", "population": 50, "generations": 100}
+    defaults |= {"crossover": "own"} if functions.crossover else {}
+    recorded = {"fitness_name": name_of(functions.fitness), "lower_is_better": functions.lower_is_better}
+    settings = validate_settings(OwnSettings, defaults, *given, recorded)
+    problem, rng = Adapter(settings, functions), default_rng(0)
+    genome, _ = problem.vary(problem.create(rng), rng, 0)
+    problem.evaluate(genome, range(1), None)
+    check_pairing(problem, settings, genome)
+    return settings

@@ -11,14 +11,17 @@ from pydantic import BaseModel, ValidationError
 
 from morpho.api.arguments import MAX_NUMBERS, PathLike, as_path, as_whole_number
 from morpho.api.evolving import Watcher, carry_on, extended, workers_to_use
+from morpho.api.kinds import kind_of
 from morpho.api.loading import RobotSource
 from morpho.api.new_run import claim_folder, create_run
 from morpho.api.run import STORE_NAME, TRIALS_NAME, Run
 from morpho.api.run_files import plot_seeds
 from morpho.api.setting_up import read_config, set_up
-from morpho.api.settings import Settings, make_settings
+from morpho.api.settings import validate_settings
 from morpho.errors import MorphoError, first_fault
+from morpho.evolution.own_problem import OwnProblem
 from morpho.evolution.pool import Pool
+from morpho.evolution.settings import SearchSettings
 from morpho.evolution.store import Totals
 from morpho.files import write_whole
 from morpho.locomotion.tasks import FitnessFunction
@@ -41,13 +44,13 @@ class Trials(BaseModel, frozen=True):
         seeds: Iterable[int],
         layers: Sequence[Mapping[str, Any]],
         start: RobotSource | None,
-        fitness: FitnessFunction | None = None,
+        code: object = None,
     ) -> Self:
         listed = [] if isinstance(seeds, str | int) else list(islice(seeds, MAX_NUMBERS + 1))
         if not 1 <= len(listed) <= MAX_NUMBERS:
             raise MorphoError(f"give a list or range of 1 to {MAX_NUMBERS} seeds")
-        shared, founder = set_up(layers, start, fitness)
-        checked = sorted({make_settings({"seed": seed}).seed for seed in listed})
+        shared, founder = set_up(layers, start, code)
+        checked = sorted({validate_settings(SearchSettings, {"seed": seed}).seed for seed in listed})
         return cls(seeds=checked, settings=shared.plain() | {"seed": None}, founder=founder)
 
     @classmethod
@@ -67,8 +70,8 @@ class Trials(BaseModel, frozen=True):
     def save(self, folder: Path) -> None:
         write_whole(folder / TRIALS_NAME, self.model_dump_json(indent=1).encode())
 
-    def settings_of(self, seed: int) -> Settings:
-        return make_settings(self.settings, {"seed": seed})
+    def settings_of(self, seed: int) -> SearchSettings:
+        return validate_settings(kind_of(self.settings).settings_model, self.settings, {"seed": seed})
 
 
 def evolve_seeds(
@@ -79,6 +82,7 @@ def evolve_seeds(
     config: PathLike | None = None,
     start: RobotSource | None = None,
     fitness: FitnessFunction | None = None,
+    problem: OwnProblem | None = None,
     watch: Watcher | None = None,
     **settings: Any,
 ) -> list[Run]:
@@ -86,10 +90,10 @@ def evolve_seeds(
     cores = workers_to_use(workers)
     if "seed" in settings:
         raise MorphoError("give either one seed or several seeds, not both")
-    trials = Trials.planned(seeds, [read_config(config), settings], start, fitness)
+    trials = Trials.planned(seeds, [read_config(config), settings], start, problem or fitness)
     with claim_folder(out, f"seeds-{trials.seeds[0]}-{trials.seeds[-1]}") as folder:
         trials.save(folder)
-    return resume_seeds(folder, workers=cores, fitness=fitness, watch=watch)
+    return resume_seeds(folder, workers=cores, fitness=fitness, problem=problem, watch=watch)
 
 
 def resume_seeds(
@@ -98,6 +102,7 @@ def resume_seeds(
     workers: int | None = None,
     generations: int | None = None,
     fitness: FitnessFunction | None = None,
+    problem: OwnProblem | None = None,
     watch: Watcher | None = None,
 ) -> list[Run]:
     """`resume` for each run in a folder that `evolve_seeds` made. One that fails holds up no other."""
@@ -107,16 +112,15 @@ def resume_seeds(
         trials = trials.model_copy(update={"extensions": [*trials.extensions, length]})
         extended(trials.settings_of(0), trials.extensions)  # refuses a bad length
         trials.save(home)
-    return run_trials({home: trials}, cores, watch, fitness)[home]
+    return run_trials({home: trials}, cores, watch, problem or fitness)[home]
 
 
 def run_trials(
-    plans: Mapping[Path, Trials], workers: int, watch: Watcher | None, fitness: FitnessFunction | None = None
+    plans: Mapping[Path, Trials], workers: int, watch: Watcher | None, code: object = None
 ) -> dict[Path, list[Run]]:
     """Finish every seed of every folder. Several go at once, so no core waits while one starts or ends."""
     # Seed by seed, so that an experiment that is stopped half way can already be compared.
     turns = sorted(((seed, home) for home in plans for seed in plans[home].seeds), key=lambda turn: turn[0])
-    timeout = max(trials.settings_of(0).worker_timeout for trials in plans.values())
     one_at_a_time = threading.Lock()
 
     def watch_in_turn(run: Run, totals: Totals) -> None:
@@ -128,13 +132,13 @@ def run_trials(
         try:
             run = _run_of(seed, plans[home], home)
             lengths = [length for length in plans[home].extensions if length > run.settings.generations]
-            return carry_on(run, pool, watch_in_turn, fitness, lengths)
+            return carry_on(run, pool, watch_in_turn, code, lengths)
         except MorphoError as error:
             return error
 
     threads = ThreadPoolExecutor(min(workers, _MOST_RUNS_AT_ONCE))
     try:
-        with Pool(workers, timeout) as pool:
+        with Pool(workers) as pool:
             futures = [threads.submit(finish, *turn) for turn in turns]
             try:
                 for future in as_completed(futures):

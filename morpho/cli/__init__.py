@@ -2,6 +2,7 @@
 
 import click
 
+from morpho.cli.control import control
 from morpho.cli.evaluate import evaluate
 from morpho.cli.experiment import experiment
 from morpho.cli.export import export
@@ -14,7 +15,7 @@ from morpho.cli.settings import settings
 from morpho.cli.show import show
 
 
-@click.group(commands=[search, resume, evaluate, replay, report, experiment, show, export, settings])
+@click.group(commands=[search, resume, evaluate, replay, report, experiment, show, export, control, settings])
 @click.version_option(package_name="morpho")
 def morpho() -> None:
     """Evolve the bodies and brains of robots. Start with `morpho search --seed 20`."""

@@ -15,8 +15,8 @@ from morpho.cli.options import PATH, ROBOT_HELP, episode_options, given, robot_a
 def export(robot: tuple[Path, ...], folder: Path, assignments: dict[str, Any], **flags: Any) -> None:
     """Write a robot as URDF and NNDF with its ground, as MJCF, and as TOML."""
     from morpho.api.exporting import caveats, export
-    from morpho.api.loading import load
+    from morpho.api.loading import load_robot
 
-    champion = load(robot, **given(assignments, **flags))
+    champion = load_robot(robot, **given(assignments, **flags))
     for line in [*(f"Wrote {path}" for path in export(champion, folder)), *caveats(champion)]:
         click.echo(line)

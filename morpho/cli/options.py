@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from morpho.errors import MorphoError
+from morpho.files import proper_name
 
 
 class _UserPath(click.Path):
@@ -27,6 +28,23 @@ class _Numbers(click.types.StringParamType):
             self.fail(f"{error}.", param, ctx)
 
 
+# Settings are passed by name, beside these arguments of the API's own.
+_ARGUMENTS = {
+    *(
+        "out",
+        "workers",
+        "scheduler",
+        "config",
+        "start",
+        "fitness",
+        "problem",
+        "watch",
+        "seeds",
+        "robot",
+        "source",
+    ),
+    *("folder", "video", "lineage", "generation", "race", "announce", "figures", "history"),
+}
 PATH = _UserPath()
 NUMBERS = _Numbers()
 
@@ -37,6 +55,8 @@ def _parse_assignments(
     values = {}
     for text in texts:
         name, equals, value = text.partition("=")
+        if name in _ARGUMENTS:
+            raise click.BadParameter(f"{name} is not a setting; `morpho settings` lists them.")
         if not equals:
             raise click.BadParameter(f"{text!r} is not of the form KEY=VALUE.")
         try:
@@ -54,11 +74,8 @@ def _is_bare_list(value: str) -> bool:
 
 def given(assignments: dict[str, Any], **flags: Any) -> dict[str, Any]:
     """The settings of `--set` and of the flags that were used."""
-    from morpho.api.settings import with_proper_names
-
-    return with_proper_names(assignments) | {
-        name: value for name, value in flags.items() if value is not None
-    }
+    used = {name: value for name, value in flags.items() if value is not None}
+    return {name: value for name, value in assignments.items() if proper_name(name) not in used} | used
 
 
 set_option = click.option(
@@ -88,9 +105,7 @@ def episode_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         set_option,
     ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    return _with_all(options, command)
 
 
 ROBOT_HELP = (
@@ -98,3 +113,32 @@ ROBOT_HELP = (
     "or ludobots files: a folder, or the paths of a .urdf and an .nndf."
 )
 robot_argument = click.argument("robot", metavar="ROBOT", type=PATH, nargs=-1, required=True)
+
+
+def search_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.option(
+            "--seed", type=int, help="The same seed gives the same run.  [default: drawn at random]"
+        ),
+        click.option(
+            "--seeds", type=NUMBERS, metavar="A-B", help="Run one trial for each seed, such as 20-29."
+        ),
+        click.option("--generations", type=int, help="Length of the run; for robots, 500 by default."),
+        click.option("--budget", type=int, metavar="STEPS", help="Length of the run in steps instead."),
+        click.option("--population", type=int, help="Candidates in a generation; for robots, 10 by default."),
+        click.option(
+            "--config", type=PATH, metavar="FILE", help="A TOML file of settings; other options override it."
+        ),
+        click.option(
+            "--out", type=PATH, metavar="DIR", help="A new folder for the run.  [default: one under runs/]"
+        ),
+        workers_option,
+        json_option,
+    ]
+    return _with_all(options, command)
+
+
+def _with_all(options: list[Any], command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(options):
+        command = option(command)
+    return command

@@ -8,12 +8,12 @@ import click
 from morpho.cli.options import NUMBERS, PATH, ROBOT_HELP, episode_options, given
 
 if TYPE_CHECKING:
-    from morpho.api.champion import Champion
+    from morpho.api.evolved import Evolved
 
 
-def _announce(champion: "Champion") -> None:
+def _announce(champion: "Evolved") -> None:
     if not (origin := champion.origin):
-        click.echo(f"Running with {champion.settings.run_with_text}")
+        click.echo(f"Running with {getattr(champion.settings, 'run_with_text', 'the settings given')}")
         return
     score = "diverged" if champion.fitness is None else f"fitness {champion.fitness:.5g}"
     seed = champion.settings.seed

@@ -14,6 +14,7 @@ import click
 if TYPE_CHECKING:
     from morpho.api.evolving import Watcher
     from morpho.api.run import Run
+    from morpho.evolution.problem import Measure
     from morpho.evolution.store import Totals
     from morpho.locomotion.task import Task
 
@@ -49,7 +50,23 @@ def watching(several_seeds: bool) -> Iterator["Watcher"]:
         raise
 
 
-def print_scores(scores: dict[str, Any], task: "Task") -> None:
+def print_scores(scores: dict[str, Any], task: "Measure") -> None:
+    from morpho.locomotion.task import Task
+
+    if isinstance(task, Task):
+        _print_robot_scores(scores, task)
+        return
+    click.echo(f"Fitness  {scores['fitness']:.5g}" if scores["fitness"] is not None else "Fitness  none")
+    threshold = scores.get("threshold")
+    verdict = (
+        ""
+        if threshold is None
+        else f"; the threshold of {threshold:g} is {'met' if scores['retest'] >= threshold else 'not met'}"
+    )
+    click.echo(f"Retest   {scores['retest']:.5g}, on average over unseen episodes{verdict}")
+
+
+def _print_robot_scores(scores: dict[str, Any], task: "Task") -> None:
     def described(fitness: float, metres: float) -> str:
         if task.lower_is_better:
             return f"{fitness:.2f} {task.unit}, {metres:.2f} m gained"
@@ -73,7 +90,7 @@ def print_run(run: "Run", as_json: bool) -> None:
     print_scores(summary, run.problem.task)
     click.echo(
         f"Search   seed {summary['seed']}, {summary['generations']} generations, "
-        f"{summary['evaluations']} robots, {summary['diverged']} diverged"
+        f"{summary['evaluations']} {run.kind.noun}s, {summary['diverged']} diverged"
         + (f", {summary['stopped']} stopped early" if summary["stopped"] else "")
     )
     click.echo(f"Watch the champion: {command_line('replay', run.champion)}")
@@ -92,7 +109,11 @@ def print_seeds(runs: Sequence["Run"], as_json: bool) -> None:
         }
         click.echo(json.dumps(best | sums | {"runs": summaries}))
         return
-    columns = ("seed", "fitness", "metres", "retest", "retest_metres", "diverged")
+    columns = [
+        name
+        for name in ("seed", "fitness", "metres", "retest", "retest_metres", "diverged")
+        if name in summaries[0]
+    ]
     click.echo("".join(f"{name:>15}" for name in columns))
     for summary in summaries:
         cells = (summary[name] for name in columns)

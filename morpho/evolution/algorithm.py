@@ -8,18 +8,25 @@ from typing import Any
 from morpho.evolution.candidate import Candidate, Individual, Outcome
 from morpho.evolution.plan import Plan
 from morpho.evolution.problem import Problem, cost
+from morpho.evolution.settings import SearchSettings
 
 Finder = Callable[[int], Individual]
 
 
 class Algorithm(ABC):
     rescores = False  # whether a lineage's later rows overrule its earlier, luckier ones
+    is_solved = False  # whether it has met the problem's goal, which ends the run
 
     def __init__(self, problem: Problem[Any], plan: Plan) -> None:
         self.problem = problem
         self.plan = plan
         self.settings = plan.settings
         self.starts = range(plan.settings.episodes)
+
+    @classmethod
+    def needs(cls, settings: SearchSettings) -> list[str]:
+        """Of the methods that a problem may do without."""
+        return []
 
     @abstractmethod
     def ask(self, serial: int, progress: float) -> Candidate | None:

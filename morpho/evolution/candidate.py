@@ -31,6 +31,7 @@ class Candidate:
     progress: float = 0.0
     rival: Individual | None = None  # the one that it must beat, or None if it is wanted whatever it scores
     spares_new_bodies: bool = False  # whether a child with a changed body has no rival
+    mate: Individual | None = None  # to cross the parent with, before the mutation
 
     def born(self, outcome: "Outcome") -> Individual:
         return Individual(self.serial, self.lineage, outcome.genome, outcome.score.fitness)
@@ -55,7 +56,10 @@ def try_candidate(problem: Problem[Any], seed: int, candidate: Candidate) -> Out
     if parent is None:
         genome, mutation = problem.create(rng), "random"
     elif candidate.recipe == "vary":
-        genome, mutation = problem.vary(parent.genome, rng, candidate.progress)
+        mixed = (
+            problem.crossover(parent.genome, candidate.mate.genome, rng) if candidate.mate else parent.genome
+        )
+        genome, mutation = problem.vary(mixed, rng, candidate.progress)
         if genome is None:
             return Outcome(mutation, Score(parent.fitness, steps=0), aborted=True)
         if candidate.spares_new_bodies and problem.changes_body(mutation):

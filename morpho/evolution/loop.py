@@ -30,7 +30,7 @@ def search(problem: Problem[Any], plan: Plan, store: Store, pool: Share) -> Iter
         return Individual(serial, child.lineage, store.genome_of(child, problem), child.fitness)
 
     def is_in_run(serial: int) -> bool:
-        return plan.allows(serial, totals.steps)
+        return plan.allows(serial, totals.steps) and not totals.is_solved
 
     def ask(serial: int) -> Candidate | None:
         return algorithm.ask(serial, plan.progress(serial, totals.steps)) if is_in_run(serial) else None
@@ -59,6 +59,7 @@ def search(problem: Problem[Any], plan: Plan, store: Store, pool: Share) -> Iter
                 lookahead.revise()
             children.append(_as_row(problem, plan, candidate, outcome, kept))
             _count(children[-1], totals)
+            totals.is_solved = algorithm.is_solved
         if not is_in_run(totals.children):
             lookahead.abandon()
         totals.wasted_steps += lookahead.collect_waste()

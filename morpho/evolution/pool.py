@@ -42,7 +42,7 @@ def worker_count(wanted: int | None) -> int:
 class Pool:
     """The standard library's pool fails every job when one worker dies, and cannot end a hung one."""
 
-    def __init__(self, size: int, timeout: float) -> None:
+    def __init__(self, size: int, timeout: float = 0) -> None:
         self.size = size
         self.shares: list[Share] = []
         self._timeout = timeout
@@ -57,8 +57,9 @@ class Pool:
             thread.start()
 
     @contextmanager
-    def share(self, shared: object) -> Iterator["Share"]:
+    def share(self, shared: object, timeout: float = 0) -> Iterator["Share"]:
         """Several searches may use the pool at once, each from its own thread. The eldest is served first."""
+        self._timeout = max(self._timeout, timeout)
         self.shares.append(share := Share(self, cloudpickle.dumps(shared), next(self._arrivals)))
         try:
             yield share

@@ -1,12 +1,19 @@
 """What a search needs to know of the thing that it improves."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from numbers import Real
+from typing import Any, Generic, TypeVar
 
+import numpy as np
 from numpy.random import Generator
 
+from morpho.errors import MorphoError
+
 Genome = TypeVar("Genome")
+
+VALIDATION_STARTS = 2**31
 
 
 @dataclass(frozen=True)
@@ -16,42 +23,90 @@ class Score:
     stopped: bool = False
 
 
-class Problem(Protocol[Genome]):
+class Measure:
+    """What a fitness means."""
+
+    measure = "Fitness"  # as an axis would be labelled
+    unit = ""  # words to follow a fitness
+    lower_is_better = False
+
+    @property
+    def idle_fitness(self) -> float:
+        """Of doing nothing."""
+        return 0.0
+
+    @property
+    def identity(self) -> object:
+        """Equal for measures whose fitnesses can be compared."""
+        return self.fitness_label
+
+    @property
+    def fitness_label(self) -> str:
+        return f"{self.measure}, {'lower' if self.lower_is_better else 'higher'} is better"
+
+    def gain(self, fitness: float) -> float:
+        """By how much a fitness is better than doing nothing."""
+        return self.idle_fitness - fitness if self.lower_is_better else fitness - self.idle_fitness
+
+
+class Problem(ABC, Generic[Genome]):
     """Genomes are immutable, and every method is a pure function of its arguments."""
 
-    @property
-    def lower_is_better(self) -> bool: ...
+    task: Measure
+    steps_per_episode: int  # the most that one can charge to the budget
+    goal: float | None = None  # a fitness that counts as solving it
 
     @property
-    def steps_per_episode(self) -> int:
-        """The most that one episode can charge to the budget."""
+    def lower_is_better(self) -> bool:
+        return self.task.lower_is_better
 
+    @abstractmethod
     def create(self, rng: Generator) -> Genome: ...
 
+    @abstractmethod
     def vary(self, genome: Genome, rng: Generator, progress: float) -> tuple[Genome | None, str]:
         """A child, or None if the mutation was aborted, and the mutation's name."""
 
-    def changes_body(self, mutation: str) -> bool:
-        """Whether a mutation is of a kind that needs time to pay off."""
-
+    @abstractmethod
     def evaluate(self, genome: Genome, starts: range, fitness_to_beat: float | None) -> Score:
-        """The mean over episodes with these numbered starts. It may stop once it has plainly lost."""
+        """The mean over episodes with these numbered starts. It may stop once it has plainly lost.
 
-    def descriptors(self, genome: Genome) -> tuple[int, ...]:
-        """The genome's cell in an archive."""
+        From `VALIDATION_STARTS` on, episodes are scored in earnest, with no shaping and no short cuts.
+        """
 
-    def vector(self, genome: Genome) -> tuple[float, ...]:
-        """The genome's tunable numbers, each of about -1 to 1."""
-
-    def with_vector(self, genome: Genome, vector: tuple[float, ...]) -> Genome: ...
-
+    @abstractmethod
     def to_plain(self, genome: Genome) -> Any:
         """The genome as data that JSON can hold."""
 
+    @abstractmethod
     def from_plain(self, plain: Any) -> Genome: ...
+
+    def changes_body(self, mutation: str) -> bool:
+        """Whether a mutation is of a kind that needs time to pay off."""
+        return False
 
     def sizes(self, plain: Any) -> dict[str, int]:
         """Counts of a genome's parts, for the history table."""
+        return {}
+
+    # A problem may do without the rest. An algorithm that `needs` one of them is then refused.
+
+    def descriptors(self, genome: Genome) -> tuple[int, ...]:
+        """The genome's cell in an archive."""
+        raise NotImplementedError
+
+    def vector(self, genome: Genome) -> tuple[float, ...]:
+        """The genome's tunable numbers, each of about -1 to 1."""
+        raise NotImplementedError
+
+    def with_vector(self, genome: Genome, vector: tuple[float, ...]) -> Genome:
+        raise NotImplementedError
+
+    def crossover(self, genome: Genome, mate: Genome, rng: Generator) -> Genome:
+        raise NotImplementedError
+
+    def offers(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(Problem, method)
 
 
 def cost(problem: Problem[Any], fitness: float | None) -> float:
@@ -59,3 +114,10 @@ def cost(problem: Problem[Any], fitness: float | None) -> float:
     if fitness is None:
         return math.inf
     return fitness if problem.lower_is_better else -fitness
+
+
+def as_fitness(value: object) -> float:
+    """What a user's function returned."""
+    if not isinstance(value, Real | np.bool_):
+        raise MorphoError(f"the fitness function returned a {type(value).__name__}; return one number")
+    return float(value)

@@ -1,13 +1,16 @@
 """The shape of a search."""
 
 import secrets
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
 from morpho.section import Section
 
 Generations = Annotated[int, Field(ge=0, le=100_000_000)]
+AlgorithmName = Literal[
+    "hill-climber", "halving", "random", "afpo", "map-elites", "cma-es", "cma-restarts", "genetic"
+]
 
 
 class SearchSettings(Section):
@@ -19,8 +22,8 @@ class SearchSettings(Section):
         lt=2**63,
         description="The same seed and settings give the same run.",
     )
-    algorithm: Literal["hill-climber", "halving", "random", "afpo", "map-elites", "cma-es"] = Field(
-        "hill-climber", description="hill-climber, halving, random, afpo, map-elites or cma-es."
+    algorithm: AlgorithmName = Field(
+        "hill-climber", description=f"One of {', '.join(get_args(AlgorithmName))}."
     )
     population: int = Field(10, ge=1, le=100_000, description="Candidates in a generation.")
     generations: Generations = Field(500, description="Generations after the first.")
@@ -51,12 +54,27 @@ class SearchSettings(Section):
         False, description="Whether `afpo` counts a changed body as newborn."
     )
     cma_spread: float = Field(
-        0.2, gt=0, le=10, description="First step of `cma-es`, as a share of `max_weight`."
+        0.2, gt=0, le=10, description="First step of CMA-ES, as a share of the range of a weight."
+    )
+    survivors: float = Field(
+        0.25, gt=0, lt=1, description="Share of a `genetic` generation that lives on and breeds."
+    )
+    parent_selection: Literal["truncation", "weighted", "softmax"] = Field(
+        "truncation",
+        description="How `genetic` draws parents from the survivors: truncation, weighted or softmax.",
+    )
+    crossover: Literal["none", "single-point", "uniform", "own"] = Field(
+        "none", description="How `genetic` mixes two parents: none, single-point or uniform."
     )
 
     @model_validator(mode="after")
     def _check_population(self) -> Self:
-        least, most = {"afpo": (2, 5000), "cma-es": (4, 100_000)}.get(self.algorithm, (1, 100_000))
+        least, most = {
+            "afpo": (2, 5000),
+            "genetic": (2, 100_000),
+            "cma-es": (4, 100_000),
+            "cma-restarts": (4, 100_000),
+        }.get(self.algorithm, (1, 100_000))
         if not least <= self.population <= most:
             raise ValueError(f"{self.algorithm} needs a population of {least} to {most}")
         return self

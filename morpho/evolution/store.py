@@ -71,6 +71,7 @@ class Totals:
     stopped: int = 0
     best_serial: int | None = None
     best_fitness: float | None = None
+    is_solved: bool = False
 
 
 _TOTALS = TypeAdapter(Totals)

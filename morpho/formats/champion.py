@@ -11,7 +11,6 @@ from pydantic import BaseModel, ConfigDict, StrictBytes, ValidationError
 
 from morpho.errors import MorphoError, first_fault
 from morpho.files import write_whole
-from morpho.formats.plain_genome import CheckedGenome
 
 FORMAT_NAME = "morpho-champion"
 FORMAT_VERSION = 1
@@ -45,7 +44,7 @@ class Origin(_Record):
 
 
 class ChampionFile(_Record):
-    genome: CheckedGenome
+    genome: Any  # as its problem gives it
     settings: dict[str, Any]
     versions: dict[str, str]
     origin: Origin | None  # None if no search made it

@@ -28,7 +28,7 @@ def read_pair(paths: Sequence[Path]) -> Imported:
     driven = [body[neuron.part + 1].mount for neuron in imported.neurons if neuron.kind == "motor"]
     if balls := [mount.name for mount in driven if mount and mount.kind == "spherical"]:
         note(
-            f"{bodies[0]}: the motor of the spherical joint {balls[0]!r} turns it about its axis, so the robot "
-            "will move differently than in pyrosim, whose motor call is only meant for hinges"
+            f"{bodies[0]}: the motor of the spherical joint {balls[0]!r} turns it about its axis, so the "
+            "robot will move differently than in pyrosim, whose motor call is only meant for hinges"
         )
     return imported

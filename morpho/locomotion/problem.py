@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from morpho.evolution.problem import Score
+from morpho.evolution.problem import Problem, Score
 from morpho.formats.plain_genome import genome_from_plain, genome_to_plain
 from morpho.genome.body_mutations import BODY_MUTATIONS
 from morpho.genome.development import develop
@@ -21,6 +21,7 @@ from morpho.genome.weights import brain_vector, is_blank, with_brain_vector
 from morpho.locomotion.retest import Result, selection_nudge
 from morpho.locomotion.settings import RobotSettings
 from morpho.locomotion.stopping import hopelessness
+from morpho.locomotion.task import Task
 from morpho.locomotion.tasks import FitnessFunction, task_of
 from morpho.physics.blocks import blocks_for
 from morpho.physics.engine import Channel, check_fit, require_engine
@@ -31,7 +32,9 @@ from morpho.physics.world import NO_NUDGE, Nudge
 _FRAMES_PER_SECOND = 60
 
 
-class Locomotion:
+class Locomotion(Problem[AnyGenome]):
+    task: Task
+
     def __init__(
         self,
         settings: RobotSettings,
@@ -41,7 +44,6 @@ class Locomotion:
         self.settings = settings
         self.founder = founder
         self.task = task_of(settings, fitness)
-        self.lower_is_better = self.task.lower_is_better
         self.steps_per_episode = settings.steps_per_episode
         self._frame_interval = max(settings.steps_per_second // _FRAMES_PER_SECOND, 1)
 

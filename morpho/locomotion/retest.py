@@ -1,4 +1,4 @@
-"""Gaits are chaotic, so part of a best score is luck. A retest measures what is left without it."""
+"""Nudged starts, for selection and for retests. Gaits are chaotic, so a small nudge is a new draw."""
 
 import math
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from morpho.evolution.retest import Retest
 from morpho.locomotion.settings import RobotSettings, TaskSettings
 from morpho.locomotion.task import Task
 from morpho.physics.world import NO_NUDGE, Nudge
@@ -26,16 +27,6 @@ class Result:
     steps: int
 
 
-@dataclass(frozen=True)
-class Retest:
-    """Means over nudged starts. A diverged episode counts as the worst other one, or as doing nothing."""
-
-    fitness: float
-    metres: float
-    diverged: int
-    fitnesses: tuple[float, ...] = ()  # of each episode, as counted
-
-
 def retest_nudges(settings: TaskSettings) -> list[Nudge]:
     rng = np.random.default_rng(_RETEST_SEED)
     return [random_nudge(settings, rng) for _ in range(settings.retests)]
@@ -52,6 +43,7 @@ def random_nudge(settings: TaskSettings, rng: np.random.Generator) -> Nudge:
 
 
 def summarise(results: Sequence[Result], task: Task) -> Retest:
+    """A diverged episode counts as the worst other one, or as doing nothing."""
     fitnesses = [result.fitness for result in results if result.fitness is not None]
     metres = [result.metres for result in results if result.fitness is not None]
     diverged = len(results) - len(fitnesses)

@@ -5,16 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from statistics import fmean
 
+from morpho.evolution.problem import Measure
 from morpho.genome.robot import Robot
 from morpho.locomotion.settings import RobotSettings
 from morpho.physics.engine import Channel
 from morpho.physics.trajectory import Trajectory
 
 
-class Task(ABC):
-    measure: str  # what the fitness is, as an axis would be labelled
-    unit: str  # words to follow a fitness
-    lower_is_better = False
+class Task(Measure, ABC):
     has_target = True
     channels: tuple[Channel, ...] = ("centre",)
     needs_every_frame = False  # or else only the start and the end
@@ -26,22 +24,8 @@ class Task(ABC):
     def fitness(self, trajectory: Trajectory, robot: Robot) -> float: ...
 
     @property
-    def idle_fitness(self) -> float:
-        """Of a robot that never moves."""
-        return 0.0
-
-    @property
-    def fitness_label(self) -> str:
-        return f"{self.measure}, {'lower' if self.lower_is_better else 'higher'} is better"
-
-    @property
     def identity(self) -> object:
-        """Equal for tasks whose fitnesses can be compared."""
         return self.settings.task, self.settings.fitness_name, self.has_target and self.idle_fitness
-
-    def gain(self, fitness: float) -> float:
-        """By how much a fitness is better than doing nothing."""
-        return self.idle_fitness - fitness if self.lower_is_better else fitness - self.idle_fitness
 
     def progress(self, centre: Sequence[float]) -> float:
         """The most that a robot at `centre` can have gained. A task that cannot tell stops no episode."""

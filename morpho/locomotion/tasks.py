@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from numbers import Real
 from statistics import fmean
 
 import numpy as np
 
 from morpho.errors import MorphoError
+from morpho.evolution.problem import as_fitness
 from morpho.genome.robot import Robot
 from morpho.locomotion.settings import RobotSettings
 from morpho.locomotion.task import Task
@@ -104,10 +104,7 @@ class Custom(Task):
                 f"this task is scored by a Python function, {self.settings.fitness_name or 'your own'}; "
                 "pass it to the API as fitness=, or set another task"
             )
-        value = self.function(deepcopy(trajectory))  # it may well edit the arrays
-        if not isinstance(value, Real | np.bool_):
-            raise MorphoError(f"the fitness function returned a {type(value).__name__}; return one number")
-        return float(value)
+        return as_fitness(self.function(deepcopy(trajectory)))  # it may well edit the arrays
 
 
 _TASKS: dict[str, Callable[[RobotSettings], Task]] = {

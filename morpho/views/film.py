@@ -1,25 +1,31 @@
 """A stage as a series of pictures, with the shadows and labels that PyBullet's own drawing lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from morpho.charts import INK
-from morpho.views.camera import TOWARD_LIGHT, Camera
+from morpho.views.camera import TOWARD_LIGHT, Camera, studio
 from morpho.views.scene import SKY_COLOUR, Scene
 from morpho.views.stage import Array, Stage
+from morpho.views.video import FRAMES_PER_SECOND
 
 SIZE = (640, 368)
-FRAMES_PER_SECOND = 25  # a GIF's frame time is a whole number of centiseconds
 _FIELD_OF_VIEW = 50
 _SHADOW_BRIGHTNESS = 0.72
 _SHADOW_MAP_SIDE = 1024
 _SKY = np.multiply(SKY_COLOUR, 255).astype(np.uint8)
 
 
-def film(client: int, stage: Stage) -> Iterator[Image.Image]:
+def film(stages: Iterable[Stage]) -> Iterator[Image.Image]:
+    with studio() as client:
+        for stage in stages:
+            yield from _shoot(client, stage)
+
+
+def _shoot(client: int, stage: Stage) -> Iterator[Image.Image]:
     scene, font = Scene(client, stage), ImageFont.load_default(13)
     is_race = len(stage.lanes) > 1
     for count in range(int(stage.seconds * FRAMES_PER_SECOND) + 1):

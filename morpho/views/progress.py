@@ -24,7 +24,7 @@ def progress_bar(name_of: Callable[[Run], str]) -> Iterator[Watcher]:
         TextColumn("{task.description}", markup=False),
         BarColumn(bar_width=16),
         TextColumn(
-            "gen {task.fields[generation]}  best {task.fields[best]}  {task.fields[rate]:.0f} robots/s"
+            "gen {task.fields[generation]}  best {task.fields[best]}  {task.fields[rate]:.0f} scored/s"
         ),
         TimeRemainingColumn(),
         TextColumn("left"),
@@ -55,7 +55,10 @@ class _Bars:
 
     def watch(self, run: Run, totals: Totals) -> None:
         progress, bar = self._progress, self._bars.get(run)
-        now, done = time.monotonic(), int(_TICKS * run.plan.share_done(totals.children, totals.steps))
+        now, done = (
+            time.monotonic(),
+            int(_TICKS * (totals.is_solved or run.plan.share_done(totals.children, totals.steps))),
+        )
         length = "" if run.plan.has_budget else f"/{run.settings.generations}"
         fields: dict[str, Any] = {
             "generation": f"{totals.generation}{length}",

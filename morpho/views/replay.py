@@ -5,14 +5,17 @@ from itertools import product
 from typing import Any
 
 from morpho.api.arguments import PathLike, as_path, as_whole_number
-from morpho.api.champion import Champion
+from morpho.api.controller import Controller
+from morpho.api.evolved import Evolved
 from morpho.api.groups import find_groups, source_names
-from morpho.api.loading import RobotSource, holds_runs, load, main_path, paired
+from morpho.api.loading import RobotSource, holds_runs, load, load_robot, main_path, paired
 from morpho.api.run import EXPERIMENT_NAME, Run, seed_runs
 from morpho.errors import MorphoError
+from morpho.views.environment import episode_pictures, show_episode
+from morpho.views.film import film
 from morpho.views.playback import Playback
 from morpho.views.stage import Stage
-from morpho.views.video import write_video
+from morpho.views.video import FRAMES_PER_SECOND, write_video
 from morpho.views.window import show_in_window
 
 MAX_LANES = 32
@@ -25,7 +28,7 @@ def replay(
     generation: Numbers = None,
     race: bool = False,
     video: PathLike | None = None,
-    announce: Callable[[Champion], None] | None = None,
+    announce: Callable[[Evolved], None] | None = None,
     **settings: Any,
 ) -> None:
     """Show the scored episode of a robot, of a run's best, or of each seed's best in turn.
@@ -47,6 +50,11 @@ def replay(
                 words += [f"lineage {one_lineage}"] * (len(lineages) > 1)
                 words += [f"gen {one_generation}"] * (len(generations) > 1)
                 entrants.append((", ".join(words), load(champion, **settings)))
+    if controllers := [each for _, each in entrants if isinstance(each, Controller)]:
+        if len(controllers) < len(entrants):
+            raise MorphoError("robots and controllers cannot share a replay; give one kind")
+        _replay_controllers(controllers, video, announce)
+        return
     is_race = race or max(len(named), len(lineages), len(generations)) > 1
     heats = [entrants] if is_race else [[entrant] for entrant in entrants]
     _check_lanes(len(heats[0]))
@@ -54,16 +62,33 @@ def replay(
     if video is None:
         show_in_window(stages)
     else:
-        write_video(stages, as_path(video))
+        write_video(film(stages), as_path(video))
 
 
-def _stages(heat: list[tuple[str, Champion]], announce: Callable[[Champion], None] | None) -> Iterator[Stage]:
+def _replay_controllers(
+    controllers: list[Controller], video: PathLike | None, announce: Callable[[Evolved], None] | None
+) -> None:
+    """In turn, since an environment draws only itself."""
+    if announce:
+        for controller in controllers:
+            announce(controller)
+    if video is None:
+        for controller in controllers:
+            show_episode(controller)
+    else:
+        write_video(
+            (picture for each in controllers for picture in episode_pictures(each, FRAMES_PER_SECOND)),
+            as_path(video),
+        )
+
+
+def _stages(heat: list[tuple[str, Evolved]], announce: Callable[[Evolved], None] | None) -> Iterator[Stage]:
     """One for each leg."""
     courses = []
     for label, champion in heat:
         if announce:
             announce(champion)
-        courses.append(Playback.legs_of(champion, label))
+        courses.append(Playback.legs_of(load_robot(champion), label))
     for leg in range(max(map(len, courses))):
         yield Stage([legs[leg] for legs in courses if leg < len(legs)])
 
@@ -78,7 +103,7 @@ def _check_lanes(count: int) -> None:
         raise MorphoError(f"a race takes up to {MAX_LANES} robots, not {count}; choose fewer")
 
 
-def _choose(source: RobotSource, lineage: int | None, generation: int | None) -> list[tuple[str, Champion]]:
+def _choose(source: RobotSource, lineage: int | None, generation: int | None) -> list[tuple[str, Evolved]]:
     """Each with what tells it from the source's others."""
     if not (folder := main_path(source)) or not holds_runs(source):
         champion = load(source)

@@ -7,7 +7,7 @@ import networkx as nx
 from PIL import Image
 
 from morpho.api.arguments import PathLike, output_path
-from morpho.api.loading import RobotSource, load
+from morpho.api.loading import RobotSource, load_robot
 from morpho.files import write_whole
 from morpho.genome.robot import Robot
 from morpho.genome.weights import is_blank
@@ -17,7 +17,7 @@ _PICTURE_SIDE = 800
 
 def show(robot: RobotSource, *, picture: PathLike | None = None) -> str:
     """Its tree of links and the size of its brain. `picture` names a PNG to save."""
-    path, champion = output_path(picture, ".png"), load(robot)
+    path, champion = output_path(picture, ".png"), load_robot(robot)
     built = champion.robot
     if path:
         from morpho.views.portrait import portraits

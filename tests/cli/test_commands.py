@@ -21,7 +21,7 @@ def test_seeds_get_a_folder_each_and_a_shared_plot(small_run, tmp_path):
     shared = {name: value for name, value in SMALL.items() if name != "seed"}
     result = cli("search", "--seeds", "2-3", *set_flags(shared), "--out", tmp_path)
     assert result.stdout.endswith(f"report {tmp_path}\n")
-    assert "robots/s" in result.stderr
+    assert "scored/s" in result.stderr
     assert sorted(path.name for path in tmp_path.glob("[!.]*")) == [
         "fitness.png",
         "seed-2",

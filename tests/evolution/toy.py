@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from morpho.evolution.loop import search
 from morpho.evolution.plan import Plan
 from morpho.evolution.pool import Pool
-from morpho.evolution.problem import Score
+from morpho.evolution.problem import Problem, Score
 from morpho.evolution.settings import SearchSettings
 from morpho.evolution.store import Store
 
 
 @dataclass(frozen=True)
-class Toy:
+class Toy(Problem):
     lower_is_better: bool = True
     pause: float = 0.001
     stops: bool = False

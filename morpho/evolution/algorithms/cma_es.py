@@ -5,20 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from morpho.errors import MorphoError
 from morpho.evolution.algorithm import Algorithm, Finder
 from morpho.evolution.candidate import Candidate, Individual, Outcome, choice_stream
 from morpho.evolution.plan import Plan
 from morpho.evolution.problem import Problem, cost
-
-MAX_DIMENSIONS = 2000
-
-
-def check_dimensions(vector: tuple[float, ...]) -> None:
-    if len(vector) > MAX_DIMENSIONS:
-        raise MorphoError(
-            f"cma-es takes {MAX_DIMENSIONS} weights, not {len(vector)}; choose another algorithm"
-        )
+from morpho.evolution.settings import SearchSettings
 
 
 class CmaEs(Algorithm):
@@ -31,6 +22,10 @@ class CmaEs(Algorithm):
         self._costs: list[float] = []  # of every sample so far, from which the optimiser can be rebuilt
         self._samples: list[Any] = []
         self._optimiser: Any = None
+
+    @classmethod
+    def needs(cls, settings: SearchSettings) -> list[str]:
+        return ["vector"]
 
     def ask(self, serial: int, progress: float) -> Candidate | None:
         generation, place = divmod(serial, self.settings.population)

@@ -6,6 +6,7 @@ from morpho.evolution.algorithm import Algorithm, Finder
 from morpho.evolution.candidate import Candidate, Individual, Outcome, choice_stream
 from morpho.evolution.plan import Plan
 from morpho.evolution.problem import Problem
+from morpho.evolution.settings import SearchSettings
 
 
 class MapElites(Algorithm):
@@ -14,6 +15,10 @@ class MapElites(Algorithm):
     def __init__(self, problem: Problem[Any], plan: Plan) -> None:
         super().__init__(problem, plan)
         self._elites: dict[tuple[int, ...], Individual] = {}
+
+    @classmethod
+    def needs(cls, settings: SearchSettings) -> list[str]:
+        return ["descriptors"]
 
     def ask(self, serial: int, progress: float) -> Candidate | None:
         if serial == 0:

@@ -1,16 +1,13 @@
 """How a champion came to be, as a strip of pictures."""
 
-import base64
-import io
 from itertools import pairwise
 
-from PIL import Image
-
+from morpho.api.loading import load_robot
 from morpho.api.run import Run
 from morpho.charts import MUTED, Spec, amount, chart, layer
 from morpho.genome.genome import AnyGenome
 from morpho.views.portrait import portraits
-from morpho.views.report.parts import Figure
+from morpho.views.report.parts import Figure, as_url
 
 _MOST_PICTURES = 21
 _COLUMNS = 7
@@ -31,7 +28,10 @@ def ancestry_figure(run: Run, serial: int) -> Figure:
     for place, (parent, child) in enumerate(shown):
         genome = run.revive(child).genome
         sitters.append(
-            (run.problem.robot(genome), _changed(run.revive(parent).genome, genome) if parent else [])
+            (
+                load_robot(run.revive(child)).robot,
+                _changed(run.revive(parent).genome, genome) if parent else [],
+            )
         )
         row, column = divmod(place, _COLUMNS)
         gain = gains.get(child.serial)
@@ -48,7 +48,8 @@ def ancestry_figure(run: Run, serial: int) -> Figure:
     x = amount("x", axis=None, scale={"domain": [0, width], "nice": False})
     y = amount("y", axis=None, scale={"domain": [height, 0], "nice": False})
     pictures = [
-        row | {"url": _as_url(each)} for row, each in zip(rows, portraits(sitters, 2 * _SIDE), strict=True)
+        row | {"url": as_url(each, "png")}
+        for row, each in zip(rows, portraits(sitters, 2 * _SIDE), strict=True)
     ]
     styles: dict[str, Spec] = {"mutation": {"fontWeight": 600}, "gain": {}, "when": {"color": MUTED}}
     spec = chart(
@@ -72,9 +73,3 @@ def _changed(parent: AnyGenome, child: AnyGenome) -> list[int]:
     if len(child.body) < len(parent.body):
         return []
     return [index for index, link in enumerate(child.body) if parent.body[index : index + 1] != (link,)]
-
-
-def _as_url(picture: Image.Image) -> str:
-    content = io.BytesIO()
-    picture.save(content, "png")
-    return f"data:image/png;base64,{base64.b64encode(content.getvalue()).decode()}"

@@ -5,11 +5,11 @@ from dataclasses import replace
 from morpho.api.champion import Champion
 from morpho.api.evaluation import Evaluation
 from morpho.errors import MorphoError
-from morpho.locomotion.retest import Retest
+from morpho.evolution.retest import Retest
 from morpho.views.playback import Playback
-from morpho.views.report.gait import air_figure, flights_of, footfall_figure, path_figure, retest_figure
+from morpho.views.report.gait import air_figure, flights_of, footfall_figure, path_figure
 from morpho.views.report.graphs import body_figure, brain_figure
-from morpho.views.report.parts import Fact, Section, as_score, counted
+from morpho.views.report.parts import Fact, Section, as_score, counted, retest_figure
 from morpho.views.report.viewer import viewer_html
 from morpho.views.stage import Stage
 
@@ -43,7 +43,7 @@ def champion_section(champion: Champion, title: str, lead: str) -> Section:
         if task.has_target:
             section.facts.append(Fact("Gained", f"{retest.metres:.1f} m", "on average, by retest"))
         plain = champion.fitness if champion.starts == range(1) else None
-        section.figures.append(retest_figure(retest.fitnesses, plain, task.fitness_label))
+        section.figures.append(retest_figure(retest.fitnesses, plain, task.fitness_label, "the plain start"))
     flights = [end - start for leg in legs for start, end in flights_of(leg)]
     share = sum(flights) / max(sum(leg.times[-1] for leg in legs), 1e-9)
     section.facts += [

@@ -61,7 +61,7 @@ def _overview(groups: Sequence[Group]) -> Table:
 def _medians(groups: Sequence[Group]) -> Figure:
     rows = rows_of(pd.concat(median_curve(group).assign(condition=group.name) for group in groups))
     label, scale = groups[0].task.fitness_label, {"zero": False}
-    x = amount("steps", "Physics steps", axis={"format": "~s", "tickCount": 8}, scale={"nice": False})
+    x = amount("steps", "Steps", axis={"format": "~s", "tickCount": 8}, scale={"nice": False})
     colour = colour_by("condition", [group.name for group in groups])
     spec = chart(
         layer(
@@ -75,7 +75,7 @@ def _medians(groups: Sequence[Group]) -> Figure:
         "confidence interval, or the range if there are under six seeds. Once a seed has finished, "
         "unfinished ones are left out."
     )
-    return Figure("medians", "Progress for the physics spent", caption, spec, is_wide=True)
+    return Figure("medians", "Progress for the steps spent", caption, spec, is_wide=True)
 
 
 def _retests(groups: Sequence[Group]) -> Figure:

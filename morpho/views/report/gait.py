@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.charts import ACCENT, FAINT, INK, MUTED, WARM, Spec, amount, category, chart, layer
+from morpho.charts import FAINT, INK, WARM, Spec, amount, category, chart, layer
 from morpho.views.playback import Playback
 from morpho.views.report.graphs import css_colour
 from morpho.views.report.parts import Figure
@@ -87,26 +87,6 @@ def air_figure(leg: Playback) -> Figure:
     )
     caption = "The height of the centre of mass. In the shaded spans, no link touches the ground."
     return Figure("air", "Time in the air", caption, spec)
-
-
-def retest_figure(fitnesses: Sequence[float], scored: float | None, label: str) -> Figure:
-    rows, x = [{"fitness": fitness} for fitness in fitnesses], amount("fitness", label, scale={"zero": False})
-    box = {
-        "extent": "min-max",
-        "size": 56,
-        "color": ACCENT,
-        "opacity": 0.3,
-        "median": {"color": INK, "opacity": 1},
-    }
-    marker = [] if scored is None else [{"fitness": scored}]
-    spec = chart(
-        layer(rows, "boxplot", box | {"rule": {"color": MUTED}}, x=x),
-        layer(rows, "circle", {"size": 45, "tooltip": True}, x=x),
-        layer(marker, "rule", {"color": WARM, "strokeWidth": 2}, x=x),
-        height=200,
-    )
-    caption = f"{len(rows)} nudged starts that selection never saw. The orange line is the plain start."
-    return Figure("retests", "Retests", caption, spec)
 
 
 def flights_of(leg: Playback) -> list[tuple[float, float]]:

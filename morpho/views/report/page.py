@@ -1,5 +1,6 @@
 """Gathering a report's sections, and writing them out."""
 
+import reprlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,13 +11,17 @@ import pandas as pd
 import vl_convert
 
 from morpho.api.arguments import PathLike, as_path, output_path
+from morpho.api.champion import Champion
+from morpho.api.controller import Controller
+from morpho.api.evolved import Evolved
 from morpho.api.groups import Group, find_groups, source_names
 from morpho.api.loading import RobotSource, holds_runs, load, main_path, paired
 from morpho.charts import as_png, as_svg
 from morpho.errors import MorphoError
 from morpho.files import folder_name, write_whole
 from morpho.views.report.champion import champion_section
-from morpho.views.report.parts import Section, Tab, counted
+from morpho.views.report.controller import controller_section
+from morpho.views.report.parts import Fact, Section, Tab, Table, as_score, counted
 from morpho.views.report.search import search_section
 
 REPORT_NAME = "report.html"
@@ -55,7 +60,7 @@ def report(
         script = background.submit(vl_convert.javascript_bundle, "window.vegaEmbed = vegaEmbed;")
         summary, tabs = _summary(groups), [_tab(group) for group in groups[:MOST_TABS]]
         tabs += [
-            Tab(name, [champion_section(robot, "The robot", f"It runs with {robot.settings.run_with_text}.")])
+            Tab(name, [_about(robot, f"The {robot.noun}", "")])
             for name, robot in robots[: MOST_TABS - len(tabs)]
         ]
     html = _TEMPLATES.get_template("page.html").render(
@@ -100,11 +105,21 @@ def _tab(group: Group) -> Tab:
     champion = group.champions[group.leader]
     origin, settings = group.runs[group.leader].store.child(champion.serial), champion.settings
     lead = f"Seed {settings.seed}, lineage {origin.lineage}, born in generation {origin.generation}. "
-    lead += f"Its task is {settings.fitness_name or settings.task}, on {settings.terrain} terrain."
     if len(group.retests) > 1:
-        lead += f" It has the best retest of {len(group.retests)} seeds, which flatters it a little."
-    title = "The champion" if champion.retest else "The best robot so far"
-    return Tab(group.name, [champion_section(champion, title, lead), search_section(group)])
+        lead += f"It has the best retest of {len(group.retests)} seeds, which flatters it a little. "
+    title = "The champion" if champion.retest else "The best so far"
+    return Tab(group.name, [_about(champion, title, lead), search_section(group)])
+
+
+def _about(champion: Evolved, title: str, lead: str) -> Section:
+    if isinstance(champion, Champion):
+        settings = champion.settings
+        task = f"Its task is {settings.fitness_name or settings.task}, on {settings.terrain} terrain"
+        return champion_section(champion, title, f"{lead}{task}, with {settings.run_with_text}.")
+    if isinstance(champion, Controller):
+        return controller_section(champion, title, f"{lead}It controls {champion.settings.env}.")
+    genome = Table("Genome", ["Value"], [[reprlib.repr(champion.genome)]])
+    return Section(title, lead, facts=[Fact("Fitness", as_score(champion.fitness))], tables=[genome])
 
 
 def _save_figures(summary: Sequence[Section], tabs: Sequence[Tab], folder: Path) -> None:

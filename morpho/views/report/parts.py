@@ -1,11 +1,16 @@
 """What a page is made of."""
 
+import base64
+import io
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
+from PIL import Image
 
-from morpho.charts import Rows, Spec
+from morpho.charts import ACCENT, INK, MUTED, WARM, Rows, Spec, amount, chart, layer
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class Section:
     findings: list[str] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     viewer: str = ""  # a whole HTML document
+    animation: str = ""  # a picture's data URL
     figures: list[Figure] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
 
@@ -64,3 +70,31 @@ def as_score(fitness: float | None) -> str:
 
 def as_setting(value: object) -> str:
     return "unset" if value in (None, "", []) else value if isinstance(value, str) else json.dumps(value)
+
+
+def retest_figure(fitnesses: Sequence[float], scored: float | None, label: str, marked: str) -> Figure:
+    rows, x = [{"fitness": fitness} for fitness in fitnesses], amount("fitness", label, scale={"zero": False})
+    box = {
+        "extent": "min-max",
+        "size": 56,
+        "color": ACCENT,
+        "opacity": 0.3,
+        "median": {"color": INK, "opacity": 1},
+    }
+    marker = [] if scored is None else [{"fitness": scored}]
+    spec = chart(
+        layer(rows, "boxplot", box | {"rule": {"color": MUTED}}, x=x),
+        layer(rows, "circle", {"size": 45, "tooltip": True}, x=x),
+        layer(marker, "rule", {"color": WARM, "strokeWidth": 2}, x=x),
+        height=200,
+    )
+    caption = f"{len(rows)} starts that selection never saw." + f" The orange line is {marked}." * bool(
+        marker
+    )
+    return Figure("retests", "Retests", caption, spec)
+
+
+def as_url(picture: Image.Image, kind: str, **options: Any) -> str:
+    content = io.BytesIO()
+    picture.save(content, kind, **options)
+    return f"data:image/{kind};base64,{base64.b64encode(content.getvalue()).decode()}"

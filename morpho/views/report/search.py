@@ -1,24 +1,30 @@
 """The section about how a group's searches went."""
 
+from functools import partial
+
+import numpy as np
 import pandas as pd
 
 from morpho.api.groups import Group
 from morpho.api.run import Run
 from morpho.api.run_files import lineages_chart, seeds_chart
 from morpho.api.settings import Settings
-from morpho.charts import ACCENT, MUTED, WARM, amount, category, chart, layer
+from morpho.charts import ACCENT, MUTED, WARM, amount, category, chart, colour_by, layer
 from morpho.evolution.curves import generation_axis
+from morpho.evolution.settings import SearchSettings
 from morpho.genome.body_mutations import BODY_MUTATIONS
 from morpho.views.report.ancestry import ancestry_figure
 from morpho.views.report.parts import Fact, Figure, Section, Table, as_score, as_setting, rows_of
 
-_PERIODS = 25
+_PERIODS, _MOST_POINTS = 25, 600
 _NO_MUTATION = ["random", "founder", "rescore", "sample"]
 
 
 def search_section(group: Group) -> Section:
     run, champion = group.runs[group.leader], group.champions[group.leader]
-    history = pd.concat(group.histories, ignore_index=True)
+    history = pd.concat(
+        [each.assign(seed=seed) for seed, each in enumerate(group.histories)], ignore_index=True
+    )
     last = int(history.generation.max())
     period = max(-(-last // _PERIODS), 1)
     history["start"] = (history.generation - 1).clip(0) // period * period
@@ -26,25 +32,31 @@ def search_section(group: Group) -> Section:
     history["middle"] = (history.start + history.end) / 2
     mutants = history[~history.mutation.isin(_NO_MUTATION)].assign(won=lambda table: table.fate == "kept")
 
-    figures = [_fitness(group), ancestry_figure(run, champion.serial)]
-    if run.settings.algorithm == "map-elites":
-        figures.append(_archive(run))
-    if len(mutants):
-        figures += [
-            _wins(mutants, last),
-            _win_rates(mutants),
-            _schedule(run, group.histories[group.leader], mutants, last),
-        ]
-    figures.append(_sizes(run, champion.serial, history, last))
+    figures = [_fitness(group)]
+    if isinstance(settings := run.settings, Settings):
+        figures.append(ancestry_figure(run, champion.serial))
+        figures += [_archive(run, settings)] if settings.algorithm == "map-elites" else []
+        if len(mutants):
+            schedule = _schedule(run, settings, group.histories[group.leader], mutants, last)
+            figures += [_wins(mutants, last), _win_rates(mutants), schedule]
+        figures.append(_sizes(run, champion.serial, history, last))
+    else:
+        figures = [_mean_and_best(history, group, last), _spread(history, group)] + figures * (
+            len(group.runs) > 1
+        )
     facts = [
-        Fact("Algorithm", run.settings.algorithm, f"in {run.settings.engine}"),
+        Fact(
+            "Algorithm",
+            run.settings.algorithm,
+            f"in {settings.engine}" if isinstance(settings, Settings) else "",
+        ),
         Fact("Generations", f"{last:,}", f"of {run.settings.population} candidates"),
         Fact(
-            "Robots scored",
+            f"{run.kind.noun.capitalize()}s scored",
             f"{(history.fate != 'aborted').sum():,}",
             f"{(history.fate == 'diverged').sum():,} diverged",
         ),
-        Fact("Physics steps", f"{history.steps.sum():,}", "over all seeds" * (len(group.runs) > 1)),
+        Fact("Steps", f"{history.steps.sum():,}", "over all seeds" * (len(group.runs) > 1)),
     ]
     tables = [_seeds(group)] * (len(group.runs) > 1) + [_settings(run.settings)]
     return Section("The search", facts=facts, figures=figures, tables=tables)
@@ -98,12 +110,14 @@ def _win_rates(mutants: pd.DataFrame) -> Figure:
     )
 
 
-def _schedule(run: Run, history: pd.DataFrame, mutants: pd.DataFrame, last: int) -> Figure:
+def _schedule(
+    run: Run, settings: Settings, history: pd.DataFrame, mutants: pd.DataFrame, last: int
+) -> Figure:
     samples = history.iloc[:: max(len(history) // 200, 1)]
     planned = [
         {
             "generation": generation,
-            "chance": run.settings.body_mutation_chance(run.plan.progress(serial, steps)),
+            "chance": settings.body_mutation_chance(run.plan.progress(serial, steps)),
         }
         for generation, serial, steps in samples[["generation", "serial", "total_steps"]].to_numpy().tolist()
     ]
@@ -146,8 +160,8 @@ def _sizes(run: Run, serial: int, history: pd.DataFrame, last: int) -> Figure:
     return Figure("size", "Body size", caption, spec)
 
 
-def _archive(run: Run) -> Figure:
-    task, step = run.problem.task, run.settings.height_bin
+def _archive(run: Run, settings: Settings) -> Figure:
+    task, step = run.problem.task, settings.height_bin
     rows = [
         {"links": links, "height": round(height * step, 6), "fitness": elite.fitness}
         for (links, height), elite in run.archive().items()
@@ -172,19 +186,69 @@ def _seeds(group: Group) -> Table:
     rows = []
     for run, champion, history in zip(group.runs, group.champions, group.histories, strict=True):
         retest = as_score(champion.retest.fitness) if champion.retest else "unfinished"
-        counts = len(champion.robot.links), history.generation.iloc[-1], history.total_steps.iloc[-1]
+        counts = history.generation.iloc[-1], history.total_steps.iloc[-1]
         rows.append([str(run.settings.seed), as_score(champion.fitness), retest, *map("{:,}".format, counts)])
-    return Table("Seeds", ["Seed", "Fitness", "Retest", "Links", "Generations", "Steps"], rows)
+    return Table("Seeds", ["Seed", "Fitness", "Retest", "Generations", "Steps"], rows)
 
 
-def _settings(settings: Settings) -> Table:
-    defaults = Settings(**settings.plain("seed", "algorithm", "task")).plain() | Settings().plain(
-        "algorithm", "task"
-    )
+def _settings(settings: SearchSettings) -> Table:
+    """Robots' defaults depend on these choices, so they are always listed."""
+    choices = settings.plain("algorithm", "task", "env", "fitness_name")
+    defaults = type(settings)(seed=settings.seed, **choices).plain()
     rows = [
-        [name, as_setting(value), as_setting(defaults[name])]
+        [name, as_setting(value)]
         for name, value in settings.plain().items()
-        if value != defaults[name]
+        if value != defaults[name] or choices.get(name)
     ]
-    caption = f"All {'others ' * bool(rows)}are the defaults for this algorithm and task."
-    return Table("Settings", ["Setting", "Value", "Default"], rows, caption)
+    return Table("Settings", ["Setting", "Value"], rows, "All others are at their defaults.")
+
+
+def _mean_and_best(history: pd.DataFrame, group: Group, last: int) -> Figure:
+    best = "min" if group.task.lower_is_better else "max"
+    each = (
+        history.groupby(["seed", "generation"])
+        .fitness.agg(best=best, mean="mean")
+        .groupby("generation")
+        .mean()
+    )
+    stride = max(len(each) // _MOST_POINTS, 1)
+    rows = rows_of(
+        each.iloc[::stride].reset_index().melt("generation", var_name="line", value_name="fitness")
+    )
+    y = amount("fitness", group.task.fitness_label, scale={"zero": False})
+    line = layer(
+        rows,
+        "line",
+        {"tooltip": True},
+        x=generation_axis(last),
+        y=y,
+        color=colour_by("line", ["best", "mean"]),
+    )
+    caption = (
+        "As selection scored them, with any shaping"
+        + ", averaged over the seeds" * (len(group.runs) > 1)
+        + "."
+    )
+    return Figure(
+        "generations", "Mean and best of each generation", caption, chart(line, height=300), is_wide=True
+    )
+
+
+def _spread(history: pd.DataFrame, group: Group) -> Figure:
+    shown = np.linspace(0, history.generation.max(), _PERIODS + 1).round()
+    fitness = history[history.generation.isin(shown)].groupby("generation").fitness
+    rows = rows_of(
+        fitness.describe().rename(columns={"25%": "low", "50%": "median", "75%": "high"}).reset_index()
+    )
+    x = category(
+        "generation", "Generation", axis={"labelAngle": 0, "labelOverlap": True}, scale={"paddingInner": 0.3}
+    )
+    y = partial(amount, title=group.task.fitness_label, scale={"zero": False})
+    spec = chart(
+        layer(rows, "rule", {"color": MUTED}, x=x, y=y("min"), y2="max"),
+        layer(rows, "bar", {"color": "#b9cef4", "tooltip": {"content": "data"}}, x=x, y=y("low"), y2="high"),
+        layer(rows, "tick", {"color": ACCENT, "thickness": 2}, x=x, y=y("median")),
+        height=300,
+    )
+    caption = "The range, the quartiles and the median of a generation's scores."
+    return Figure("spread", "Spread of each generation", caption, spec, is_wide=True)

@@ -1,0 +1,80 @@
+"""Setting up a search for controllers, from a preset, a settings file or an environment's id."""
+
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from numpy.random import default_rng
+
+from morpho.api.arguments import as_path
+from morpho.api.controller import Controller
+from morpho.api.loading import RobotSource, load
+from morpho.api.settings import validate_settings
+from morpho.control.settings import ControlRun
+from morpho.errors import MorphoError
+from morpho.evolution.algorithms import check_pairing
+from morpho.files import proper_name, read_toml
+
+GENERAL_METHOD = {
+    "algorithm": "cma-restarts",
+    "population": 16,
+    "cma_spread": 0.5,
+    "cut_stalled": True,
+    "budget": 3_000_000,
+    "snapshot_interval": 100,
+}
+_BUDGET_WITH_A_GOAL = 40_000_000
+_NETWORK = ("network", "hidden_layers", "activation", "neurons", "normalise")
+
+
+def presets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(str(files("morpho.control.presets"))).glob("*.toml"))}
+
+
+def import_environment(name: str) -> str:
+    """`module:Id` imports the module that registers it. Only for what the user types, never for a file's."""
+    module, _, env = name.rpartition(":")
+    try:
+        if module:
+            import_module(module)
+    except (ImportError, TypeError) as error:
+        raise MorphoError(
+            f"cannot import {module}: {error}; install it, or add its folder to PYTHONPATH"
+        ) from error
+    return env
+
+
+def set_up_control(given: Sequence[Mapping[str, Any]], start: RobotSource | None) -> tuple[ControlRun, Any]:
+    sources = [value for layer in given for name, value in layer.items() if proper_name(name) == "control"]
+    layers = [
+        {name: value for name, value in layer.items() if proper_name(name) != "control"} for layer in given
+    ]
+    recipe = _recipe(str(sources[-1])) if sources else {}
+    founder = None if start is None else load(start)
+    if founder and not isinstance(founder, Controller):
+        raise MorphoError(f"that is a {founder.noun}, not a controller; start from a run of `morpho control`")
+    layers[:0] = [recipe, founder.settings.plain(*_NETWORK) if founder else {}]
+    settings = validate_settings(ControlRun, *layers)
+    problem = Controller.problem_for(settings)
+    if "algorithm" not in map(proper_name, recipe):
+        budget = {} if problem.goal is None else {"budget": _BUDGET_WITH_A_GOAL}
+        settings = validate_settings(ControlRun, GENERAL_METHOD, budget, *layers)
+    settings = settings.model_copy(update={"env": problem.environment.spec.id})
+    plain = founder and problem.to_plain(founder.genome)
+    try:
+        genome = problem.from_plain(plain) if plain else problem.create(default_rng(0))
+    except ValueError as error:
+        raise MorphoError(
+            f"cannot start from that controller: {error}; keep its environment and network"
+        ) from error
+    check_pairing(problem, settings, genome)
+    return settings, plain
+
+
+def _recipe(source: str) -> dict[str, Any]:
+    if source.lower().endswith(".toml"):
+        return read_toml(as_path(source), "settings file")
+    preset = presets().get(proper_name(source).replace("_", "-"))
+    return read_toml(preset, "preset") if preset else {"env": source}

@@ -1,0 +1,1 @@
+"""The Gymnasium problem: networks that control any environment with vector observations."""

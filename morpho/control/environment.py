@@ -1,0 +1,109 @@
+"""Finding a Gymnasium environment, and checking that a network can drive it."""
+
+import difflib
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.spaces import Box, Discrete, flatdim
+
+from morpho.errors import MorphoError
+
+_DEFAULT_STEPS = 1000
+_RANDOM_STEPS = 1000
+
+
+def find_spec(typed: str) -> EnvSpec:
+    known = {name.lower(): spec for name, spec in gymnasium.registry.items()}
+    if spec := known.get(wanted := typed.strip().lower()):
+        return spec
+    family = [
+        spec
+        for spec in known.values()
+        if wanted.rpartition("-v")[0] in _names(spec) or wanted in _names(spec)
+    ]
+    if family:
+        latest = max(family, key=lambda spec: spec.version or 0)
+        raise MorphoError(f"Gymnasium has no {typed}; use its current version, {latest.id}")
+    close = difflib.get_close_matches(wanted, known, n=1)
+    advice = (
+        f"did you mean {known[close[0]].id}?"
+        if close
+        else "give an id such as CartPole-v1, or your own as module:Id"
+    )
+    raise MorphoError(f"there is no preset, file or Gymnasium environment {typed!r}; {advice}")
+
+
+def _names(spec: EnvSpec) -> set[str]:
+    return {spec.id.lower().rpartition("-v")[0]} - {""}
+
+
+@dataclass(frozen=True)
+class Environment:
+    """It holds the whole spec, so that workers can make one that only the user's script registered."""
+
+    spec: EnvSpec
+    steps: int
+    inputs: int
+    actions: Any
+
+    @classmethod
+    def find(cls, name: str, steps: int | None) -> "Environment":
+        spec = find_spec(name)
+        limit = steps or spec.max_episode_steps or _DEFAULT_STEPS
+        with _make(spec, limit) as env:
+            seen, actions = env.observation_space, env.action_space
+        if not isinstance(seen, Box) or len(seen.shape) != 1:
+            raise MorphoError(
+                f"{spec.id} observes {_described(seen)}; use an environment that observes a vector, such as "
+                "CartPole-v1, or register this one wrapped in FlattenObservation"
+            )
+        is_bounded = isinstance(actions, Box) and len(actions.shape) == 1 and actions.is_bounded()
+        if not (isinstance(actions, Discrete) or is_bounded):
+            raise MorphoError(
+                f"{spec.id} acts by {_described(actions)}; use one with Discrete actions, or a bounded vector"
+            )
+        return cls(spec, limit, flatdim(seen), actions)
+
+    @property
+    def outputs(self) -> int:
+        """A choice of two needs only one."""
+        return 1 if isinstance(self.actions, Discrete) and self.actions.n == 2 else flatdim(self.actions)
+
+    @property
+    def forgets_on_reset(self) -> bool:
+        """Box2D keeps its world, and then the last episode sways the next. Others may do the like."""
+        return str(self.spec.entry_point).startswith("gymnasium.envs.classic_control")
+
+    def make(self, render_mode: str | None = None) -> gymnasium.Env[Any, Any]:
+        return _make(self.spec, self.steps, render_mode)
+
+    def usual_observations(self) -> tuple[Any, Any]:
+        """Their mean and spread under random play, which is the same for every run."""
+        seen = []
+        with self.make() as env:
+            env.action_space.seed(0)
+            env.reset(seed=2**32 - 1)
+            for _ in range(_RANDOM_STEPS):
+                observation, _, ended, cut, _ = env.step(env.action_space.sample())
+                seen.append(np.array(observation, float))
+                if ended or cut:
+                    env.reset()
+        spread = np.std(seen, axis=0)
+        return np.mean(seen, axis=0), np.where(spread > 1e-6, spread, 1.0)
+
+
+def _make(spec: EnvSpec, steps: int, render_mode: str | None = None) -> gymnasium.Env[Any, Any]:
+    drawing: dict[str, Any] = {"render_mode": render_mode} if render_mode else {}
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return gymnasium.make(spec, max_episode_steps=steps, disable_env_checker=True, **drawing)
+    except (gymnasium.error.Error, ImportError, TypeError) as error:
+        raise MorphoError(f"Gymnasium cannot make {spec.id}: {error}") from error
+
+
+def _described(space: Any) -> str:
+    return f"a {type(space).__name__} space" + f" of shape {space.shape}" * bool(space.shape)

@@ -1,0 +1,1 @@
+"""Classic recipes, as settings files that users can copy."""

@@ -1,0 +1,162 @@
+"""A Gymnasium environment, as a problem that `evolution` can search."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import asdict, replace
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from morpho.control.environment import Environment
+from morpho.control.networks import Layout, Network
+from morpho.control.settings import ControlRun
+from morpho.errors import MorphoError
+from morpho.evolution.problem import VALIDATION_STARTS, Measure, Problem, Score
+
+_STALL_SHARE = 0.1  # of an episode's steps
+
+
+class Control(Problem[Network]):
+    """Retests use the environment's seeds from 0 up. A search uses only seeds of 2³² and over."""
+
+    def __init__(self, settings: ControlRun) -> None:
+        self.settings = settings
+        self.environment = environment = Environment.find(settings.env, settings.steps)
+        self.layout = Layout(settings, environment.inputs, environment.outputs)
+        self.steps_per_episode = environment.steps
+        self.goal = environment.spec.reward_threshold if settings.goal is None else settings.goal
+        self.task = Measure()
+        self.task.measure, self.task.unit = f"Reward in {environment.spec.id}", "reward"
+        if settings.shaping and not environment.spec.name.startswith("MountainCar"):
+            raise MorphoError("shaping is for the mountain cars only; turn it off")
+
+    def create(self, rng: Generator) -> Network:
+        return Network(self._as_genes(rng.uniform(-1, 1, self.layout.genes)), *self._normaliser)
+
+    def vary(self, genome: Network, rng: Generator, progress: float) -> tuple[Network, str]:
+        settings, values = self.settings, np.array(self.vector(genome))
+        is_chosen = rng.random(len(self._units)) < settings.mutation_rate
+        is_chosen[rng.integers(len(is_chosen))] |= not is_chosen.any()
+        if settings.mutation == "redraw":
+            changed = rng.uniform(-1, 1, len(values))
+        else:
+            changed = rng.normal(values, settings.mutation_scale)
+        return self._mixed(genome, self._as_genes(changed), is_chosen), settings.mutation
+
+    def crossover(self, genome: Network, mate: Network, rng: Generator) -> Network:
+        units = len(self._units)
+        if self.settings.crossover == "single-point":
+            return self._mixed(genome, mate.genes, np.arange(units) >= rng.integers(1, max(units, 2)))
+        return self._mixed(genome, mate.genes, rng.random(units) < 0.5)
+
+    def evaluate(self, genome: Network, starts: range, fitness_to_beat: float | None = None) -> Score:
+        first = (self.settings.seed + 1) << 32
+        rewards, steps = zip(
+            *(self.play(genome, first + n, n >= VALIDATION_STARTS) for n in starts), strict=True
+        )
+        return Score(fmean(rewards) if all(map(math.isfinite, rewards)) else None, sum(steps))
+
+    def retest(self, genome: Network, seeds: range) -> list[float]:
+        return [self.play(genome, seed, in_earnest=True)[0] for seed in seeds]
+
+    def play(self, genome: Network, seed: int, in_earnest: bool) -> tuple[float, int]:
+        """An episode's reward and steps."""
+        with nullcontext(self._env) if self.environment.forgets_on_reset else self.environment.make() as env:
+            step, act, limit = (
+                env.step,
+                self.layout.policy(genome, self.environment.actions),
+                self.steps_per_episode,
+            )
+            if self.settings.shaping and not in_earnest:
+                step = _shaped(env)
+            patience = (
+                max(int(_STALL_SHARE * limit), 100) if self.settings.cut_stalled and not in_earnest else limit
+            )
+            observation, _ = env.reset(seed=seed)
+            total = peak = 0.0
+            give_up = limit  # a reward that has never grown may yet come at the end
+            for count in range(1, limit + 1):
+                observation, reward, ended, cut, _ = step(act(observation))
+                total += float(reward)
+                if ended or cut:
+                    break
+                if total > peak:
+                    peak, give_up = total, count + patience
+                elif count >= give_up:
+                    return float(total + (total - peak) / patience * (limit - count)), count
+        return float(total), count
+
+    def watch(self, genome: Network, seed: int, render_mode: str) -> Iterator[Any]:
+        """The environment, after each step of an episode."""
+        with self.environment.make(render_mode) as env:
+            act, is_over = self.layout.policy(genome, self.environment.actions), False
+            observation, _ = env.reset(seed=seed)
+            while not is_over:
+                observation, _, ended, cut, _ = env.step(act(observation))
+                is_over = ended or cut
+                yield env
+
+    def vector(self, genome: Network) -> tuple[float, ...]:
+        return tuple(2 * gene - 1 for gene in genome.genes) if self.layout.is_ctrnn else genome.genes
+
+    def with_vector(self, genome: Network, vector: tuple[float, ...]) -> Network:
+        return replace(genome, genes=self._as_genes(np.array(vector)))
+
+    def to_plain(self, genome: Network) -> Any:
+        return asdict(genome)
+
+    def from_plain(self, plain: Any) -> Network:
+        genes, mean, spread = (tuple(map(float, plain[name])) for name in ("genes", "mean", "spread"))
+        if (len(genes), len(mean), len(spread)) != (
+            self.layout.genes,
+            self.layout.inputs,
+            self.layout.inputs,
+        ):
+            raise ValueError(f"its network does not fit a {self.layout} one for {self.settings.env}")
+        if not all(map(math.isfinite, genes + mean + spread)) or min(spread) <= 0:
+            raise ValueError("its network has numbers out of range")
+        return Network(genes, mean, spread)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_env"}
+
+    @cached_property
+    def _env(self) -> Any:
+        return self.environment.make()
+
+    @cached_property
+    def _normaliser(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        if not self.settings.normalise:
+            return (0.0,) * self.layout.inputs, (1.0,) * self.layout.inputs
+        mean, spread = self.environment.usual_observations()
+        return tuple(mean.tolist()), tuple(spread.tolist())
+
+    @property
+    def _units(self) -> NDArray[np.int64]:
+        """The number of genes in each thing that mutation and crossover keep whole."""
+        return self.layout.neuron_genes if self.settings.by_neuron else np.ones(self.layout.genes, np.int64)
+
+    def _as_genes(self, values: NDArray[np.float64]) -> tuple[float, ...]:
+        return tuple(((values.clip(-1, 1) + 1) / 2 if self.layout.is_ctrnn else values).tolist())
+
+    def _mixed(self, genome: Network, others: tuple[float, ...], is_taken: NDArray[np.bool_]) -> Network:
+        return replace(
+            genome, genes=tuple(np.where(is_taken.repeat(self._units), others, genome.genes).tolist())
+        )
+
+
+def _shaped(env: Any) -> Callable[[Any], Any]:
+    car, nearest = env.unwrapped, math.inf
+
+    def step(action: Any) -> Any:
+        nonlocal nearest
+        observation, reward, *rest = env.step(action)
+        nearest = min(nearest, max(car.goal_position - float(observation[0]), 0))
+        return observation, reward + 1 - nearest / (car.max_position - car.min_position), *rest
+
+    return step

@@ -1,0 +1,21 @@
+"""pygame, without its greeting, and only where it has a screen."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+from morpho.errors import MorphoError, require_extra
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+
+def open_display(alternative: str) -> Any:
+    """With no screen, SDL would draw to nowhere and say nothing."""
+    require_extra("pygame", "control")
+    import pygame
+
+    with suppress(pygame.error):
+        pygame.display.init()
+        if os.environ.get("SDL_VIDEODRIVER") or pygame.display.get_driver() not in ("offscreen", "dummy"):
+            return pygame
+    raise MorphoError(f"there is no display that can open a window; {alternative}")

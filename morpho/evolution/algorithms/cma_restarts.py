@@ -1,0 +1,176 @@
+"""CMA-ES for noisy scores, which starts again when it stalls and stops once the goal is safely met.
+
+The strategy is a generator that yields batches to score and is sent their costs. Those costs are then its
+whole state, since sending them again brings it back to where it was.
+"""
+
+import math
+import sys
+from collections.abc import Generator
+from itertools import count
+from statistics import fmean, stdev
+from typing import Any
+
+import numpy as np
+
+from morpho.evolution.algorithm import Algorithm, Finder
+from morpho.evolution.candidate import Candidate, Individual, Outcome, choice_stream
+from morpho.evolution.plan import Plan
+from morpho.evolution.problem import VALIDATION_STARTS, Problem, cost
+from morpho.evolution.settings import SearchSettings
+
+_LEAST_SCOUTINGS, _MOST_SCOUTINGS = 2, 50
+_MOST_EXTRA_EPISODES = 3
+_MOST_DOUBLINGS = 2
+_GENERATIONS_BETWEEN_TRIALS = 25
+_EPISODES_IN_A_HEAT = 5
+_HEATS_BY_ROUND = (2, 2, 4, 4, 8, 20)
+_HEATS_TO_LEAD = 4
+_STANDARD_ERRORS = 2.0
+_IMAGINED_FAILURES = 2
+_WORST = sys.float_info.max**0.25  # stands for a divergence, and can still be squared
+
+
+_Batch = list[tuple[Any, range]]  # vectors, and their starts
+_Part = Generator[_Batch, list[float], Any]
+
+
+class CmaRestarts(Algorithm):
+    """Each restart is a lineage. The champion is the one that did best in a trial on validation starts."""
+
+    def __init__(self, problem: Problem[Any], plan: Plan) -> None:
+        super().__init__(problem, plan)
+        self._goal = -math.inf if problem.goal is None else cost(problem, problem.goal)
+        self._kept: dict[int, Individual] = {}
+        self._costs: list[float] = []  # of every candidate after the first
+        self._first = 1  # the serial at which the batch begins
+        self._lineage, self._next_start, self._episodes = 0, 0, len(self.starts)
+        self._least, self._most = math.inf, -math.inf  # of the costs
+        self._champion, self._champion_cost = 0, math.inf
+        self._on_trial = 0
+        self._batch: _Batch = []
+        self._strategy: _Part
+
+    @classmethod
+    def needs(cls, settings: SearchSettings) -> list[str]:
+        return ["vector"]
+
+    def ask(self, serial: int, progress: float) -> Candidate | None:
+        if serial == 0:
+            return self.first_of_line(serial, lineage=0)
+        if serial - self._first >= len(self._batch):
+            return None
+        vector, starts = self._batch[serial - self._first]
+        return Candidate(serial, self._lineage, starts, self._kept[0], tuple(vector.tolist()))
+
+    def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
+        serial = candidate.serial
+        self._kept[serial] = candidate.born(outcome)
+        if serial == 0:
+            self._begin()
+            return True
+        is_kept = self._learn(min(cost(self.problem, outcome.score.fitness), _WORST))
+        self._kept = {
+            each: self._kept[each] for each in (0, self._champion, self._on_trial) if each in self._kept
+        }
+        return is_kept
+
+    def best(self) -> Individual:
+        return self._kept[self._champion]
+
+    def state(self) -> dict[str, Any]:
+        return {"costs": list(self._costs), "kept": sorted(self._kept)}
+
+    def restore(self, state: dict[str, Any], find: Finder) -> None:
+        self._kept = {serial: find(serial) for serial in state["kept"]}
+        self._begin()
+        for each in state["costs"]:
+            self._learn(each)
+
+    def _begin(self) -> None:
+        self._least = cost(self.problem, self._kept[0].fitness)
+        self._strategy = self._restart_until_solved(np.array(self.problem.vector(self._kept[0].genome)))
+        self._batch = next(self._strategy)
+
+    def _learn(self, latest: float) -> bool:
+        """Returns whether that candidate is worth keeping."""
+        self._costs.append(latest)
+        serial = len(self._costs)
+        is_record = latest < self._least
+        self._least, self._most = min(self._least, latest), max(self._most, latest)
+        if is_record and self._champion_cost == math.inf:
+            self._champion = serial
+        is_kept = is_record or serial == self._on_trial
+        if serial + 1 - self._first == len(self._batch):
+            costs, self._first = self._costs[self._first - 1 :], serial + 1
+            self._batch = self._strategy.send(costs)
+        return is_kept
+
+    def _restart_until_solved(self, first: Any) -> _Part:
+        for lineage in count():
+            self._lineage = lineage
+            rng = choice_stream(self.settings.seed, self._lineage)
+            size = self.settings.population << min(self._lineage, _MOST_DOUBLINGS)
+            if self._lineage == 0 and self.plan.founder is not None:
+                mean = first
+            else:
+                mean = yield from self._scout(rng, (size, len(first)))
+            yield from self._climb(mean, size, int(rng.integers(2**32)))
+
+    def _scout(self, rng: np.random.Generator, shape: tuple[int, int]) -> _Part:
+        """The best of some random vectors. It goes on while all score alike, as with a sparse reward."""
+        seen: list[tuple[float, Any]] = []
+        for scouting in range(1, _MOST_SCOUTINGS + 1):
+            vectors = list(rng.normal(0, self.settings.cma_spread, shape))
+            seen += zip((yield from self._score(vectors)), vectors, strict=True)
+            if scouting >= _LEAST_SCOUTINGS and len({each for each, _ in seen}) > 1:
+                break
+        return min(seen, key=lambda pair: pair[0])[1]
+
+    def _climb(self, mean: Any, size: int, seed: int) -> _Part:
+        from cmaes import CMA  # slow to load, and scouting solves the easiest problems without it
+
+        optimiser = CMA(mean, self.settings.cma_spread, seed=seed, population_size=size)
+        patience, medians = 10 + len(mean) // 2, list[float]()
+        while not optimiser.should_stop():
+            samples = [optimiser.ask() for _ in range(size)]
+            costs = yield from self._score([*samples, optimiser.mean.copy()])
+            optimiser.tell(list(zip(samples, costs, strict=False)))
+            medians.append(float(np.median(costs)))
+            if len(medians) % _GENERATIONS_BETWEEN_TRIALS == 0:
+                yield from self._try(optimiser.mean.copy())
+            recent, earlier = medians[-patience:], medians[-2 * patience : -patience]
+            if len(earlier) == patience and fmean(recent) >= fmean(earlier):
+                break
+
+    def _score(self, vectors: list[Any]) -> _Part:
+        """All on the same fresh starts. One that meets the goal gets a trial: the last, or else the best."""
+        starts = range(self._next_start, self._next_start + self._episodes)
+        self._next_start = starts.stop
+        costs = yield [(vector, starts) for vector in vectors]
+        if min(costs) <= self._goal:
+            yield from self._try(vectors[-1 if costs[-1] <= self._goal else costs.index(min(costs))])
+            if costs[-1] <= self._goal:  # and yet it failed its trial, so the scores are too noisy
+                self._episodes = min(self._episodes + 1, len(self.starts) + _MOST_EXTRA_EPISODES)
+        return costs
+
+    def _try(self, vector: Any) -> _Part:
+        """Validate it on more and more starts, until it has plainly met the goal or missed it."""
+        self._on_trial, heats = self._first, list[float]()
+        for more in _HEATS_BY_ROUND:
+            first = VALIDATION_STARTS + self._next_start
+            self._next_start += more * _EPISODES_IN_A_HEAT
+            firsts = range(first, first + more * _EPISODES_IN_A_HEAT, _EPISODES_IN_A_HEAT)
+            heats += yield [(vector, range(each, each + _EPISODES_IN_A_HEAT)) for each in firsts]
+            episodes, mean = len(heats) * _EPISODES_IN_A_HEAT, fmean(heats)
+            # A rare failure may not have shown yet, so the record must be able to bear a few.
+            cautious = (mean * episodes + self._most * _IMAGINED_FAILURES) / (episodes + _IMAGINED_FAILURES)
+            error = stdev(heats) * math.sqrt(1 / len(heats) + _EPISODES_IN_A_HEAT / 100)
+            self.is_solved = len(heats) > 4 and max(cautious, mean + _STANDARD_ERRORS * error) <= self._goal
+            could_lead = mean < self._champion_cost and len(heats) < _HEATS_TO_LEAD
+            if self.is_solved or (mean > self._goal and not could_lead):
+                break
+        if self.is_solved or cautious < self._champion_cost:
+            self._champion, self._champion_cost = self._on_trial, cautious
+        while self.is_solved:
+            yield []

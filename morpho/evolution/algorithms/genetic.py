@@ -1,0 +1,96 @@
+"""A generational genetic algorithm: the best share lives on, and breeds the rest."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morpho.evolution.algorithm import Algorithm, Finder
+from morpho.evolution.candidate import Candidate, Individual, Outcome, choice_stream
+from morpho.evolution.plan import Plan
+from morpho.evolution.problem import Problem, cost
+from morpho.evolution.settings import SearchSettings
+
+
+class _Member(NamedTuple):
+    individual: Individual
+    total_cost: float  # over every generation in which it was scored
+    scorings: int
+
+
+def parent_odds(costs: NDArray[np.float64], method: str) -> NDArray[np.float64]:
+    """They depend on neither the sign of the scores nor their scale."""
+    is_sound = np.isfinite(costs)
+    if method == "truncation" or not is_sound.any() or not np.ptp(costs[is_sound]):
+        weights = np.where(is_sound | ~is_sound.any(), 1.0, 0.0)
+    elif method == "weighted":
+        lead = costs[is_sound].max() - costs
+        weights = np.where(is_sound, lead + lead.max() / len(costs), 0)  # the last has some chance too
+    else:
+        weights = np.exp((costs.min() - costs) / costs[is_sound].std())
+    return np.asarray(weights / weights.sum())
+
+
+class Genetic(Algorithm):
+    """Each generation has fresh starts, and survivors are scored again on them, so that no luck lasts."""
+
+    def __init__(self, problem: Problem[Any], plan: Plan) -> None:
+        super().__init__(problem, plan)
+        size = self.settings.population
+        self._seats = min(max(round(self.settings.survivors * size), 1), size - 1)
+        self._generation = 0
+        self._parents: list[_Member] = []
+        self._leaders: list[_Member] = []  # of this generation so far
+
+    @classmethod
+    def needs(cls, settings: SearchSettings) -> list[str]:
+        return [] if settings.crossover == "none" else ["crossover"]
+
+    def ask(self, serial: int, progress: float) -> Candidate | None:
+        generation, place = divmod(serial, self.settings.population)
+        if generation != self._generation:
+            return None
+        if generation == 0:
+            return self.first_of_line(serial, lineage=place)
+        parents = [member.individual for member in self._parents]
+        starts = range(generation * len(self.starts), (generation + 1) * len(self.starts))
+        if place < len(parents):
+            return Candidate(serial, parents[place].lineage, starts, parents[place], "repeat")
+        odds = parent_odds(np.array([self.rank(one)[0] for one in parents]), self.settings.parent_selection)
+        first, second = (
+            parents[seat] for seat in choice_stream(self.settings.seed, serial).choice(len(odds), 2, p=odds)
+        )
+        mate = None if self.settings.crossover == "none" else second
+        return Candidate(serial, first.lineage, starts, first, progress=progress, mate=mate)
+
+    def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
+        place, child = candidate.serial % self.settings.population, candidate.born(outcome)
+        if outcome.genome is not None:
+            _, total, scorings = self._parents[place] if place < len(self._parents) else (None, 0.0, 0)
+            self._leaders.append(_Member(child, total + cost(self.problem, child.fitness), scorings + 1))
+            self._leaders = sorted(self._leaders, key=lambda member: self.rank(member.individual))[
+                : self._seats
+            ]
+        is_kept = any(member.individual == child for member in self._leaders)
+        if place == self.settings.population - 1:
+            self._generation, self._parents, self._leaders = self._generation + 1, self._leaders, []
+        return is_kept
+
+    def best(self) -> Individual:
+        """By its whole record, and one score as bad as the last survivor's, to discount a newcomer's luck."""
+        members = self._parents or self._leaders
+        doubt = max((self.rank(one)[0] for one, _, _ in members if one.fitness is not None), default=0)
+        return min(members, key=lambda member: (member.total_cost + doubt) / (member.scorings + 1)).individual
+
+    def state(self) -> list[Any]:
+        lists = (
+            [[one.serial, total, count] for one, total, count in members]
+            for members in (self._parents, self._leaders)
+        )
+        return [self._generation, *lists]
+
+    def restore(self, state: list[Any], find: Finder) -> None:
+        self._generation, *lists = state
+        self._parents, self._leaders = (
+            [_Member(find(serial), *record) for serial, *record in each] for each in lists
+        )

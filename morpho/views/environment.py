@@ -1,0 +1,36 @@
+"""A controller's first retest episode, as its environment draws it."""
+
+from collections.abc import Iterator
+
+from PIL import Image
+
+from morpho.api.controller import Controller
+from morpho.display import open_display
+from morpho.errors import MorphoError
+
+
+def episode_pictures(controller: Controller, per_second: float) -> Iterator[Image.Image]:
+    """In real time, when shown at that rate."""
+    _require_mode(controller, "rgb_array")
+    shown = 0
+    for count, env in enumerate(controller.problem.watch(controller.genome, 0, "rgb_array")):
+        while shown <= count * per_second / env.metadata.get("render_fps", 30):
+            shown += 1
+            yield Image.fromarray(env.render()).convert("RGB")
+
+
+def show_episode(controller: Controller) -> None:
+    """Closing the window ends it."""
+    _require_mode(controller, "human")
+    pygame = open_display("add `--video walk.gif` to write a video")
+    for _ in controller.problem.watch(controller.genome, 0, "human"):
+        if pygame.event.get(pygame.QUIT):
+            break
+
+
+def _require_mode(controller: Controller, mode: str) -> None:
+    with controller.problem.environment.make() as env:
+        if mode not in env.metadata.get("render_modes", ()):
+            raise MorphoError(
+                f"{controller.settings.env} has no {mode} render mode; see its scores with `morpho report`"
+            )
