@@ -9,9 +9,9 @@ from morpho.errors import MorphoError, require_extra
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 
-def open_display(alternative: str) -> Any:
+def open_display(extra: str, alternative: str) -> Any:
     """With no screen, SDL would draw to nowhere and say nothing."""
-    require_extra("pygame", "control")
+    require_extra("pygame", extra)
     import pygame
 
     with suppress(pygame.error):

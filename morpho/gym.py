@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from morpho.api.champion import Champion
 from morpho.api.loading import RobotSource, load_robot
 from morpho.errors import MorphoError, require_extra
-from morpho.genome.robot import Neuron
+from morpho.genome.robot import Neuron, Robot
 from morpho.locomotion.retest import random_nudge
 from morpho.physics.engine import Episode, check_fit, start_episode
 from morpho.physics.terrain import is_above_ground
@@ -19,7 +20,8 @@ from morpho.physics.trajectory import Trajectory
 require_extra("gymnasium", "control")
 import gymnasium  # noqa: E402
 
-ENV_ID = "morpho/Robot-v0"
+from morpho.registry import ROBOT_ID  # noqa: E402
+
 _LARGEST_OBSERVATION = 100.0
 
 Vector = NDArray[np.float32]
@@ -27,7 +29,7 @@ Vector = NDArray[np.float32]
 
 def make_env(robot: RobotSource, **options: Any) -> gymnasium.Env[Vector, Vector]:
     """`options` are `steps_per_action`, `render_mode`, and any settings to replace the robot's own."""
-    return gymnasium.make(ENV_ID, robot=robot, **options)
+    return gymnasium.make(ROBOT_ID, robot=robot, **options)
 
 
 class RobotEnv(gymnasium.Env[Vector, Vector]):
@@ -35,17 +37,21 @@ class RobotEnv(gymnasium.Env[Vector, Vector]):
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["rgb_array"], "render_fps": 30}  # type: ignore[misc]
 
+    _robot: Robot
+    _input_count: int
+    _steps_per_action: int
+
     def __init__(
         self, robot: RobotSource, steps_per_action: int = 8, render_mode: str | None = None, **settings: Any
     ) -> None:
         champion = load_robot(robot, **settings)
         self._champion = Champion(champion.genome, champion.settings)
         self._settings, body = champion.settings, champion.robot
-        check_fit(body, self._settings.engine)
+        check_fit(body, self._settings)
         joints = [index for index, joint in enumerate(body.joints) if joint.kind != "fixed"]
-        if not joints or steps_per_action < 1:
+        if not joints or not isinstance(steps_per_action, Integral) or steps_per_action < 1:
             raise MorphoError(
-                "an environment needs a robot with a joint that moves, and steps_per_action of 1 or more"
+                "an environment needs a robot with a joint that moves, and a whole steps_per_action above 0"
             )
         # Every engine already reads inputs into a brain and drives motors from it, so the agent borrows one.
         # Each motor has one synapse, from the bias, and an action is written into those weights.
@@ -126,6 +132,3 @@ class RobotEnv(gymnasium.Env[Vector, Vector]):
         if self._episode:
             self._episode.close()
         self._episode = None
-
-
-gymnasium.register(ENV_ID, "morpho.gym:RobotEnv", order_enforce=False, disable_env_checker=True)

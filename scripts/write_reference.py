@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from morpho.api.reference import settings_markdown
+from morpho.control.settings import ControlSettings
 
 INTRODUCTION = """# Settings
 
@@ -20,7 +21,11 @@ morpho.evolve(motor_torque=50, target=(30, 0))
 A settings file is UTF-8 TOML without sections, of at most 1 MB. Names ignore letter case, and may use `-` for
 `_`. A value past its limit is refused with that limit. `scripts/write_reference.py` writes this page.
 
+`morpho control` takes those under Search and Controllers, and `morpho search` all but Controllers.
+
 """
 
 page = Path(__file__).parents[1] / "docs" / "settings.md"
-page.write_text(INTRODUCTION + settings_markdown(), encoding="utf-8")
+page.write_text(
+    INTRODUCTION + settings_markdown() + "\n" + settings_markdown(ControlSettings), encoding="utf-8"
+)

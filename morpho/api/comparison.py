@@ -13,6 +13,7 @@ from scipy import stats
 from morpho.api.groups import Group
 
 SIGNIFICANCE = 0.05
+_FEWEST_SEEDS = 4
 _POINTS_ON_A_CURVE = 120
 _BOOKKEEPING = {"seed", "snapshot_interval", "worker_timeout"}
 
@@ -39,7 +40,8 @@ def rank_tests(groups: Sequence[Group]) -> list[RankTest]:
     tests = []
     for first, second in combinations(samples, 2):
         ours, theirs = samples[first], samples[second]
-        if (least_p := 2 / math.comb(len(ours) + len(theirs), len(ours))) < SIGNIFICANCE:
+        if min(len(ours), len(theirs)) >= _FEWEST_SEEDS:
+            least_p = 2 / math.comb(len(ours) + len(theirs), len(ours))
             result = stats.mannwhitneyu(ours, theirs)
             share = float(result.statistic) / (len(ours) * len(theirs))
             ahead, behind = (first, second) if share >= 0.5 else (second, first)

@@ -20,11 +20,11 @@ from morpho.files import proper_name, read_toml
 GENERAL_METHOD = {
     "algorithm": "cma-restarts",
     "population": 16,
-    "cma_spread": 0.5,
-    "cut_stalled": True,
+    "short_cuts": True,
     "budget": 3_000_000,
     "snapshot_interval": 100,
 }
+_FIRST_SPREAD = 0.7  # of a neuron's summed input
 _BUDGET_WITH_A_GOAL = 40_000_000
 _NETWORK = ("network", "hidden_layers", "activation", "neurons", "normalise")
 
@@ -59,8 +59,9 @@ def set_up_control(given: Sequence[Mapping[str, Any]], start: RobotSource | None
     settings = validate_settings(ControlRun, *layers)
     problem = Controller.problem_for(settings)
     if "algorithm" not in map(proper_name, recipe):
-        budget = {} if problem.goal is None else {"budget": _BUDGET_WITH_A_GOAL}
-        settings = validate_settings(ControlRun, GENERAL_METHOD, budget, *layers)
+        suited = {"cma_spread": round(_FIRST_SPREAD / problem.layout.inputs**0.5, 3)}
+        suited |= {} if problem.goal is None else {"budget": _BUDGET_WITH_A_GOAL}
+        settings = validate_settings(ControlRun, GENERAL_METHOD, suited, *layers)
     settings = settings.model_copy(update={"env": problem.environment.spec.id})
     plain = founder and problem.to_plain(founder.genome)
     try:

@@ -1,6 +1,6 @@
 """Experiments: named conditions, each run on the same seeds, from one TOML file."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +24,18 @@ def run_experiment(file: PathLike, out: PathLike | None, workers: int | None, wa
     with blamed_on(path):
         plans = _plan_conditions(entries, path)
         conditions = Conditions(folders=_folder_names(list(plans)))
+    begun: dict[str, str] = {}
     home = Path("runs", path.stem) if out is None else as_path(out)
     if not (home / EXPERIMENT_NAME).exists():
         with claim_folder(home, path.stem):
             conditions.save(home)
     with locked(home):
+        with suppress(MorphoError):  # a damaged list is written again
+            begun = Conditions.read(home).folders
+        if begun and not begun.keys() & plans.keys():
+            raise MorphoError(
+                f"{home} holds another experiment, with none of these conditions; choose another --out"
+            )
         folders = {name: home / folder for name, folder in conditions.folders.items()}
         merged = {folders[name]: _merged(trials, folders[name]) for name, trials in plans.items()}
         for folder, trials in merged.items():

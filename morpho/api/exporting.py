@@ -68,7 +68,7 @@ def caveats(champion: Champion) -> list[str]:
         f"The ground ends {EXPORTED_BLOCKS_AHEAD} blocks from the start.": world.has_blocks,
         "URDF and MJCF have no flesh, so their links are rigid, and it moves differently.": world.is_soft,
         f"pyrosim cannot run this brain: it has no neurons of the types {', '.join(unknown)}.": unknown,
-        "There is no robot.toml, since that form cannot hold a URDF body.": champion.robot.chassis,
+        "A URDF body has no robot.toml, and no friction or damping in robot.xml.": champion.robot.chassis,
     }
     return [line for line, applies in lines.items() if applies]
 

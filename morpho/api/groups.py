@@ -78,27 +78,26 @@ class Group:
 
 
 def find_groups(sources: Iterable[PathLike]) -> list[Group]:
-    """Each condition and each folder of seeds is a group. Other runs are grouped by their settings."""
+    """Runs are grouped by their settings, whatever folders they are in. Each counts once."""
     folders = list({folder.resolve(): folder for folder in map(as_path, sources)}.values())
-    names = short_names(folders)
+    names, seen = short_names(folders), set[Path]()
     members: dict[tuple[Path | None, str], dict[int, Run]] = {}
     titles: dict[tuple[Path | None, str], list[str]] = {}
     for folder in folders:
         for name, home in _parts(folder, names[folder], len(folders) > 1).items():
-            loose = home == folder and (folder / STORE_NAME).exists()
-            for run in [Run(home)] if loose else seed_runs(home):
-                # Seeds of one folder can differ too, if some were extended. They are not pooled.
-                key = None if loose else home, _recipe(run)
+            runs = [Run(home)] if (home / STORE_NAME).exists() else seed_runs(home)
+            for run in (run for run in runs if run.folder.resolve() not in seen and run.totals.children):
+                seen.add(run.folder.resolve())
+                key: tuple[Path | None, str] = None, _recipe(run)
                 if run.settings.seed in members.get(key, {}):
-                    key = run.folder, key[1]  # a repeat of a seed is no new evidence, so it stands apart
-                if run.totals.children:
-                    members.setdefault(key, {})[run.settings.seed] = run
-                    titles.setdefault(key, []).append(name)
+                    key = home, key[1]  # a repeat of a seed is no new evidence, so it stands apart
+                members.setdefault(key, {})[run.settings.seed] = run
+                titles.setdefault(key, []).append(name)
     if not titles:
         raise MorphoError("nothing has been scored yet; wait a moment, or resume the search")
     groups: dict[str, Group] = {}
     for key, each in titles.items():
-        name = each[0] if len(set(each)) == 1 else f"{each[0]} and {len(each) - 1} like it"
+        name = each[0] if len(set(each)) == 1 else f"{each[0]} and {len(set(each)) - 1} like it"
         while name in groups:
             name += "*"
         groups[name] = Group(name, tuple(run for _, run in sorted(members[key].items())))

@@ -10,8 +10,8 @@ from morpho.api.champion import Champion
 from morpho.api.evolved import Evolved
 from morpho.api.kinds import read_evolved
 from morpho.api.run import EXPERIMENT_NAME, STORE_NAME, TRIALS_NAME, Run
-from morpho.api.settings import make_settings, validate_settings, with_proper_names
-from morpho.errors import MorphoError, blamed_on
+from morpho.api.settings import HERITABLE, make_settings, validate_settings, with_proper_names
+from morpho.errors import MorphoError, blamed_on, note
 from morpho.formats.ludobots import SUFFIXES, files_in, read_pair
 from morpho.formats.robot_toml import read_robot_toml
 from morpho.locomotion.settings import EPISODE_SETTINGS
@@ -86,6 +86,8 @@ def _read(source: RobotSource) -> Evolved:
     if holds_runs(path):
         return Run(path).best()
     if path.is_dir() and files_in(path):
+        if (path / "robot.toml").is_file():
+            note(f"{path} is read as its URDF and NNDF, with default settings; robot.toml has its own")
         return _imported(files_in(path))
     if not path.is_file():
         if str(path).lower() not in (named := ready_made()):
@@ -98,6 +100,10 @@ def _read(source: RobotSource) -> Evolved:
         return read_evolved(path)
     genome, settings = read_robot_toml(path)
     with blamed_on(path):
+        for name in with_proper_names(settings).keys() - HERITABLE:
+            raise MorphoError(
+                f"{name} shapes a search, not a robot; give it as an option, or in a --config file"
+            )
         return Champion(genome, make_settings({"seed": 0}, settings))
 
 

@@ -15,6 +15,8 @@ from morpho.genome.imported import Imported
 from morpho.genome.weights import is_blank, layers, weight_rows
 from morpho.locomotion.problem import Locomotion
 
+_LEAST_SIDE_RATIO = 4  # as in the default range
+
 
 def set_up_robots(
     given: Sequence[Mapping[str, Any]], start: RobotSource | None, fitness: Any
@@ -40,7 +42,11 @@ def _suited_to(champion: Champion) -> dict[str, Any]:
         return suited | {"mutate": "brain"}
     sides = np.clip([link.size for link in genome.body], 0.01, 100)
     if sides.min() < old.min_side or sides.max() > old.max_side:
-        suited |= {"min_side": float(sides.min()), "max_side": float(sides.max())}
+        room = max(_LEAST_SIDE_RATIO * sides.min() / sides.max(), 1) ** 0.5
+        suited |= {
+            "min_side": max(float(sides.min() / room), 0.01),
+            "max_side": min(float(sides.max() * room), 100),
+        }
     return suited if layers(genome)[0] else suited | {"clock_input": True}
 
 

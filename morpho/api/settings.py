@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Mapping, Sequence
 from typing import Any, Self, TypeVar
+from zlib import crc32
 
 from pydantic import ValidationError, model_validator
 
@@ -15,7 +16,7 @@ from morpho.locomotion.settings import EPISODE_SETTINGS, RobotSettings
 
 Model = TypeVar("Model", bound=SearchSettings)
 
-_HERITABLE = EPISODE_SETTINGS | BodySettings.model_fields.keys() | BrainSettings.model_fields.keys()
+HERITABLE = EPISODE_SETTINGS | BodySettings.model_fields.keys() | BrainSettings.model_fields.keys()
 
 
 class Settings(RobotSettings, SearchSettings):
@@ -61,7 +62,7 @@ class Settings(RobotSettings, SearchSettings):
         defaults, chosen = Settings().plain(), preset_for(self.algorithm, self.task)
         return {
             name: value
-            for name, value in self.plain(*_HERITABLE).items()
+            for name, value in self.plain(*HERITABLE).items()
             if value != defaults[name] or name in chosen
         }
 
@@ -101,8 +102,17 @@ def with_custom_task(layers: Sequence[Mapping[str, Any]], fitness: object) -> li
     return [*layers, {"task": "custom", "fitness_name": name_of(fitness)}]
 
 
-def name_of(function: object) -> str:
-    return str(getattr(function, "__name__", type(function).__name__))
+def name_of(function: Any) -> str:
+    """With a mark of its code and the plain values that it holds, since every lambda has the same name."""
+    code = getattr(function, "__code__", None)
+    held = [cell.cell_contents for cell in getattr(function, "__closure__", None) or ()]
+    held += [*(getattr(function, "__defaults__", None) or ()), *getattr(function, "args", ())]
+    held += getattr(function, "keywords", {}).values()
+    held += [*code.co_consts, *code.co_names, code.co_code] if code else []
+    mark = crc32(
+        repr([each for each in held if isinstance(each, int | float | str | bytes | tuple)]).encode()
+    )
+    return f"{getattr(function, '__name__', type(function).__name__)} #{mark:08x}"
 
 
 def with_proper_names(given: Mapping[str, Any], model: type[SearchSettings] = Settings) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from morpho.cli.control import control
 from morpho.cli.evaluate import evaluate
 from morpho.cli.experiment import experiment
 from morpho.cli.export import export
+from morpho.cli.life import life
 from morpho.cli.replay import replay
 from morpho.cli.report import report
 from morpho.cli.resume import resume
@@ -15,7 +16,9 @@ from morpho.cli.settings import settings
 from morpho.cli.show import show
 
 
-@click.group(commands=[search, resume, evaluate, replay, report, experiment, show, export, control, settings])
+@click.group(
+    commands=[search, resume, evaluate, replay, report, experiment, show, export, control, life, settings]
+)
 @click.version_option(package_name="morpho")
 def morpho() -> None:
     """Evolve the bodies and brains of robots. Start with `morpho search --seed 20`."""

@@ -79,7 +79,7 @@ def _print_robot_scores(scores: dict[str, Any], task: "Task") -> None:
     diverged = f" ({scores['retests_diverged']} diverged)" if scores["retests_diverged"] else ""
     retest = described(scores["retest"], scores["retest_metres"])
     click.echo(f"Retest   {retest}, on average over nudged starts{diverged}")
-    click.echo(f"Ran with {task.settings.run_with_text}")
+    click.echo(f"Ran with {task.settings.run_with_text}, in {task.settings.engine}")
 
 
 def print_run(run: "Run", as_json: bool) -> None:

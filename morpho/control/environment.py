@@ -10,6 +10,7 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.spaces import Box, Discrete, flatdim
 
+import morpho.registry  # noqa: F401
 from morpho.errors import MorphoError
 
 _DEFAULT_STEPS = 1000

@@ -18,7 +18,7 @@ from morpho.control.settings import ControlRun
 from morpho.errors import MorphoError
 from morpho.evolution.problem import VALIDATION_STARTS, Measure, Problem, Score
 
-_STALL_SHARE = 0.1  # of an episode's steps
+_FIRST_HORIZON, _PATIENCE = 500, 100  # in steps
 
 
 class Control(Problem[Network]):
@@ -67,29 +67,18 @@ class Control(Problem[Network]):
     def play(self, genome: Network, seed: int, in_earnest: bool) -> tuple[float, int]:
         """An episode's reward and steps."""
         with nullcontext(self._env) if self.environment.forgets_on_reset else self.environment.make() as env:
-            step, act, limit = (
-                env.step,
-                self.layout.policy(genome, self.environment.actions),
-                self.steps_per_episode,
-            )
+            step, act = env.step, self.layout.policy(genome, self.environment.actions)
             if self.settings.shaping and not in_earnest:
                 step = _shaped(env)
-            patience = (
-                max(int(_STALL_SHARE * limit), 100) if self.settings.cut_stalled and not in_earnest else limit
-            )
             observation, _ = env.reset(seed=seed)
-            total = peak = 0.0
-            give_up = limit  # a reward that has never grown may yet come at the end
-            for count in range(1, limit + 1):
+            if self.settings.short_cuts and not in_earnest:
+                return _play_briskly(step, act, observation, _FIRST_HORIZON + 2 * (seed % 2**32))
+            total, steps, ended, cut = 0.0, 0, False, False
+            while not (ended or cut):
                 observation, reward, ended, cut, _ = step(act(observation))
                 total += float(reward)
-                if ended or cut:
-                    break
-                if total > peak:
-                    peak, give_up = total, count + patience
-                elif count >= give_up:
-                    return float(total + (total - peak) / patience * (limit - count)), count
-        return float(total), count
+                steps += 1
+        return total, steps
 
     def watch(self, genome: Network, seed: int, render_mode: str) -> Iterator[Any]:
         """The environment, after each step of an episode."""
@@ -148,6 +137,28 @@ class Control(Problem[Network]):
         return replace(
             genome, genes=tuple(np.where(is_taken.repeat(self._units), others, genome.genes).tolist())
         )
+
+
+def _play_briskly(
+    step: Callable[[Any], Any], act: Callable[[Any], Any], observation: Any, horizon: int
+) -> tuple[float, int]:
+    """Where progress is paid as it is made, end an episode that stalls or passes the horizon.
+
+    A fine for falling teaches a beginner to stand still, so it is forgiven. Where nothing has been paid, the
+    reward may yet come, and nothing is changed.
+    """
+    total, peak, steps, give_up = 0.0, -math.inf, 0, math.inf
+    while steps < give_up:
+        observation, reward, ended, cut, _ = step(act(observation))
+        steps += 1
+        if ended or cut:
+            return total + (0.0 if ended and reward < 0 and peak > -math.inf else float(reward)), steps
+        total += float(reward)
+        if total > peak and reward > 0:
+            peak, give_up = total, steps + _PATIENCE
+            if steps >= horizon:
+                break
+    return total, steps
 
 
 def _shaped(env: Any) -> Callable[[Any], Any]:

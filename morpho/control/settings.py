@@ -42,8 +42,8 @@ class ControlSettings(Section):
         False,
         description="On the mountain cars, whether each step also pays for the nearest approach so far.",
     )
-    cut_stalled: bool = Field(
-        False, description="Whether selection ends an episode whose reward has stopped growing."
+    short_cuts: bool = Field(
+        False, description="Whether selection cuts slow episodes short, and forgives the fine for a fall."
     )
     goal: float | None = Field(
         None, description="Reward at which `cma-restarts` stops; if unset, the environment's threshold."

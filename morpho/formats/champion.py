@@ -80,7 +80,8 @@ def read_champion(path: Path) -> ChampionFile:
     except OSError:
         raise
     except Exception as error:  # broken pickles raise all kinds
-        raise MorphoError(f"{path} is damaged or is not a morpho champion ({error}); {advice}") from error
+        reason = f" ({error})" if "refers to code" in str(error) else ""
+        raise MorphoError(f"{path} is damaged or is not a morpho champion{reason}; {advice}") from error
     if not isinstance(plain, dict) or plain.pop("format", None) != FORMAT_NAME:
         raise MorphoError(f"{path} is not a morpho champion; {advice}")
     version = plain.pop("version", None)

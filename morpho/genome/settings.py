@@ -113,7 +113,7 @@ class MutationSettings(Section):
     @field_validator("body_schedule", mode="before")
     @classmethod
     def _expand_constant(cls, schedule: object) -> object:
-        return ((0.0, schedule),) if isinstance(schedule, int | float) else schedule
+        return ((0.0, schedule),) if isinstance(schedule, int | float | str) else schedule
 
     @field_validator("added_links_odds", mode="before")
     @classmethod

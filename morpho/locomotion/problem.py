@@ -62,7 +62,7 @@ class Locomotion(Problem[AnyGenome]):
         genome = self.create(rng) if self.founder and is_blank(self.founder) else self.founder
         genome = genome or random_genome(largest, rng)
         robot = self.robot(genome)
-        check_fit(robot, settings.engine)
+        check_fit(robot, settings)
         if settings.is_soft:
             stiffest = max(settings.stiffness_span**0.5, *(link.stiffness for link in robot.links))
             side = min(settings.min_side, *(min(link.size) for link in robot.links)) / settings.resolution

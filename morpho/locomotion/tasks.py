@@ -16,6 +16,8 @@ from morpho.physics.trajectory import ALL_CHANNELS, Trajectory
 
 FitnessFunction = Callable[[Trajectory], float]
 
+_DEEPEST_START = 1e-3  # m
+
 
 class Steer(Task):
     measure, unit = "Mean distance to the targets (m)", "m from the targets"
@@ -54,7 +56,7 @@ class Travel(Task):
 
 
 class Jump(Task):
-    """The most that the centre of mass rises in one flight, above both its take-off and its start."""
+    """The most that the centre of mass rises in one flight, above its take-off and its first stance."""
 
     measure, unit = "Height jumped (m)", "m jumped"
     has_target = False
@@ -68,7 +70,14 @@ class Jump(Task):
         is_falling = 2 * np.diff(speeds) / (seconds[2:] - seconds[:-2]) <= -0.9 * self.settings.gravity
         is_flying = np.pad(is_falling, 1) & ~trajectory["touch"].any(axis=1)
         flights = np.flatnonzero(np.diff(is_flying)).reshape(-1, 2) + 1
-        rises = (heights[first:last].max() - max(heights[first], heights[0]) for first, last in flights)
+        # An imported robot may start in the air, or buried. Being thrown out of the ground is no jump.
+        lowest = min(link.centre[2] - link.bounds[2] / 2 for link in robot.links)
+        lowest *= not self.settings.has_blocks  # on which every robot starts just clear
+        stance = heights[0] - lowest
+        rises = (
+            heights[first:last].max() - max(heights[first], stance)
+            for first, last in flights[int(lowest < -_DEEPEST_START) :]
+        )
         return float(max([0.0, *rises]))
 
 

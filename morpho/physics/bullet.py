@@ -91,6 +91,9 @@ class BulletEpisode:
         pb.stepSimulation(client)
         for _, speed, _, torque in pb.getJointStates(self.body, self._simple_numbers, client) or ():
             self._work += max(speed * torque, 0) * self._step_seconds
+        for joint in self._ball_axes:
+            _, spin, _, torques = pb.getJointStateMultiDof(self.body, self._joint_numbers[joint], client)
+            self._work += max(np.dot(spin, torques), 0) * self._step_seconds
 
     def _move_block(self, seat: int, centre: Vector) -> None:
         pb.resetBasePositionAndOrientation(self._block_bodies[seat], centre, UPRIGHT, self.client)

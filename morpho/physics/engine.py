@@ -44,16 +44,20 @@ def require_engine(name: str) -> None:
         require_extra("mujoco", "mujoco")
 
 
-def check_fit(robot: Robot, engine: str) -> None:
+def check_fit(robot: Robot, world: World) -> None:
     """Only PyBullet takes every imported body."""
-    if not robot.chassis or engine == "pybullet":
+    if not robot.chassis or world.engine == "pybullet":
         return
-    if engine == "soft":
+    if world.engine == "soft":
         raise MorphoError("the soft engine cannot take a URDF body; use pybullet, or write the robot as TOML")
     for link, part in zip(robot.links, robot.chassis, strict=True):
         if (link.shape, link.orientation, part.inertial) != ("box", UPRIGHT, part.collision):
             raise MorphoError(
                 f"the mujoco engine takes only plain upright boxes, unlike link {link.name!r}; use pybullet"
+            )
+        if part.friction not in (None, world.link_friction) or (part.mount and part.mount.damping):
+            raise MorphoError(
+                f"the mujoco engine takes no friction or damping from link {link.name!r}; use pybullet"
             )
     for joint in robot.joints:
         if not joint.is_hinge:
@@ -64,7 +68,7 @@ def check_fit(robot: Robot, engine: str) -> None:
 
 def start_episode(robot: Robot, world: World, nudge: Nudge = NO_NUDGE) -> Episode:
     require_engine(world.engine)
-    check_fit(robot, world.engine)
+    check_fit(robot, world)
     start: Callable[[Robot, World, Nudge], Episode] = import_module(_MODULES[world.engine]).start
     if world.terrain == "flat":
         return start(robot, world, nudge)

@@ -22,7 +22,7 @@ def episode_pictures(controller: Controller, per_second: float) -> Iterator[Imag
 def show_episode(controller: Controller) -> None:
     """Closing the window ends it."""
     _require_mode(controller, "human")
-    pygame = open_display("add `--video walk.gif` to write a video")
+    pygame = open_display("control", "add `--video walk.gif` to write a video")
     for _ in controller.problem.watch(controller.genome, 0, "human"):
         if pygame.event.get(pygame.QUIT):
             break

@@ -37,7 +37,7 @@ def test_holm_s_correction_can_undo_a_lone_result():
     ("first", "second", "sentence"),
     [
         ([1, 2, 3], [7, 8, 9], "too few seeds to say which is better. Finish at least 4"),
-        ([], [1] * 30, "too few seeds"),
+        ([0], range(1, 60), "too few seeds"),
         ([1, 3, 5, 7], [2, 4, 6, 8], "no clear difference"),
         ([1] * 5, [1] * 5, "no clear difference"),
     ],

@@ -37,6 +37,8 @@ def test_an_experiment_resumes_skips_and_grows(small_run, tmp_path):
     assert written == {each: each.champion.stat().st_mtime_ns for each in written}
     with pytest.raises(morpho.MorphoError, match=r"begun with motor_torque = 1\.0, not 2\.0"):
         run(tmp_path, STUDY.replace("torque = 1", "torque = 2"))
+    with pytest.raises(morpho.MorphoError, match="another experiment"):
+        run(tmp_path, "seeds = [1]\n[conditions.other]")
 
 
 @pytest.mark.parametrize(
@@ -75,3 +77,11 @@ def test_the_command_ends_in_a_report(tmp_path):
     result = cli("experiment", example.name, cwd=tmp_path)
     assert result.stdout.endswith(f"Wrote {Path('runs', example.stem, 'report.html')}\n"), result.stderr
     assert "too few seeds" in result.stdout
+
+
+def test_seeds_pool_across_folders_and_count_once(tmp_path):
+    shared = {name: value for name, value in SMALL.items() if name != "seed"} | {"generations": 0}
+    for name, seeds in (("a", [1, 2]), ("b", [3])):
+        morpho.evolve_seeds(seeds, out=tmp_path / name, workers=1, **shared)
+    [group] = find_groups([tmp_path / "a", tmp_path / "b", tmp_path / "a/seed-1"])
+    assert (group.name, list(group.retests)) == ("a and 1 like it", [1, 2, 3])

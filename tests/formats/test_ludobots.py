@@ -86,7 +86,8 @@ def test_odd_joints_get_a_note_turn_as_asked_and_make_no_momentum(kind, axis, sa
     body = urdf(link("a", "0 0 9"), joint("a", "b", "0.5 0 9", kind, axis), link("b", "0.5 0 0"))
     with pytest.warns(morpho.MorphoNote, match=said):
         champion = morpho.load(write(tmp_path, body, nndf(["sensor a", "motor a_b"], [(0, 1, 9)])), gravity=0)
-    trajectory = simulate(champion.robot, champion.settings, channels=("centre", "shape"))
+    trajectory = simulate(champion.robot, champion.settings, channels=("centre", "shape", "work"))
+    assert trajectory["work"][-1] > 1
     assert math.dist(*trajectory["centre"]) < 0.05
     assert 2 * math.acos(abs(np.dot(*trajectory["shape"][-1, :, 3:]))) == pytest.approx(0.4, abs=0.01)
 

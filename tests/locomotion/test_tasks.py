@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 
 import morpho
+from morpho.api.settings import name_of
 from morpho.locomotion.problem import Locomotion
 from morpho.locomotion.settings import RobotSettings
 from morpho.physics.trajectory import Trajectory
 from morpho.physics.world import Nudge
+from tests.formats.pyrosim_files import BODY, BRAIN, write
 from tests.helpers import SMALL, built, grown, link
 
 ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco", "soft"])
@@ -19,7 +21,8 @@ SECONDS = np.arange(0, 481, 4) / 240
 def jumped(heights, touch):
     centre = np.column_stack([0 * SECONDS, 0 * SECONDS, heights])
     trajectory = Trajectory(np.arange(0, 481, 4), {"centre": centre, "touch": touch[:, None]}, False)
-    return Locomotion(RobotSettings(task="jump")).task.fitness(trajectory, None)
+    problem = Locomotion(RobotSettings(task="jump"))
+    return problem.task.fitness(trajectory, problem.robot(TOWER))
 
 
 @ENGINES
@@ -90,9 +93,9 @@ def test_a_user_s_function_runs_in_workers_resumes_and_is_never_stored(tmp_path)
     assert morpho.evaluate(champion, fitness=northing).summary().items() <= run.summary().items()
     assert morpho.evaluate(champion, task="reach").fitness > 100
     for attempt in (lambda: morpho.evaluate(run), lambda: morpho.resume(run, generations=14)):
-        with pytest.raises(morpho.MorphoError, match=r"northing; pass it .* fitness="):
+        with pytest.raises(morpho.MorphoError, match=r"northing #.*; pass it .* fitness="):
             attempt()
-    with pytest.raises(morpho.MorphoError, match="northing as it was"):
+    with pytest.raises(morpho.MorphoError, match=r"northing #.* as it was"):
         morpho.resume(run, generations=14, fitness=lambda trajectory: 0)
     assert morpho.resume(run, generations=14, fitness=northing, workers=1).totals.generation == 14
 
@@ -118,3 +121,27 @@ def test_a_task_that_cannot_work_is_refused_before_anything_is_written(options, 
 def test_a_function_that_gives_nan_scores_worst():
     problem = Locomotion(RobotSettings(task="custom", steps=5), lambda trajectory: math.nan)
     assert problem.evaluate(grown(1)).fitness is None
+
+
+def test_different_functions_are_never_taken_for_one():
+    def scaled(factor):
+        return lambda trajectory: factor * trajectory["work"][-1]
+
+    functions = [
+        scaled(1),
+        scaled(2),
+        lambda trajectory: trajectory["centre"][-1, 0],
+        lambda trajectory: trajectory["centre"][-1, 1],
+    ]
+    assert len(set(map(name_of, functions))) == 4
+    assert name_of(scaled(1)) == name_of(scaled(1))
+
+
+def test_a_jump_does_not_depend_on_the_height_that_a_file_starts_at(tmp_path):
+    def jump(height, brain):
+        body = BODY.replace("0.3 1.5", f"0.3 {1.5 + height}").replace('0.3 1"', f'0.3 {1 + height}"')
+        champion = morpho.load(write(tmp_path, body, brain), task="jump", motor_torque=500, motor_range=1)
+        return champion.problem.run(champion.genome).fitness
+
+    assert jump(-0.9, None) == jump(4, None) == 0
+    assert min(jump(0, BRAIN), jump(4, BRAIN)) > 0.1

@@ -34,5 +34,5 @@ def check_pairing(problem: Problem[Any], settings: SearchSettings, genome: Any) 
         if not problem.offers(need):
             fix = "set crossover to none" if need == "crossover" else "choose another algorithm"
             raise MorphoError(f"{name} needs the {need} of a genome, which this problem lacks; {fix}")
-    if "vector" in needs and (size := len(problem.vector(genome))) > MAX_DIMENSIONS:
+    if name == "cma-es" and (size := len(problem.vector(genome))) > MAX_DIMENSIONS:
         raise MorphoError(f"{name} takes {MAX_DIMENSIONS} weights, not {size}; choose another algorithm")

@@ -22,6 +22,7 @@ from morpho.evolution.settings import SearchSettings
 _LEAST_SCOUTINGS, _MOST_SCOUTINGS = 2, 50
 _MOST_EXTRA_EPISODES = 3
 _MOST_DOUBLINGS = 2
+_MOST_FOR_FULL_COVARIANCE = 400
 _GENERATIONS_BETWEEN_TRIALS = 25
 _EPISODES_IN_A_HEAT = 5
 _HEATS_BY_ROUND = (2, 2, 4, 4, 8, 20)
@@ -128,9 +129,10 @@ class CmaRestarts(Algorithm):
         return min(seen, key=lambda pair: pair[0])[1]
 
     def _climb(self, mean: Any, size: int, seed: int) -> _Part:
-        from cmaes import CMA  # slow to load, and scouting solves the easiest problems without it
+        from cmaes import CMA, SepCMA  # slow to load, and scouting solves the easiest problems without it
 
-        optimiser = CMA(mean, self.settings.cma_spread, seed=seed, population_size=size)
+        method = CMA if len(mean) <= _MOST_FOR_FULL_COVARIANCE else SepCMA
+        optimiser = method(mean, self.settings.cma_spread, seed=seed, population_size=size)
         patience, medians = 10 + len(mean) // 2, list[float]()
         while not optimiser.should_stop():
             samples = [optimiser.ask() for _ in range(size)]

@@ -4,6 +4,7 @@ from collections import Counter
 from statistics import fmean
 
 import networkx as nx
+import numpy as np
 
 from morpho.charts import ACCENT, INK, MUTED, WARM, Spec, amount, category, chart, layer
 from morpho.genome.robot import Colour, Neuron, Robot
@@ -84,21 +85,36 @@ def brain_figure(robot: Robot) -> Figure:
         )
         for column, style in ((_INPUT, {"align": "right", "dx": -11}), (_MOTOR, {"align": "left", "dx": 11}))
     ]
-    synapses = layer(
-        strongest,
-        "rule",
-        {"opacity": 0.6},
-        x=x,
-        y=y,
-        x2="x2",
-        y2="y2",
-        color={"condition": {"test": "datum.weight > 0", "value": ACCENT}, "value": WARM},
-        strokeWidth=amount("size", scale={"range": [0.2, 3.5]}, legend=None),
-        tooltip=amount("weight"),
-    )
+    look = {
+        "color": {"condition": {"test": "datum.weight > 0", "value": ACCENT}, "value": WARM},
+        "strokeWidth": amount("size", scale={"range": [0.2, 3.5]}, legend=None),
+        "tooltip": amount("weight"),
+    }
+    forward = [edge for edge in strongest if edge["x"] < edge["x2"]]
+    bows = [
+        point | {"edge": n}
+        for n, edge in enumerate(strongest)
+        if edge["x"] >= edge["x2"]
+        for point in _bow(edge)
+    ]
+    synapses = [
+        layer(forward, "rule", {"opacity": 0.6}, x=x, y=y, x2="x2", y2="y2", **look),
+        layer(
+            bows,
+            "line",
+            {"opacity": 0.6, "interpolate": "basis"},
+            x=x,
+            y=y,
+            detail="edge",
+            order=amount("order"),
+            **look,
+        ),
+    ]
     neurons = layer(nodes, "point", {"size": 170, "fill": "white", "color": INK, "opacity": 1}, x=x, y=y)
-    spec = chart(synapses, neurons, *labels, height=min(max(22 * max(sizes.values(), default=0), 260), 1400))
+    spec = chart(*synapses, neurons, *labels, height=min(max(22 * max(sizes.values(), default=0), 260), 1400))
     caption = "Inputs, hidden neurons and motors. Blue weights are positive, and thick ones are large."
+    if bows:
+        caption += " Recurrent ones curve, and run clockwise."
     if len(edges) > len(strongest):
         caption += f" Only the {len(strongest):,} largest of {len(edges):,} are drawn."
     return Figure("brain", "Brain", caption, spec)
@@ -115,6 +131,16 @@ def _name(neuron: Neuron, robot: Robot) -> str:
 
 def _edge(start: Spec, end: Spec) -> Spec:
     return {"x": start["x"], "y": start["y"], "x2": end["x"], "y2": end["y"]}
+
+
+def _bow(edge: Spec) -> list[Spec]:
+    """The control points of a curve to the left of its travel, or of a loop."""
+    x, y, across, down = edge["x"], edge["y"], edge["x2"] - edge["x"], edge["y2"] - edge["y"]
+    middle = [(0.05, -0.12), (0.3, 0), (0.05, 0.12)]
+    if across or down:
+        middle = [(across / 2 + 0.3 * np.sign(down) + 0.4 * down, down / 2 - 0.1 * across)]
+    points = enumerate([(0, 0), *middle, (across, down)])
+    return [edge | {"x": x + right, "y": y + below, "order": order} for order, (right, below) in points]
 
 
 def _hidden_axis(field: str, first: float, last: float) -> Spec:

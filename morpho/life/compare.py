@@ -1,0 +1,89 @@
+"""Agents on the same boards."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from morpho.life.agents import Agent, Player, lookahead, random_agent
+from morpho.life.environment import LifeEnv, LifeSettings
+
+_CELLS_AT_ONCE = 30_000
+
+
+def play_boards(agent: Agent, settings: LifeSettings, seeds: range) -> pd.DataFrame:
+    """Each board's `steps`, `reward`, and whether it was `capped`."""
+    results, together = {seed: [0, 0.0, False] for seed in seeds}, max(_CELLS_AT_ONCE // settings.size**2, 1)
+    for first in range(0, len(seeds), together):
+        envs = {seed: LifeEnv(**settings.plain()) for seed in seeds[first : first + together]}
+        for seed, env in envs.items():
+            env.reset(seed=seed)
+        while envs:
+            for (seed, env), action in zip(list(envs.items()), agent(list(envs.values())), strict=True):
+                _, reward, ended, cut, _ = env.step(action)
+                results[seed] = [results[seed][0] + 1, results[seed][1] + reward, cut]
+                if ended or cut:
+                    del envs[seed]
+    return pd.DataFrame(results.values(), columns=["steps", "reward", "capped"])
+
+
+def compare(
+    player: Player, boards: int = 300, seed: int = 0, settings: LifeSettings | None = None
+) -> dict[str, Any]:
+    """As `--json` prints it. The boards have seeds below 2³², which training never uses."""
+    agents: Mapping[str, Agent] = {
+        "random": random_agent(seed),
+        "lookahead": lookahead,
+        "sarsa": player,
+        "untrained": player.before_training(),
+    }
+    first = seed * 1_000_003 % 2**31
+    tables = {
+        name: play_boards(agent, settings or player.settings, range(first, first + boards))
+        for name, agent in agents.items()
+    }
+    rows = {name: _summary(table, tables["sarsa"]) for name, table in tables.items()}
+    untrained = rows.pop("untrained")
+    return {
+        "boards": boards,
+        **{key: {name: row[key] for name, row in rows.items()} for key in untrained},
+        "untrained": untrained,
+    }
+
+
+def _summary(table: pd.DataFrame, sarsa: pd.DataFrame) -> dict[str, Any]:
+    lead = sarsa.reward - table.reward
+    capped = stats.binomtest(int(table.capped.sum()), len(table)).proportion_ci()
+    return {
+        **{str(name): float(mean) for name, mean in table.mean().items()},
+        "steps_interval": _interval(table.steps),
+        "reward_interval": _interval(table.reward),
+        "capped_interval": [float(capped.low), float(capped.high)],
+        "sarsa_lead": float(lead.mean()),
+        "p": float(stats.wilcoxon(lead).pvalue) if lead.any() else 1.0,
+    }
+
+
+def _interval(values: "pd.Series[float]") -> list[float]:
+    """Student's, at 95%."""
+    margin = stats.t.ppf(0.975, len(values) - 1) * values.sem()
+    return list((values.mean() + margin * np.array([-1, 1])).tolist())
+
+
+def as_table(result: dict[str, Any]) -> str:
+    rows = {name: {key: result[key][name] for key in result["untrained"]} for name in result["reward"]}
+    cells = {
+        name: {
+            "steps": "{steps:.0f} ({steps_interval[0]:.0f} to {steps_interval[1]:.0f})".format(**row),
+            "reward": "{reward:.0f} ({reward_interval[0]:.0f} to {reward_interval[1]:.0f})".format(**row),
+            "reached the cap": "{capped:.0%} ({capped_interval[0]:.0%} to {capped_interval[1]:.0%})".format(
+                **row
+            ),
+            "sarsa's lead": "" if name == "sarsa" else "{sarsa_lead:+.0f} (p = {p:.2g})".format(**row),
+        }
+        for name, row in (rows | {"untrained": result["untrained"]}).items()
+    }
+    note = f"Means over {result['boards']} boards, with 95% intervals. p is from Wilcoxon's paired test."
+    return f"{pd.DataFrame(cells).T.to_string(col_space=20)}\n{note}"

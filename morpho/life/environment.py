@@ -1,0 +1,93 @@
+"""Life as a Gymnasium environment: an agent flips one cell, and the board steps."""
+
+from typing import Any, ClassVar, Literal
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, ValidationError
+
+from morpho.errors import MorphoError, first_fault, one_of
+from morpho.files import proper_name
+from morpho.life.game import Board, next_boards
+from morpho.life.pictures import picture_of
+from morpho.section import Chance, Section
+
+_REPEATS, _MEMORY = 4, 5
+
+
+class LifeSettings(Section):
+    size: int = Field(10, ge=1, le=1024, description="Cells along each side of the board.")
+    density: Chance = Field(0.3, description="Chance that a cell starts alive.")
+    fixed_start: int | None = Field(
+        None, ge=0, description="A seed for one board that every episode starts from."
+    )
+    idling: bool = Field(False, description="Whether doing nothing is allowed.")
+    steps: int = Field(500, ge=1, le=10_000_000, description="Most steps in an episode.")
+    reward: Literal["lively", "population"] = Field("lively", description="lively or population.")
+
+
+def life_settings(**given: Any) -> LifeSettings:
+    try:
+        named = {
+            one_of(proper_name(name), LifeSettings.model_fields, "Life setting"): given[name]
+            for name in given
+        }
+        return LifeSettings(**named)
+    except ValidationError as error:
+        raise MorphoError(f"bad setting: {first_fault(error)}") from error
+    except ValueError as error:
+        raise MorphoError(str(error)) from error
+
+
+class LifeEnv(gymnasium.Env[NDArray[np.float32], Any]):
+    """It observes the board row by row. Action n flips cell n; with `idling`, one more does nothing."""
+
+    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["rgb_array"], "render_fps": 8}  # type: ignore[misc]
+
+    def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
+        self.settings, self.render_mode = life_settings(**settings), render_mode
+        cells = self.settings.size**2
+        self.observation_space = gymnasium.spaces.Box(0, 1, (cells,))
+        self.action_space = gymnasium.spaces.Discrete(cells + self.settings.idling)
+        self.begin(np.zeros((self.settings.size,) * 2, np.uint8))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[np.float32], dict[str, Any]]:
+        super().reset(seed=seed)
+        settings = self.settings
+        rng = self.np_random if settings.fixed_start is None else np.random.default_rng(settings.fixed_start)
+        self.begin((rng.random((settings.size,) * 2) < settings.density).astype(np.uint8))
+        return self.observe(), {}
+
+    def begin(self, board: Board, earlier: list[int] | None = None) -> None:
+        """From any board, after boards with those populations."""
+        self.board, self._populations, self._steps = board.copy(), [*(earlier or []), int(board.sum())], 0
+
+    def observe(self) -> NDArray[np.float32]:
+        return self.board.ravel().astype(np.float32)
+
+    def step(self, action: Any) -> tuple[NDArray[np.float32], float, bool, bool, dict[str, Any]]:
+        if not 0 <= action < self.board.size + self.settings.idling:
+            raise MorphoError(f"{action} is not an action; give one from {self.action_space}")
+        if action < self.board.size:
+            self.board.flat[action] ^= 1
+        self.board = next_boards(self.board)
+        reward, ended = self.judge(population := int(np.count_nonzero(self.board)))
+        self._populations = [*self._populations[1 - _MEMORY :], population]
+        self._steps += 1
+        return self.observe(), reward, ended, not ended and self._steps >= self.settings.steps, {}
+
+    def judge(self, population: int) -> tuple[float, bool]:
+        """The reward if the next board had this population, and whether that would end the episode."""
+        if self.settings.reward == "population":
+            return float(population), population == 0
+        if self._populations[1 - _MEMORY :].count(population) + 1 >= _REPEATS:
+            return -5.0, True
+        return -1.0 if population == self._populations[
+            -1
+        ] else 5.0 if 2 * population > self.board.size else 1.0, False
+
+    def render(self) -> Any:
+        return np.array(picture_of(self.board).convert("RGB")) if self.render_mode else None

@@ -1,0 +1,105 @@
+"""Games and agents as files of plain JSON, and patterns from theirs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import ValidationError
+
+from morpho.errors import MorphoError, first_fault
+from morpho.files import write_whole
+from morpho.life.agents import Player
+from morpho.life.environment import LifeSettings
+from morpho.life.game import MAX_SIDE, Board, Game
+from morpho.life.patterns import as_plaintext, parse_pattern
+from morpho.life.sarsa import Layers
+from morpho.section import Section
+
+MAX_MEGABYTES = 100
+_MOST_CELL_STEPS = 10**10
+_MARGIN = 8  # round a pattern, when no size is given
+
+
+class _GameFile(Section):
+    format: Literal["morpho-life-game"]
+    version: Literal[1]
+    start: list[str]
+    flips: list[list[tuple[int, int]]]  # for each generation
+
+
+class _AgentFile(Section):
+    format: Literal["morpho-life-agent"]
+    version: Literal[1]
+    settings: LifeSettings
+    seed: int
+    layers: list[tuple[list[list[float]], list[float]]]
+
+
+def save_game(game: Game, path: Path) -> None:
+    flips = [game.flips_at(generation) for generation in range(game.last_generation + 1)]
+    start = as_plaintext(game.board_at(0, with_flips=False))
+    write_whole(
+        path,
+        _GameFile(format="morpho-life-game", version=1, start=start, flips=flips).model_dump_json().encode(),
+    )
+
+
+def load_game(path: Path, size: int | None = None) -> Game:
+    """A saved game, at its start; or a pattern, in the middle of a board."""
+    with _reading(Path(path)) as text:
+        if not text.lstrip().startswith("{"):
+            return Game(_centred(parse_pattern(text), size))
+        file = _GameFile.model_validate_json(text)
+        game = Game(parse_pattern("\n".join(file.start)))
+        if len(file.flips) * game.board.size > _MOST_CELL_STEPS:
+            raise ValueError(
+                f"it has over {_MOST_CELL_STEPS:.0e} cells in all its generations; give a shorter game"
+            )
+        for generation, flips in enumerate(file.flips):
+            game.advance(generation - game.generation)
+            for row, column in flips:
+                if not (0 <= row < game.shape[0] and 0 <= column < game.shape[1]):
+                    raise ValueError(f"generation {generation} flips a cell off the board; restore the file")
+                game.flip(row, column)
+    game.rewind(game.generation)
+    return game
+
+
+def save_agent(player: Player, path: Path) -> None:
+    layers: Any = [(weights.tolist(), biases.tolist()) for weights, biases in player.layers]
+    file = _AgentFile(
+        format="morpho-life-agent", version=1, settings=player.settings, seed=player.seed, layers=layers
+    )
+    write_whole(Path(path), file.model_dump_json().encode())
+
+
+def load_agent(path: Path) -> Player:
+    with _reading(Path(path)) as text:
+        file = _AgentFile.model_validate_json(text)
+        layers: Layers = [
+            (np.array(weights, np.float32), np.array(biases, np.float32)) for weights, biases in file.layers
+        ]
+        return Player(file.settings, file.seed, layers)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[str]:
+    if not path.is_file():
+        raise MorphoError(f"there is no file {path}; check the path")
+    if path.stat().st_size > MAX_MEGABYTES * 10**6:
+        raise MorphoError(f"{path} is over {MAX_MEGABYTES} MB; check the path")
+    try:
+        yield path.read_text(encoding="utf-8-sig", errors="replace")  # comments come in all encodings
+    except ValidationError as error:
+        raise MorphoError(f"{path} is damaged, or not of the kind asked for: {first_fault(error)}") from error
+    except ValueError as error:
+        raise MorphoError(f"{path}: {error}") from error
+
+
+def _centred(pattern: Board, size: int | None) -> Board:
+    side = size or min(max(pattern.shape) + 2 * _MARGIN, MAX_SIDE)
+    if side < max(pattern.shape):
+        raise ValueError(f"it needs a board of {max(pattern.shape)} or more; give a larger size")
+    return np.pad(pattern, [((side - length) // 2, (side - length + 1) // 2) for length in pattern.shape])

@@ -1,0 +1,110 @@
+"""The window. It draws only when something has happened."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from morpho.display import open_display
+from morpho.errors import MorphoError
+from morpho.life.pictures import SIDE, picture_of
+from morpho.life.session import Session
+
+_MILLISECONDS_A_GENERATION = 120
+_BAR, _BUTTON_HEIGHT = 84, 46
+_PAPER, _BUTTON, _INK, _MUTED = "#f5f6f9", "#dfe5f0", "#1c2433", "#667085"
+
+
+class Window:
+    def __init__(self, session: Session) -> None:
+        self._pygame = pygame = open_display("life", "add `--out game.gif` to write a GIF instead")
+        pygame.font.init()
+        pygame.display.set_caption("morpho life")
+        self._session, self._screen = session, pygame.display.set_mode((SIDE, SIDE + _BAR))
+        self._fonts = pygame.font.Font(None, 22), pygame.font.Font(None, 17)
+        self._tick, self._is_ticking = pygame.event.custom_type(), False
+        self._paint = 0  # what a drag turns cells into
+        self._commands: dict[str, tuple[str, Callable[[], object]]] = {
+            "space": ("Play", session.toggle),
+            "left": ("Back", session.rewind),
+            "right": ("Step", session.step),
+            "c": ("Clear", session.clear),
+            "r": ("Random", session.scatter),
+            "s": ("Save", session.save),
+            "l": ("Load", session.load),
+            "g": ("GIF", session.save_gif),
+        }
+        pygame.key.set_repeat(300, 60)
+
+    def run(self) -> None:
+        pygame = self._pygame
+        try:
+            self._draw()
+            while (event := pygame.event.wait()).type != pygame.QUIT and getattr(
+                event, "key", 0
+            ) != pygame.K_ESCAPE:
+                try:
+                    has_changed = self._handle(event)
+                except (MorphoError, OSError) as error:
+                    self._session.message, has_changed = str(error), True
+                if self._is_ticking != self._session.is_playing:
+                    self._is_ticking = self._session.is_playing
+                    pygame.time.set_timer(self._tick, _MILLISECONDS_A_GENERATION * self._is_ticking)
+                if has_changed:
+                    self._draw()
+        finally:
+            pygame.quit()
+
+    def _handle(self, event: Any) -> bool:
+        pygame, session = self._pygame, self._session
+        is_click = event.type == pygame.MOUSEBUTTONDOWN and event.button == 1
+        if event.type == self._tick and session.is_playing:
+            session.is_playing = session.step()
+            pygame.event.clear(self._tick)  # or a slow board would fall ever further behind
+        elif event.type == pygame.KEYDOWN and pygame.key.name(event.key) in self._commands:
+            self._commands[pygame.key.name(event.key)][1]()
+        elif is_click and event.pos[1] >= SIDE + _BAR - _BUTTON_HEIGHT:
+            list(self._commands.values())[event.pos[0] * len(self._commands) // SIDE][1]()
+        elif is_click or (event.type == pygame.MOUSEMOTION and event.buttons[0]):
+            self._draw_cell(event.pos[0], event.pos[1], is_click)
+        elif event.type == pygame.DROPFILE:
+            session.load(Path(event.file))
+        else:
+            return bool(event.type == pygame.WINDOWEXPOSED)
+        return True
+
+    def _draw_cell(self, x: int, y: int, is_first: bool) -> None:
+        game = self._session.game
+        row, column = (place * max(game.shape) // SIDE for place in (y, x))
+        if 0 <= row < game.shape[0] and 0 <= column < game.shape[1]:
+            is_alive = int(game.board[row, column])
+            self._paint = 1 - is_alive if is_first else self._paint
+            if is_alive != self._paint:
+                game.flip(row, column)
+
+    def _draw(self) -> None:
+        pygame, session, screen = self._pygame, self._session, self._screen
+        game, (large, small) = session.game, self._fonts
+        flips = game.flips_at(game.generation)
+        if session.agent and game.generation and not flips:
+            flips = game.flips_at(game.generation - 1)  # the move that led here
+        picture = picture_of(game.board, flips).convert("RGB")
+        size = [side * SIDE // max(picture.size) for side in picture.size]
+        screen.fill(_PAPER)
+        screen.blit(
+            pygame.transform.scale(pygame.image.frombytes(picture.tobytes(), picture.size, "RGB"), size),
+            (0, 0),
+        )
+        status = f"Generation {game.generation} of {game.last_generation}    {game.board.sum()} alive"
+        screen.blit(large.render(status, True, _INK), (8, SIDE + 5))
+        screen.blit(small.render(session.message, True, _MUTED), (8, SIDE + 23))
+        width = SIDE // len(self._commands)
+        for place, (key, (label, _)) in enumerate(self._commands.items()):
+            box = pygame.Rect(place * width, SIDE + _BAR - _BUTTON_HEIGHT, width, _BUTTON_HEIGHT).inflate(
+                -6, -6
+            )
+            pygame.draw.rect(screen, _BUTTON, box, border_radius=6)
+            name = large.render("Pause" if key == "space" and session.is_playing else label, True, _INK)
+            hint = small.render(key, True, _MUTED)
+            screen.blit(name, name.get_rect(center=(box.centerx, box.top + 14)))
+            screen.blit(hint, hint.get_rect(center=(box.centerx, box.top + 30)))
+        pygame.display.flip()
