@@ -8,7 +8,7 @@ import numpy as np
 
 from morpho.api.evolved import Evolved
 from morpho.api.settings import Settings
-from morpho.evolution.pool import Share
+from morpho.evolution.dispatch import Share
 from morpho.formats.champion import PackedArray
 from morpho.formats.plain_genome import genome_from_plain
 from morpho.genome.genome import AnyGenome

@@ -11,7 +11,7 @@ from morpho.api.evolved import Evolved
 from morpho.control.networks import Network
 from morpho.control.settings import ControlRun
 from morpho.errors import require_extra
-from morpho.evolution.pool import Share
+from morpho.evolution.dispatch import Share
 from morpho.evolution.retest import Retest
 
 if TYPE_CHECKING:

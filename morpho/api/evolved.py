@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from morpho.api.arguments import PathLike, as_path
 from morpho.api.settings import validate_settings
 from morpho.errors import MorphoError, first_fault
-from morpho.evolution.pool import Share
+from morpho.evolution.dispatch import Share
 from morpho.evolution.problem import Problem
 from morpho.evolution.retest import Retest
 from morpho.evolution.settings import SearchSettings

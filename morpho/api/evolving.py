@@ -10,11 +10,12 @@ from morpho.api.run import Run
 from morpho.api.run_files import PLOT_NAME, Snapshots, plot_lineages, write_archive
 from morpho.api.setting_up import read_config, set_up
 from morpho.api.settings import validate_settings
+from morpho.api.workers import Scheduler, start_workers
 from morpho.errors import MorphoError
+from morpho.evolution.dispatch import Dispatcher, Share
 from morpho.evolution.loop import search
 from morpho.evolution.own_problem import OwnProblem
 from morpho.evolution.plan import Plan
-from morpho.evolution.pool import Pool, Share, worker_count
 from morpho.evolution.settings import SearchSettings
 from morpho.evolution.store import Totals
 from morpho.locomotion.tasks import FitnessFunction
@@ -26,6 +27,7 @@ def evolve(
     *,
     out: PathLike | None = None,
     workers: int | None = None,
+    scheduler: Scheduler = None,
     config: PathLike | None = None,
     start: RobotSource | None = None,
     fitness: FitnessFunction | None = None,
@@ -42,7 +44,7 @@ def evolve(
     or a Gymnasium environment, and `problem` gives your own genomes.
     """
     code = problem or fitness
-    with Pool(workers_to_use(workers)) as pool:  # first, so that the workers start up meanwhile
+    with start_workers(workers, scheduler) as pool:  # first, so that the workers start up meanwhile
         chosen, founder = set_up([read_config(config), settings], start, code)
         return carry_on(create_run(chosen, out, founder), pool, watch, code, [])
 
@@ -51,6 +53,7 @@ def resume(
     folder: PathLike,
     *,
     workers: int | None = None,
+    scheduler: Scheduler = None,
     generations: int | None = None,
     fitness: FitnessFunction | None = None,
     problem: OwnProblem | None = None,
@@ -59,17 +62,19 @@ def resume(
     """Carry a run on from its last checkpoint. `generations` gives it a new, greater length."""
     length = as_whole_number("generations", generations)
     run = Run(as_path(folder))
-    with Pool(workers_to_use(workers)) as pool:
+    with start_workers(workers, scheduler) as pool:
         return carry_on(run, pool, watch, problem or fitness, [] if length is None else [length])
 
 
-def workers_to_use(wanted: int | None) -> int:
-    return worker_count(as_whole_number("workers", wanted))
-
-
-def carry_on(run: Run, workers: Pool, watch: Watcher | None, code: object, lengths: Sequence[int]) -> Run:
+def carry_on(
+    run: Run, workers: Dispatcher, watch: Watcher | None, code: object, lengths: Sequence[int]
+) -> Run:
     """Finish a run, having extended it to each of `lengths` in turn."""
-    with locked(run.folder), workers.share(run.problem_with(code), run.settings.worker_timeout) as pool:
+    versions = {name: number for name, number in library_versions(run.settings).items() if name != "python"}
+    with (
+        locked(run.folder),
+        workers.share(run.problem_with(code), run.settings.worker_timeout, versions) as pool,
+    ):
         run = Run(run.folder)  # as it is now that nothing else can change it
         settings = extended(run.settings, lengths)
         if settings != run.settings or not run.is_finished:

@@ -5,21 +5,24 @@ from pathlib import Path
 from typing import Any
 
 from morpho.api.arguments import PathLike, as_numbers, as_path
-from morpho.api.evolving import Watcher, workers_to_use
+from morpho.api.evolving import Watcher
 from morpho.api.groups import Conditions
 from morpho.api.loading import ready_made
 from morpho.api.new_run import claim_folder, locked
 from morpho.api.run import EXPERIMENT_NAME, TRIALS_NAME
 from morpho.api.trials import Trials, run_trials
+from morpho.api.workers import Scheduler, start_workers
 from morpho.errors import MorphoError, blamed_on
 from morpho.files import folder_name, proper_name, read_toml
 
 MAX_CONDITIONS = 100
 
 
-def run_experiment(file: PathLike, out: PathLike | None, workers: int | None, watch: Watcher | None) -> Path:
+def run_experiment(
+    file: PathLike, out: PathLike | None, workers: int | None, scheduler: Scheduler, watch: Watcher | None
+) -> Path:
     """Returns its folder."""
-    path, cores = as_path(file), workers_to_use(workers)
+    path = as_path(file)
     entries = read_toml(path, "experiment file")
     with blamed_on(path):
         plans = _plan_conditions(entries, path)
@@ -29,7 +32,7 @@ def run_experiment(file: PathLike, out: PathLike | None, workers: int | None, wa
     if not (home / EXPERIMENT_NAME).exists():
         with claim_folder(home, path.stem):
             conditions.save(home)
-    with locked(home):
+    with start_workers(workers, scheduler) as pool, locked(home):
         with suppress(MorphoError):  # a damaged list is written again
             begun = Conditions.read(home).folders
         if begun and not begun.keys() & plans.keys():
@@ -42,7 +45,7 @@ def run_experiment(file: PathLike, out: PathLike | None, workers: int | None, wa
             with nullcontext() if (folder / TRIALS_NAME).exists() else claim_folder(folder, folder.name):
                 trials.save(folder)
         conditions.save(home)
-        run_trials(merged, cores, watch)
+        run_trials(merged, pool, watch)
     return home
 
 

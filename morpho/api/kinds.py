@@ -8,8 +8,8 @@ from typing import Any, Self
 from morpho.api.champion import Champion
 from morpho.api.controller import Controller
 from morpho.api.evolved import Evolved
+from morpho.evolution.dispatch import Share
 from morpho.evolution.own_problem import Adapter, OwnSettings
-from morpho.evolution.pool import Share
 from morpho.evolution.retest import Retest
 from morpho.formats.champion import read_champion
 

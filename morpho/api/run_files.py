@@ -28,7 +28,8 @@ class Snapshots:
         run, settings = self._run, self._run.settings
         while (self._next_generation + 1) * settings.population <= totals.children:
             folder = run.folder / "snapshots" / f"generation-{self._next_generation:04}"
-            for parent in run.leaders(self._next_generation)[: settings.population]:
+            is_whole = len(list(folder.glob("*.pkl"))) >= settings.population
+            for parent in [] if is_whole else run.leaders(self._next_generation)[: settings.population]:
                 if not (path := folder / f"lineage-{parent.lineage:02}.pkl").exists():
                     run.revive(parent).save(path)
             self._next_generation += settings.snapshot_interval

@@ -10,7 +10,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ValidationError
 
 from morpho.api.arguments import MAX_NUMBERS, PathLike, as_path, as_whole_number
-from morpho.api.evolving import Watcher, carry_on, extended, workers_to_use
+from morpho.api.evolving import Watcher, carry_on, extended
 from morpho.api.kinds import kind_of
 from morpho.api.loading import RobotSource
 from morpho.api.new_run import claim_folder, create_run
@@ -18,9 +18,10 @@ from morpho.api.run import STORE_NAME, TRIALS_NAME, Run
 from morpho.api.run_files import plot_seeds
 from morpho.api.setting_up import read_config, set_up
 from morpho.api.settings import validate_settings
+from morpho.api.workers import Scheduler, start_workers
 from morpho.errors import MorphoError, first_fault
+from morpho.evolution.dispatch import Dispatcher
 from morpho.evolution.own_problem import OwnProblem
-from morpho.evolution.pool import Pool
 from morpho.evolution.settings import SearchSettings
 from morpho.evolution.store import Totals
 from morpho.files import write_whole
@@ -79,6 +80,7 @@ def evolve_seeds(
     *,
     out: PathLike | None = None,
     workers: int | None = None,
+    scheduler: Scheduler = None,
     config: PathLike | None = None,
     start: RobotSource | None = None,
     fitness: FitnessFunction | None = None,
@@ -87,36 +89,38 @@ def evolve_seeds(
     **settings: Any,
 ) -> list[Run]:
     """Run the same search once for each seed, in folders under `out`, and plot them together."""
-    cores = workers_to_use(workers)
     if "seed" in settings:
         raise MorphoError("give either one seed or several seeds, not both")
     trials = Trials.planned(seeds, [read_config(config), settings], start, problem or fitness)
-    with claim_folder(out, f"seeds-{trials.seeds[0]}-{trials.seeds[-1]}") as folder:
-        trials.save(folder)
-    return resume_seeds(folder, workers=cores, fitness=fitness, problem=problem, watch=watch)
+    with start_workers(workers, scheduler) as pool:
+        with claim_folder(out, f"seeds-{trials.seeds[0]}-{trials.seeds[-1]}") as folder:
+            trials.save(folder)
+        return run_trials({folder: trials}, pool, watch, problem or fitness)[folder]
 
 
 def resume_seeds(
     folder: PathLike,
     *,
     workers: int | None = None,
+    scheduler: Scheduler = None,
     generations: int | None = None,
     fitness: FitnessFunction | None = None,
     problem: OwnProblem | None = None,
     watch: Watcher | None = None,
 ) -> list[Run]:
     """`resume` for each run in a folder that `evolve_seeds` made. One that fails holds up no other."""
-    home, cores = as_path(folder), workers_to_use(workers)
+    home = as_path(folder)
     trials = Trials.read(home)
     if (length := as_whole_number("generations", generations)) is not None:
         trials = trials.model_copy(update={"extensions": [*trials.extensions, length]})
         extended(trials.settings_of(0), trials.extensions)  # refuses a bad length
         trials.save(home)
-    return run_trials({home: trials}, cores, watch, problem or fitness)[home]
+    with start_workers(workers, scheduler) as pool:
+        return run_trials({home: trials}, pool, watch, problem or fitness)[home]
 
 
 def run_trials(
-    plans: Mapping[Path, Trials], workers: int, watch: Watcher | None, code: object = None
+    plans: Mapping[Path, Trials], pool: Dispatcher, watch: Watcher | None, code: object = None
 ) -> dict[Path, list[Run]]:
     """Finish every seed of every folder. Several go at once, so no core waits while one starts or ends."""
     # Seed by seed, so that an experiment that is stopped half way can already be compared.
@@ -136,16 +140,14 @@ def run_trials(
         except MorphoError as error:
             return error
 
-    threads = ThreadPoolExecutor(min(workers, _MOST_RUNS_AT_ONCE))
+    threads = ThreadPoolExecutor(min(pool.size, _MOST_RUNS_AT_ONCE))
     try:
-        with Pool(workers) as pool:
-            futures = [threads.submit(finish, *turn) for turn in turns]
-            try:
-                for future in as_completed(futures):
-                    future.result()
-            finally:
-                threads.shutdown(wait=False, cancel_futures=True)
+        futures = [threads.submit(finish, *turn) for turn in turns]
+        for future in as_completed(futures):
+            future.result()
     finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        pool.close()  # which wakes the runs that are under way
         threads.shutdown()
 
     results = [future.result() for future in futures]

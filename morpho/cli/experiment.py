@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from morpho.cli.options import PATH, workers_option
+from morpho.cli.options import PATH, scheduler_option, workers_option
 
 
 @click.command()
@@ -13,7 +13,8 @@ from morpho.cli.options import PATH, workers_option
     "--out", type=PATH, metavar="DIR", help="The experiment's folder.  [default: runs/ and the file's name]"
 )
 @workers_option
-def experiment(file: Path, out: Path | None, workers: int | None) -> None:
+@scheduler_option
+def experiment(file: Path, out: Path | None, workers: int | None, scheduler: str | None) -> None:
     """Run every condition and seed in a TOML file, and compare them in a report.
 
     Run it again to carry on: it skips what is done. The examples/ folder has files to start from.
@@ -23,7 +24,7 @@ def experiment(file: Path, out: Path | None, workers: int | None) -> None:
 
     try:
         with progress_bar(lambda run: f"{run.folder.parent.name}, seed {run.settings.seed}") as watch:
-            outcome = experiment(file, out=out, workers=workers, watch=watch)
+            outcome = experiment(file, out=out, workers=workers, scheduler=scheduler, watch=watch)
     except KeyboardInterrupt:
         click.echo("Stopped. Run the same command again to carry on.", err=True)
         raise

@@ -87,6 +87,9 @@ set_option = click.option(
     help="Change any setting; `morpho settings` lists them. May be repeated.",
 )
 workers_option = click.option("--workers", type=int, help="Worker processes.  [default: one for each core]")
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 
 
@@ -133,6 +136,7 @@ def search_options(command: Callable[..., None]) -> Callable[..., None]:
             "--out", type=PATH, metavar="DIR", help="A new folder for the run.  [default: one under runs/]"
         ),
         workers_option,
+        scheduler_option,
         json_option,
     ]
     return _with_all(options, command)

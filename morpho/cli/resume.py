@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from morpho.cli.options import PATH, json_option, workers_option
+from morpho.cli.options import PATH, json_option, scheduler_option, workers_option
 from morpho.cli.summary import print_run, print_seeds, watching
 
 
@@ -12,8 +12,11 @@ from morpho.cli.summary import print_run, print_seeds, watching
 @click.argument("folder", metavar="RUN", type=PATH)
 @click.option("--generations", type=int, help="Extend the run to this length.")
 @workers_option
+@scheduler_option
 @json_option
-def resume(folder: Path, generations: int | None, workers: int | None, as_json: bool) -> None:
+def resume(
+    folder: Path, generations: int | None, workers: int | None, scheduler: str | None, as_json: bool
+) -> None:
     """Carry on a stopped run, or extend a finished one.
 
     RUN is the folder of a run, or of a search with --seeds.
@@ -23,9 +26,13 @@ def resume(folder: Path, generations: int | None, workers: int | None, as_json: 
 
     if not (folder / TRIALS_NAME).exists():
         with watching(several_seeds=False) as watch:
-            run = evolving.resume(folder, workers=workers, generations=generations, watch=watch)
+            run = evolving.resume(
+                folder, workers=workers, scheduler=scheduler, generations=generations, watch=watch
+            )
         print_run(run, as_json)
     else:
         with watching(several_seeds=True) as watch:
-            runs = trials.resume_seeds(folder, workers=workers, generations=generations, watch=watch)
+            runs = trials.resume_seeds(
+                folder, workers=workers, scheduler=scheduler, generations=generations, watch=watch
+            )
         print_seeds(runs, as_json)

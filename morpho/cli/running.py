@@ -20,9 +20,8 @@ def run(command: click.Command) -> None:
     except MorphoError as error:
         _fail(str(error))
     except OSError as error:
-        _fail(
-            f"cannot use {error.filename or 'a file'}: {error.strerror or error}; check the path and the disk"
-        )
+        cause = f"cannot use {error.filename or 'a file'}: {error.strerror or error}"
+        _fail(f"{cause}; check the path, its permissions and the disk")
     except click.Abort:
         sys.exit(130)
 

@@ -39,6 +39,7 @@ def run_search(
     config: Path | None,
     out: Path | None,
     workers: int | None,
+    scheduler: str | None,
     assignments: dict[str, Any],
     as_json: bool,
     **flags: Any,
@@ -46,7 +47,13 @@ def run_search(
     from morpho.api.evolving import evolve
     from morpho.api.trials import evolve_seeds
 
-    options = {"out": out, "workers": workers, "config": config, "start": start} | given(assignments, **flags)
+    options = {
+        "out": out,
+        "workers": workers,
+        "scheduler": scheduler,
+        "config": config,
+        "start": start,
+    } | given(assignments, **flags)
     if seeds is None:
         with watching(several_seeds=False) as watch:
             run = evolve(watch=watch, **options)

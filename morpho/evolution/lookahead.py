@@ -6,11 +6,13 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from morpho.evolution.candidate import Candidate, Outcome, try_candidate
-from morpho.evolution.pool import Share
+from morpho.evolution.dispatch import Share
 
 # Enough that the others have work while one worker is on a slow robot. Workers take the earliest
 # candidate first, so the far end is seldom started, and costs nothing to throw away.
 _CANDIDATES_PER_WORKER = 4
+# Checking the guesses takes as long as there are guesses, so with many it waits for this share to be taken.
+_SHARE_BETWEEN_REVISIONS = 1 / 8
 
 
 class _Guess(NamedTuple):
@@ -27,11 +29,14 @@ class Lookahead:
         self._seed = seed
         self._guesses: deque[_Guess] = deque()
         self._waste: deque[int] = deque()  # filled from the pool's threads
+        self._is_stale, self._revised_at = False, 0
 
     def take(self, serial: int) -> tuple[Candidate, Outcome]:
         """Wait for the candidate numbered `serial`, which must follow the last one taken."""
-        if self._guesses and self._guesses[0].candidate != self._ask(serial):
-            self.revise()
+        is_due = self._is_stale and serial >= self._revised_at + _SHARE_BETWEEN_REVISIONS * len(self._guesses)
+        if is_due or (self._guesses and self._guesses[0].candidate != self._ask(serial)):
+            self._is_stale, self._revised_at = False, serial
+            self._revise()
         for ahead in range(serial + len(self._guesses), serial + _CANDIDATES_PER_WORKER * self._pool.size):
             candidate = self._ask(ahead)
             if candidate is None:
@@ -40,8 +45,11 @@ class Lookahead:
         candidate, future = self._guesses.popleft()
         return candidate, future.result()
 
-    def revise(self) -> None:
-        """Replace the guesses that the algorithm's latest change has made wrong."""
+    def doubt(self) -> None:
+        """The algorithm has changed, so some guesses may be wrong."""
+        self._is_stale = True
+
+    def _revise(self) -> None:
         guesses, self._guesses = self._guesses, deque()
         while guesses and (candidate := self._ask(guesses[0].candidate.serial)):
             guess = guesses.popleft()

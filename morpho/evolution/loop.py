@@ -8,9 +8,9 @@ from typing import Any
 from morpho.errors import MorphoError
 from morpho.evolution.algorithms import ALGORITHMS
 from morpho.evolution.candidate import Candidate, Individual, Outcome
+from morpho.evolution.dispatch import Share
 from morpho.evolution.lookahead import Lookahead
 from morpho.evolution.plan import Plan
-from morpho.evolution.pool import Share
 from morpho.evolution.problem import Problem
 from morpho.evolution.store import Child, Fate, Store, Totals
 
@@ -56,7 +56,7 @@ def search(problem: Problem[Any], plan: Plan, store: Store, pool: Share) -> Iter
                 )
             kept = algorithm.tell(candidate, outcome)
             if kept:
-                lookahead.revise()
+                lookahead.doubt()
             children.append(_as_row(problem, plan, candidate, outcome, kept))
             _count(children[-1], totals)
             totals.is_solved = algorithm.is_solved

@@ -6,7 +6,9 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from typing import Any
+
+# For each job, the pickle of its result and of any exception; and the seconds that they all took.
+Replies = tuple[list[bytes], float]
 
 _NOTHING = pickle.dumps(None)
 
@@ -35,15 +37,15 @@ class Worker:
         self._shared: bytes | None = None
         self.busy_since: float | None = None
 
-    def call(self, request: bytes, shared: bytes = _NOTHING) -> tuple[Any, Exception | None]:
-        """The job's result, or the exception that it raised. `shared` is sent only when it changes."""
+    def call(self, requests: list[bytes], shared: bytes = _NOTHING) -> Replies:
+        """`shared` is sent only when it changes."""
         assert self._process.stdin and self._process.stdout
         self.busy_since = time.monotonic()
         try:
-            self._process.stdin.write(pickle.dumps((None if shared is self._shared else shared, request)))
+            self._process.stdin.write(pickle.dumps((None if shared == self._shared else shared, requests)))
             self._process.stdin.flush()
             self._shared = shared
-            reply: tuple[Any, Exception | None] = pickle.load(self._process.stdout)
+            reply: Replies = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             raise WorkerLost from error
         finally:

@@ -22,9 +22,11 @@ def serve(parent: int) -> None:
     shared = b""
     try:
         while True:
-            changed, request = pickle.load(requests)
+            changed, batch = pickle.load(requests)
             shared = changed or shared
-            replies.write(_reply(shared, request))
+            began = time.perf_counter()
+            answers = [_reply(shared, request) for request in batch]
+            pickle.dump((answers, time.perf_counter() - began), replies)
             replies.flush()
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         os._exit(0)  # the parent is gone

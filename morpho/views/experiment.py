@@ -8,6 +8,7 @@ from morpho.api.evolving import Watcher
 from morpho.api.experiment import run_experiment
 from morpho.api.groups import find_groups
 from morpho.api.run import Run
+from morpho.api.workers import Scheduler
 
 
 @dataclass(frozen=True)
@@ -19,10 +20,15 @@ class Experiment:
 
 
 def experiment(
-    file: PathLike, *, out: PathLike | None = None, workers: int | None = None, watch: Watcher | None = None
+    file: PathLike,
+    *,
+    out: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: Scheduler = None,
+    watch: Watcher | None = None,
 ) -> Experiment:
     """Run what is still to do of an experiment, and report it. `out` defaults to `runs/` and its name."""
-    folder = run_experiment(file, out, workers, watch)
+    folder = run_experiment(file, out, workers, scheduler, watch)
     from morpho.api.comparison import (
         by_task,
         conclusions,

@@ -36,7 +36,8 @@ def show_in_window(stages: Iterable[Stage]) -> None:
 
 def _survives(window: Worker, function: Callable[..., bool], *arguments: object) -> bool:
     with suppress(WorkerLost):
-        is_open, error = window.call(pickle.dumps((function, arguments)))
+        [reply], _ = window.call([pickle.dumps((function, arguments))])
+        is_open, error = pickle.loads(reply)
         if error:
             raise error
         return bool(is_open)

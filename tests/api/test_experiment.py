@@ -14,7 +14,7 @@ STUDY = f'seeds = "2-3"\n{SHARED}[conditions.plain]\n[conditions."weak / ../moto
 
 def run(tmp_path, text, watch=None):
     (tmp_path / "study.toml").write_bytes(text.encode())
-    return run_experiment(tmp_path / "study.toml", tmp_path / "out", 2, watch)
+    return run_experiment(tmp_path / "study.toml", tmp_path / "out", 2, None, watch)
 
 
 def interrupt(run, totals):
@@ -67,7 +67,7 @@ def test_each_example_gets_under_way(example, tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run_experiment(example, tmp_path, 1, stop)
+        run_experiment(example, tmp_path, 1, None, stop)
 
 
 def test_the_command_ends_in_a_report(tmp_path):

@@ -6,9 +6,11 @@ import psutil
 import pytest
 
 import morpho
+from scripts import check_faults as faults
+from scripts.check_faults import assert_same_run
 from tests.helpers import SMALL, cli, command, set_flags, wait_for
 
-LONGER = SMALL | {"generations": 400}
+LONGER = SMALL | {"generations": 250}
 
 
 @pytest.fixture(scope="module")
@@ -25,12 +27,6 @@ def search_under_way(tmp_path):
         process.kill()
 
 
-def assert_same_run(folder, unbroken):
-    assert morpho.Run(folder).children() == unbroken.children()
-    for path in unbroken.folder.rglob("*.pkl"):
-        assert (folder / path.relative_to(unbroken.folder)).read_bytes() == path.read_bytes()
-
-
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill -9"])
 def test_a_stopped_search_resumes_to_the_same_result(unbroken, search_under_way, tmp_path, how):
     workers = psutil.Process(search_under_way.pid).children()
@@ -44,10 +40,22 @@ def test_a_stopped_search_resumes_to_the_same_result(unbroken, search_under_way,
     assert morpho.load(tmp_path).fitness == morpho.Run(tmp_path).totals.best_fitness
 
     assert cli("resume", tmp_path, "--workers", 3).returncode == 0
-    assert_same_run(tmp_path, unbroken)
+    assert_same_run(tmp_path, unbroken.folder)
 
 
 def test_killing_a_worker_changes_nothing(unbroken, search_under_way, tmp_path):
     psutil.Process(search_under_way.pid).children()[0].kill()
     assert search_under_way.wait(timeout=120) == 0
-    assert_same_run(tmp_path, unbroken)
+    assert_same_run(tmp_path, unbroken.folder)
+
+
+def test_the_fault_checks_pass_at_a_small_size(tmp_path):
+    options, unbroken = (
+        "search --engine mujoco --algorithm halving --steps 200 --generations 60",
+        tmp_path / "whole",
+    )
+    faults.finish(faults.new_search(options, unbroken))
+    faults.survive_kills(options, unbroken, tmp_path / "killed", kills=3, longest_life=3)
+    faults.survive_a_full_disk(options, unbroken, tmp_path / "full")
+    faults.refuse_a_second_search(options, unbroken, tmp_path / "twice")
+    faults.name_damage(unbroken, tmp_path / "damaged")

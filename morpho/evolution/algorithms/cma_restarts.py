@@ -46,7 +46,7 @@ class CmaRestarts(Algorithm):
         self._costs: list[float] = []  # of every candidate after the first
         self._first = 1  # the serial at which the batch begins
         self._lineage, self._next_start, self._episodes = 0, 0, len(self.starts)
-        self._least, self._most = math.inf, -math.inf  # of the costs
+        self._least, self._most = math.inf, max(self._goal, -_WORST)  # of the costs
         self._champion, self._champion_cost = 0, math.inf
         self._on_trial = 0
         self._batch: _Batch = []
@@ -98,7 +98,10 @@ class CmaRestarts(Algorithm):
         self._costs.append(latest)
         serial = len(self._costs)
         is_record = latest < self._least
-        self._least, self._most = min(self._least, latest), max(self._most, latest)
+        self._least, self._most = (
+            min(self._least, latest),
+            max(self._most, latest if latest < _WORST else -math.inf),
+        )
         if is_record and self._champion_cost == math.inf:
             self._champion = serial
         is_kept = is_record or serial == self._on_trial
@@ -150,14 +153,23 @@ class CmaRestarts(Algorithm):
         starts = range(self._next_start, self._next_start + self._episodes)
         self._next_start = starts.stop
         costs = yield [(vector, starts) for vector in vectors]
-        if min(costs) <= self._goal:
-            yield from self._try(vectors[-1 if costs[-1] <= self._goal else costs.index(min(costs))])
-            if costs[-1] <= self._goal:  # and yet it failed its trial, so the scores are too noisy
+        if min(costs) <= (bar := self._bar):
+            last_passes = costs[-1] <= bar
+            validated = yield from self._try(vectors[-1 if last_passes else costs.index(min(costs))])
+            if last_passes and validated > self._goal:  # so the scores are too noisy to go by
                 self._episodes = min(self._episodes + 1, len(self.starts) + _MOST_EXTRA_EPISODES)
         return costs
 
+    @property
+    def _bar(self) -> float:
+        """The mean that would just pass the longest trial."""
+        if self._goal == -math.inf:
+            return self._goal
+        longest = sum(_HEATS_BY_ROUND) * _EPISODES_IN_A_HEAT
+        return self._goal - (self._most - self._goal) * _IMAGINED_FAILURES / longest
+
     def _try(self, vector: Any) -> _Part:
-        """Validate it on more and more starts, until it has plainly met the goal or missed it."""
+        """Validate it on more and more starts, until it has plainly passed or failed. Returns its mean."""
         self._on_trial, heats = self._first, list[float]()
         for more in _HEATS_BY_ROUND:
             first = VALIDATION_STARTS + self._next_start
@@ -170,9 +182,10 @@ class CmaRestarts(Algorithm):
             error = stdev(heats) * math.sqrt(1 / len(heats) + _EPISODES_IN_A_HEAT / 100)
             self.is_solved = len(heats) > 4 and max(cautious, mean + _STANDARD_ERRORS * error) <= self._goal
             could_lead = mean < self._champion_cost and len(heats) < _HEATS_TO_LEAD
-            if self.is_solved or (mean > self._goal and not could_lead):
+            if self.is_solved or (mean > self._bar and not could_lead):
                 break
         if self.is_solved or cautious < self._champion_cost:
             self._champion, self._champion_cost = self._on_trial, cautious
         while self.is_solved:
             yield []
+        return mean

@@ -1,0 +1,61 @@
+"""The most evaluations a second that a search can hand out and record, when they cost nothing.
+
+Genomes are real robots, and 3% of children win, as in a hill climb. Over Dask, the scheduler and the workers
+share this machine's cores with the coordinator, so a real cluster has more room than this.
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+from distributed import Client, LocalCluster
+
+import morpho
+from morpho.api.workers import start_workers
+from morpho.evolution.loop import search
+from morpho.evolution.plan import Plan
+from morpho.evolution.problem import Score
+from morpho.evolution.store import Store
+from morpho.locomotion.problem import Locomotion
+
+POPULATION, SECONDS = 2000, 12
+
+
+class Free(Locomotion):
+    def create(self, rng):
+        self.genome = getattr(self, "genome", None) or super().create(rng)
+        return self.genome
+
+    def vary(self, genome, rng, progress):
+        self.wins = rng.random() < 0.03
+        return genome, "weights"
+
+    def evaluate(self, genome, starts, fitness_to_beat):
+        return Score(0.0 if fitness_to_beat is None else fitness_to_beat - self.wins, 2000)
+
+
+def ceiling(**workers: object) -> float:
+    settings = morpho.Settings(seed=1, population=POPULATION, generations=10**6)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        start_workers(**workers) as pool,
+        pool.share(Free(settings), 60) as share,
+    ):
+        store, marks = Store.create(Path(folder, "run.sqlite"), {}, {}), []
+        for totals in search(Free(settings), Plan(settings, 2000), store, share):
+            if totals.children > 2 * POPULATION:  # past the start, where every robot is kept
+                marks.append((time.perf_counter(), totals.children))
+                if marks[-1][0] > marks[0][0] + SECONDS:
+                    break
+    return (marks[-1][1] - marks[0][1]) / (marks[-1][0] - marks[0][0])
+
+
+if __name__ == "__main__":
+    print(f"Locally: {ceiling(workers=2):.0f} a second")
+    with (
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        print(f"Over Dask: {ceiling(workers=None, scheduler=client):.0f} a second")
