@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from morpho.errors import MorphoError, require_extra
+from morpho.silence import silenced
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
@@ -14,7 +15,7 @@ def open_display(extra: str, alternative: str) -> Any:
     require_extra("pygame", extra)
     import pygame
 
-    with suppress(pygame.error):
+    with suppress(pygame.error), silenced():
         pygame.display.init()
         if os.environ.get("SDL_VIDEODRIVER") or pygame.display.get_driver() not in ("offscreen", "dummy"):
             return pygame

@@ -1,12 +1,19 @@
 import re
-import subprocess
-import sys
+import shlex
+import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import morpho
+from morpho.api.setting_up import set_up
+from morpho.cli import morpho as program
+from morpho.life.compare import compare
+from morpho.life.sarsa import Training, train
+from tests.formats.pyrosim_files import write
 
+ROOT = Path.cwd()
 PAGES = [Path("README.md"), Path("bodies/README.md"), *sorted(Path("docs").glob("*.md"))]
 
 
@@ -16,14 +23,63 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/tasks.md", "docs/robots.md"])
-def test_python_examples_run(page, tmp_path):
-    [example] = re.findall(r"```python\n(.*?)```", Path(page).read_text(encoding="utf-8"), re.DOTALL)
-    quick = example.replace("morpho.evolve(", "morpho.evolve(steps=40, population=2, ")
-    assert subprocess.run([sys.executable, "-c", quick], cwd=tmp_path, capture_output=True, check=True).stdout
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("path", sorted(Path("bodies").glob("*.pkl")), ids=str)
+def commands(page):
+    lines = (line for block in blocks(page, "sh") for line in block.splitlines())
+    named = (re.sub(r"^python (-m morpho\.|scripts/run\.py )", "morpho ", line) for line in lines)
+    return [shlex.split(line, comments=True)[1:] for line in named if line.startswith("morpho ")]
+
+
+@pytest.fixture
+def small_world(small_run, tmp_path, monkeypatch):
+    """A folder with the files that the docs assume, in which every search is tiny and no window opens."""
+    for folder in ("examples", "bodies"):
+        shutil.copytree(folder, tmp_path / folder)
+    (tmp_path / "robot.toml").write_text("\n".join(blocks(Path("docs/robots.md"), "toml")))
+    (tmp_path / "my.toml").write_text("gravity = 5")
+    for names in (("body.urdf", "brain.nndf"), ("body0.urdf", "brain0.nndf")):
+        write(tmp_path, names=names)
+    write(tmp_path / "mybots")
+    monkeypatch.chdir(tmp_path)
+
+    def shrunk(given, start, code=None):
+        settings, founder = set_up(given, start, code)
+        tiny = {"budget": None, "population": 4, "generations": 20, "steps": 8, "retests": 1, "episodes": 1}
+        return settings.model_copy(update={name: tiny[name] for name in settings.plain(*tiny)}), founder
+
+    monkeypatch.setattr("morpho.api.evolving.set_up", shrunk)
+    monkeypatch.setattr("morpho.api.trials.set_up", shrunk)
+    monkeypatch.setattr("morpho.api.trials.islice", lambda seeds, most: list(seeds)[:1])
+    monkeypatch.setattr("morpho.views.replay.show_in_window", list)
+    monkeypatch.setattr("morpho.life.window.Window", Mock())
+    monkeypatch.setattr("morpho.life.agents.train", lambda *parts: train(*parts[:2], Training(99), 0))
+    monkeypatch.setattr("morpho.life.compare.compare", lambda player, *rest: compare(player, 2))
+    # The report's own tests cover these, and they are most of its time.
+    monkeypatch.setattr("vl_convert.javascript_bundle", str)
+    monkeypatch.setattr("morpho.views.report.page.as_png", lambda *figure: b"")
+    return lambda name: Path(name).exists() or shutil.copytree(small_run, name)
+
+
+@pytest.mark.filterwarnings("ignore::morpho.MorphoNote")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if commands(page) or blocks(page, "python")], ids=str
+)
+def test_commands_and_examples_run(page, small_world):
+    for arguments in commands(ROOT / page):
+        inputs = arguments[1 : arguments.index("--out") if "--out" in arguments else None]
+        for name in filter(re.compile(r"runs/[\w-]+$").match, inputs):
+            small_world(name)
+        program.main(arguments, standalone_mode=False)
+    for example in blocks(ROOT / page, "python"):
+        exec(example, {"morpho": morpho})
+
+
+@pytest.mark.parametrize(
+    "path", [Path(f"bodies/{name}.pkl") for name in ("walker", "wobbler", "runner")], ids=str
+)
 def test_ready_made_robots_are_as_listed(path):
     champion = morpho.load(path)
     result = champion.problem.judge(champion.trajectory, champion.robot)

@@ -1,6 +1,7 @@
 """Starting, resuming and extending searches."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from morpho.api.arguments import PathLike, as_path, as_whole_number
@@ -103,8 +104,11 @@ def _finish(run: Run, pool: Share) -> None:
         if not (run.folder / PLOT_NAME).exists():
             plot_lineages(run)
         return
-    plot_lineages(run)
-    champion.crowned(pool).save(run.champion)
+    with ThreadPoolExecutor(1) as background:
+        plot = background.submit(plot_lineages, run)
+        crowned = champion.crowned(pool)
+    plot.result()
+    crowned.save(run.champion)
 
 
 def extended(settings: SearchSettings, lengths: Sequence[int]) -> SearchSettings:

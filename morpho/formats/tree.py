@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-import networkx as nx
-
 from morpho.genome.settings import LINK_LIMIT
 
 
@@ -14,6 +12,8 @@ def check_link_count(count: int) -> None:
 
 def parents_first(parents: Mapping[str, str | None]) -> list[str]:
     """As near to the order given as can be. Raises ValueError unless the links form one tree."""
+    import networkx as nx
+
     tree = nx.DiGraph()
     tree.add_nodes_from(parents)
     tree.add_edges_from((parent, link) for link, parent in parents.items() if parent is not None)

@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Literal
-
-import networkx as nx
+from typing import Any, Literal
 
 Vector = tuple[float, float, float]
 Axis = Literal["x", "y", "z"]
@@ -51,8 +49,10 @@ class Link:
 Body = tuple[Link, ...]
 
 
-def as_tree(body: Body) -> nx.DiGraph:
+def as_tree(body: Body) -> Any:
     """Link indices as nodes, with an edge from parent to child that carries the parent's `face`."""
+    import networkx as nx  # slow to load, so everything here loads it only when a body grows
+
     tree = nx.DiGraph()
     tree.add_nodes_from(range(len(body)))
     for index, link in enumerate(body):

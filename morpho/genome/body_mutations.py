@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-import networkx as nx
 from numpy.random import Generator
 
 from morpho.genome.body import (
@@ -87,6 +86,8 @@ def turn_axis(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genom
 
 def mirror_limb(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
     """Copy a limb to the opposite face of its parent, to move with the original or against it."""
+    import networkx as nx
+
     body, brain, free = genome.body, genome.brain, open_faces(genome.body)
     places = {index: link.attachment for index, link in enumerate(body) if link.attachment}
     limbs = [index for index, place in places.items() if (place.parent, OPPOSITE[place.face]) in free]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import networkx as nx
 from numpy.random import Generator
 
 from morpho.errors import MorphoError
@@ -38,6 +37,8 @@ def random_stiffness(settings: BodySettings, rng: Generator) -> float:
 
 def open_faces(body: Body, max_depth: int | None = None) -> list[tuple[int, Face]]:
     """Each (link, face) that may take a child: unused, not -z, and not back along the link's branch."""
+    import networkx as nx
+
     tree = as_tree(body)
     deepest_parent = None if max_depth is None else max_depth - 1
     faces: list[tuple[int, Face]] = []
@@ -71,6 +72,8 @@ def _draw_link(attachment: Attachment | None, settings: BodySettings, rng: Gener
 
 
 def _grow(size: int, settings: BodySettings, rng: Generator) -> Body | None:
+    import networkx as nx
+
     body: Body = (_draw_link(None, settings, rng),)
     while len(body) < size:
         link = _fitting_link(body, settings, rng)

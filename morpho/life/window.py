@@ -9,7 +9,7 @@ from morpho.errors import MorphoError
 from morpho.life.pictures import SIDE, picture_of
 from morpho.life.session import Session
 
-_MILLISECONDS_A_GENERATION = 120
+_MILLISECONDS_A_GENERATION, _MILLISECONDS_ASLEEP = 120, 25
 _BAR, _BUTTON_HEIGHT = 84, 46
 _PAPER, _BUTTON, _INK, _MUTED = "#f5f6f9", "#dfe5f0", "#1c2433", "#667085"
 
@@ -39,7 +39,7 @@ class Window:
         pygame = self._pygame
         try:
             self._draw()
-            while (event := pygame.event.wait()).type != pygame.QUIT and getattr(
+            while (event := self._next_event()).type != pygame.QUIT and getattr(
                 event, "key", 0
             ) != pygame.K_ESCAPE:
                 try:
@@ -53,6 +53,12 @@ class Window:
                     self._draw()
         finally:
             pygame.quit()
+
+    def _next_event(self) -> Any:
+        # pygame's own wait wakes a thousand times a second, which costs 1% of a core.
+        while not (self._is_ticking or self._pygame.event.peek()):
+            self._pygame.time.wait(_MILLISECONDS_ASLEEP)
+        return self._pygame.event.wait()
 
     def _handle(self, event: Any) -> bool:
         pygame, session = self._pygame, self._session

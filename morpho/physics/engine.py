@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from numpy.typing import NDArray
 
 from morpho.errors import MorphoError, require_extra
 from morpho.genome.robot import UPRIGHT, Robot
 from morpho.physics.blocks import Blocks
-from morpho.physics.neurons import Network
 from morpho.physics.world import NO_NUDGE, Nudge, World
+
+if TYPE_CHECKING:
+    from morpho.physics.neurons import Network
 
 Channel = Literal["centre", "touch", "shape", "work"]
 
@@ -24,7 +26,7 @@ _MODULES = {
 class Episode(Protocol):
     """One robot, alone in its world."""
 
-    network: Network
+    network: "Network"
     blocks: Blocks | None  # any that must be kept round the robot
 
     def advance(self, steps: int) -> None:

@@ -1,33 +1,8 @@
-"""PyBullet, without the banners that it prints from C."""
+"""PyBullet, without the banner that it prints from C."""
 
-import ctypes
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from morpho.silence import silenced
 
-__all__ = ["pybullet", "silenced"]
-
-
-@contextmanager
-def silenced() -> Iterator[None]:
-    """Discard whatever is written to the process's standard output and error."""
-    sys.stdout.flush()
-    sys.stderr.flush()
-    originals = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            for descriptor in originals:
-                os.dup2(nowhere.fileno(), descriptor)
-        yield
-    finally:
-        if os.name == "posix":
-            ctypes.CDLL(None).fflush(None)  # or C would print its buffer later
-        for descriptor, original in originals.items():
-            os.dup2(original, descriptor)
-            os.close(original)
-
+__all__ = ["pybullet"]
 
 with silenced():
     import pybullet

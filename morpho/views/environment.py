@@ -7,6 +7,7 @@ from PIL import Image
 from morpho.api.controller import Controller
 from morpho.display import open_display
 from morpho.errors import MorphoError
+from morpho.silence import silenced
 
 
 def episode_pictures(controller: Controller, per_second: float) -> Iterator[Image.Image]:
@@ -16,7 +17,9 @@ def episode_pictures(controller: Controller, per_second: float) -> Iterator[Imag
     for count, env in enumerate(controller.problem.watch(controller.genome, 0, "rgb_array")):
         while shown <= count * per_second / env.metadata.get("render_fps", 30):
             shown += 1
-            yield Image.fromarray(env.render()).convert("RGB")
+            with silenced():  # SDL complains of each kind of screen that it does not find
+                pixels = env.render()
+            yield Image.fromarray(pixels).convert("RGB")
 
 
 def show_episode(controller: Controller) -> None:

@@ -1,18 +1,22 @@
 """A stage as a series of pictures, with the shadows and labels that PyBullet's own drawing lacks."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from morpho.charts import INK
+from morpho.evolution.pool import Pool, worker_count
 from morpho.views.camera import TOWARD_LIGHT, Camera, studio
 from morpho.views.scene import SKY_COLOUR, Scene
 from morpho.views.stage import Array, Stage
 from morpho.views.video import FRAMES_PER_SECOND
 
 SIZE = (640, 368)
+_FRAMES_IN_A_REEL, _FEWEST_REELS_FOR_WORKERS, _SECONDS_FOR_A_REEL = 22, 4, 60
 _FIELD_OF_VIEW = 50
 _SHADOW_BRIGHTNESS = 0.72
 _SHADOW_MAP_SIDE = 1024
@@ -20,15 +24,35 @@ _SKY = np.multiply(SKY_COLOUR, 255).astype(np.uint8)
 
 
 def film(stages: Iterable[Stage]) -> Iterator[Image.Image]:
+    """A long one is drawn on every core."""
+    for stage in stages:
+        frames = range(int(stage.seconds * FRAMES_PER_SECOND) + 1)
+        reels = [frames[first : first + _FRAMES_IN_A_REEL] for first in frames[::_FRAMES_IN_A_REEL]]
+        if len(reels) < _FEWEST_REELS_FOR_WORKERS:
+            yield from _draw_reel(stage, frames)
+            continue
+        with (
+            Pool(min(worker_count(None), len(reels)), _SECONDS_FOR_A_REEL) as pool,
+            pool.share(stage) as workers,
+        ):
+            drawing = deque[Future[list[Image.Image]]]()
+            for reel in reels:
+                drawing.append(workers.submit(_draw_reel, reel))
+                if len(drawing) > 2 * pool.size:  # any more would only fill the memory
+                    yield from drawing.popleft().result()
+            while drawing:
+                yield from drawing.popleft().result()
+
+
+def _draw_reel(stage: Stage, frames: range) -> list[Image.Image]:
     with studio() as client:
-        for stage in stages:
-            yield from _shoot(client, stage)
+        return list(_shoot(client, stage, frames))
 
 
-def _shoot(client: int, stage: Stage) -> Iterator[Image.Image]:
+def _shoot(client: int, stage: Stage, frames: range) -> Iterator[Image.Image]:
     scene, font = Scene(client, stage), ImageFont.load_default(13)
     is_race = len(stage.lanes) > 1
-    for count in range(int(stage.seconds * FRAMES_PER_SECOND) + 1):
+    for count in frames:
         seconds = count / FRAMES_PER_SECOND
         scene.show(seconds)
         distance = (1.7 if is_race else 2.6) * stage.radius(seconds)

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from morpho.errors import MorphoError
 from morpho.evolution.worker import Worker, WorkerLost
 from morpho.physics.quiet import pybullet as pb
-from morpho.physics.quiet import silenced
+from morpho.silence import silenced
 from morpho.views.scene import SKY_COLOUR, Scene, add_visual, place
 from morpho.views.stage import Stage
 

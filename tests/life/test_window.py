@@ -37,7 +37,7 @@ def test_a_user_draws_steps_saves_rewinds_and_loads(tmp_path, monkeypatch):
         yield pygame.Event(pygame.QUIT)
 
     wait = pygame.event.wait
-    monkeypatch.setattr(pygame.event, "wait", user().__next__)
+    monkeypatch.setattr(window, "_next_event", user().__next__)
     window.run()
     assert [load_game(tmp_path / name).last_generation for name in ("game.json", "game-2.json")] == [1, 0]
 

@@ -87,7 +87,7 @@ def brain_figure(robot: Robot) -> Figure:
     ]
     look = {
         "color": {"condition": {"test": "datum.weight > 0", "value": ACCENT}, "value": WARM},
-        "strokeWidth": amount("size", scale={"range": [0.2, 3.5]}, legend=None),
+        "strokeWidth": amount("size", scale={"range": [0.3, 3.5], "type": "sqrt"}, legend=None),
         "tooltip": amount("weight"),
     }
     forward = [edge for edge in strongest if edge["x"] < edge["x2"]]
