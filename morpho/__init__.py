@@ -8,14 +8,13 @@ if TYPE_CHECKING:
     from morpho.api.controller import Controller
     from morpho.api.evaluation import Evaluation, evaluate
     from morpho.api.evolving import evolve, resume
-    from morpho.api.exporting import export
+    from morpho.api.exporting import export, make_env
     from morpho.api.loading import load
     from morpho.api.run import Run
     from morpho.api.settings import Settings
     from morpho.api.trials import evolve_seeds, resume_seeds
     from morpho.errors import MorphoError, MorphoNote
     from morpho.evolution.own_problem import OwnProblem
-    from morpho.gym import make_env
     from morpho.physics.trajectory import Trajectory
     from morpho.views.experiment import experiment
     from morpho.views.replay import replay
@@ -51,7 +50,7 @@ _HOMES = {
     "api.champion": ("Champion",),
     "api.evolving": ("evolve", "resume"),
     "api.evaluation": ("Evaluation", "evaluate"),
-    "api.exporting": ("export",),
+    "api.exporting": ("export", "make_env"),
     "api.loading": ("load",),
     "api.run": ("Run",),
     "api.settings": ("Settings",),
@@ -59,7 +58,6 @@ _HOMES = {
     "errors": ("MorphoError", "MorphoNote"),
     "api.controller": ("Controller",),
     "evolution.own_problem": ("OwnProblem",),
-    "gym": ("make_env",),
     "physics.trajectory": ("Trajectory",),
     "views.experiment": ("experiment",),
     "views.replay": ("replay",),

@@ -5,31 +5,23 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar
 
+import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+import morpho.registry  # noqa: F401
 from morpho.api.champion import Champion
 from morpho.api.loading import RobotSource, load_robot
-from morpho.errors import MorphoError, require_extra
+from morpho.errors import MorphoError
 from morpho.genome.robot import Neuron, Robot
 from morpho.locomotion.retest import random_nudge
 from morpho.physics.engine import Episode, check_fit, start_episode
 from morpho.physics.terrain import is_above_ground
 from morpho.physics.trajectory import Trajectory
 
-require_extra("gymnasium", "control")
-import gymnasium  # noqa: E402
-
-from morpho.registry import ROBOT_ID  # noqa: E402
-
 _LARGEST_OBSERVATION = 100.0
 
 Vector = NDArray[np.float32]
-
-
-def make_env(robot: RobotSource, **options: Any) -> gymnasium.Env[Vector, Vector]:
-    """`options` are `steps_per_action`, `render_mode`, and any settings to replace the robot's own."""
-    return gymnasium.make(ROBOT_ID, robot=robot, **options)
 
 
 class RobotEnv(gymnasium.Env[Vector, Vector]):

@@ -1,7 +1,6 @@
 """Setting up a search for controllers, from a preset, a settings file or an environment's id."""
 
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -33,19 +32,6 @@ def presets() -> dict[str, Path]:
     return {path.stem: path for path in sorted(Path(str(files("morpho.control.presets"))).glob("*.toml"))}
 
 
-def import_environment(name: str) -> str:
-    """`module:Id` imports the module that registers it. Only for what the user types, never for a file's."""
-    module, _, env = name.rpartition(":")
-    try:
-        if module:
-            import_module(module)
-    except (ImportError, TypeError) as error:
-        raise MorphoError(
-            f"cannot import {module}: {error}; install it, or add its folder to PYTHONPATH"
-        ) from error
-    return env
-
-
 def set_up_control(given: Sequence[Mapping[str, Any]], start: RobotSource | None) -> tuple[ControlRun, Any]:
     sources = [value for layer in given for name, value in layer.items() if proper_name(name) == "control"]
     layers = [
@@ -60,7 +46,10 @@ def set_up_control(given: Sequence[Mapping[str, Any]], start: RobotSource | None
     problem = Controller.problem_for(settings)
     if "algorithm" not in map(proper_name, recipe):
         suited = {"cma_spread": round(_FIRST_SPREAD / problem.layout.inputs**0.5, 3)}
-        suited |= {} if problem.goal is None else {"budget": _BUDGET_WITH_A_GOAL}
+        asked = validate_settings(ControlRun, GENERAL_METHOD, *layers)
+        # Shorter episodes may put the environment's own threshold out of reach.
+        if asked.algorithm == "cma-restarts" and problem.goal is not None and (asked.goal or not asked.steps):
+            suited["budget"] = _BUDGET_WITH_A_GOAL
         settings = validate_settings(ControlRun, GENERAL_METHOD, suited, *layers)
     settings = settings.model_copy(update={"env": problem.environment.spec.id})
     plain = founder and problem.to_plain(founder.genome)
@@ -77,5 +66,9 @@ def set_up_control(given: Sequence[Mapping[str, Any]], start: RobotSource | None
 def _recipe(source: str) -> dict[str, Any]:
     if source.lower().endswith(".toml"):
         return read_toml(as_path(source), "settings file")
+    if ":" in source:
+        raise MorphoError(
+            f"a name cannot import a module; import it yourself, and give {source.rpartition(':')[2]}"
+        )
     preset = presets().get(proper_name(source).replace("_", "-"))
     return read_toml(preset, "preset") if preset else {"env": source}

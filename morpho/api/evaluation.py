@@ -74,6 +74,7 @@ def evaluate(
     robot: RobotSource, *, fitness: FitnessFunction | None = None, **settings: Any
 ) -> Evaluation | ControlEvaluation:
     """Score a robot or a controller under its own settings, changed by any given here."""
+    robot = robot if fitness is None else load_robot(robot)
     champion = load(robot, **{**settings, **with_custom_task([settings], fitness)[-1]})
     if isinstance(champion, Controller):
         return ControlEvaluation(champion)

@@ -141,7 +141,11 @@ def _check_that_scores_repeat(run: Run, pool: Share) -> None:
         changed = [
             f"{name} {then}" for name, then in run.store.get("versions").items() if now.get(name) != then
         ]
-        changed += [f"{name} as it was" for name in run.settings.plain("fitness_name").values() if name]
+        changed += [
+            f"{name} as it was, and free of randomness"
+            for name in run.settings.plain("fitness_name").values()
+            if name
+        ]
         raise MorphoError(
             f"the best {run.kind.noun} of {run.folder} scores differently here than it did; "
             f"resume it on the kind of machine that began it{''.join(f', with {old}' for old in changed)}"

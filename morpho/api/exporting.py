@@ -8,7 +8,7 @@ from morpho.api.arguments import PathLike, as_path
 from morpho.api.champion import Champion
 from morpho.api.loading import RobotSource, load_robot
 from morpho.api.settings import Settings
-from morpho.errors import MorphoError
+from morpho.errors import MorphoError, require_extra
 from morpho.files import write_whole
 from morpho.formats.mjcf import robot_mjcf
 from morpho.formats.nndf import brain_nndf, kinds_unknown_to_pyrosim
@@ -55,6 +55,16 @@ def export(robot: RobotSource, folder: PathLike, **settings: Any) -> list[Path]:
     for path, content in contents.items():
         write_whole(path, content)
     return list(contents)
+
+
+def make_env(robot: RobotSource, **options: Any) -> Any:
+    """A Gymnasium environment. `options` are `steps_per_action`, `render_mode`, and any settings."""
+    require_extra("gymnasium", "control")
+    import gymnasium
+
+    from morpho.registry import ROBOT_ID
+
+    return gymnasium.make(ROBOT_ID, robot=robot, **options)
 
 
 def caveats(champion: Champion) -> list[str]:

@@ -33,8 +33,9 @@ def load(source: RobotSource, **settings: Any) -> Evolved:
         )
     if not settings:
         return champion
+    changed = validate_settings(model, champion.settings.plain(), {"budget": None}, settings)
     return type(champion)(
-        champion.genome, validate_settings(model, champion.settings.plain(), {"budget": None}, settings)
+        champion.genome, changed, starts=range(1) if isinstance(champion, Champion) else champion.starts
     )
 
 

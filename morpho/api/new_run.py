@@ -28,7 +28,8 @@ _LEFTOVERS = {
 def library_versions(settings: SearchSettings) -> dict[str, str]:
     plain = settings.plain()
     engine = "gymnasium" if "env" in plain else "mujoco" if plain.get("engine") == "mujoco" else "pybullet"
-    names = ("morpho", engine, "numpy", "numba", "networkx", "cmaes")
+    names: tuple[str, ...] = ("morpho", engine, "numpy", "numba", "networkx", "cmaes")
+    names += ("box2d",) * plain.get("env", "").startswith(("BipedalWalker", "LunarLander"))
     versions = {name: version(name) for name in names}
     return versions | {"python": platform.python_version()}
 

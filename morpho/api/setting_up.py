@@ -52,7 +52,8 @@ def _set_up_own(given: Layers, start: RobotSource | None, functions: OwnProblem)
         raise MorphoError("your own problem starts from what its create function gives; leave start= out")
     defaults = {"algorithm": "genetic", "population": 50, "generations": 100}
     defaults |= {"crossover": "own"} if functions.crossover else {}
-    recorded = {"fitness_name": name_of(functions.fitness), "lower_is_better": functions.lower_is_better}
+    defaults |= {"lower_is_better": functions.lower_is_better}
+    recorded = {"fitness_name": name_of(functions.fitness)}
     settings = validate_settings(OwnSettings, defaults, *given, recorded)
     problem, rng = Adapter(settings, functions), default_rng(0)
     genome, _ = problem.vary(problem.create(rng), rng, 0)

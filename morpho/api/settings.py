@@ -122,7 +122,11 @@ def with_proper_names(given: Mapping[str, Any], model: type[SearchSettings] = Se
         name = proper_name(typed)
         if name not in model.model_fields:
             close = difflib.get_close_matches(name, model.model_fields, n=1)
-            advice = f"did you mean {close[0]}?" if close else "`morpho settings` lists them all"
+            advice = (
+                f"did you mean {close[0]}?"
+                if close
+                else f"`morpho settings{' control' * ('env' in model.model_fields)}` lists them all"
+            )
             if isinstance(value, dict):
                 advice = "settings have no sections, so remove that heading"
             raise MorphoError(f"there is no setting {typed!r}; {advice}")

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from morpho.cli.options import PATH, search_options, set_option
+from morpho.cli.options import PATH, import_plugin, search_options, set_option
 from morpho.cli.search import run_search
 
 
@@ -27,7 +27,7 @@ def control(source: str, start: Path | None, **options: Any) -> None:
     presets are classic recipes: cartpole, mountain-car, mountain-car-ctrnn and bipedal-walker.
     `morpho settings PRESET` prints one to copy, and the copy's path serves here too.
     """
-    from morpho.api.control_setup import import_environment
-
-    is_file = source.lower().endswith(".toml")
-    run_search(start, control=source if is_file else import_environment(source), **options)
+    if ":" in source and not source.lower().endswith(".toml"):
+        module, _, source = source.rpartition(":")
+        import_plugin(module)
+    run_search(start, control=source, **options)

@@ -55,7 +55,7 @@ def train(seed: int | None, steps: int | None, out: Path, assignments: dict[str,
     click.echo(
         json.dumps(summary)
         if as_json
-        else f"Wrote {out}, from seed {seed}. Try it with `morpho life compare`."
+        else f"Wrote {out}, from seed {seed}. Try it with `morpho life compare {out}`."
     )
 
 

@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
+import sys
 import tomllib
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -146,3 +148,14 @@ def _with_all(options: list[Any], command: Callable[..., None]) -> Callable[...,
     for option in reversed(options):
         command = option(command)
     return command
+
+
+def import_plugin(module: str) -> None:
+    """Only for what the user types, never for what a file says."""
+    sys.path.append(str(Path.cwd()))
+    try:
+        import_module(module)
+    except (ImportError, TypeError, ValueError) as error:
+        raise MorphoError(
+            f"cannot import {module}: {error}; install it, or run this in its folder"
+        ) from error

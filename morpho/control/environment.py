@@ -2,7 +2,7 @@
 
 import difflib
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import gymnasium
@@ -30,12 +30,11 @@ def find_spec(typed: str) -> EnvSpec:
         latest = max(family, key=lambda spec: spec.version or 0)
         raise MorphoError(f"Gymnasium has no {typed}; use its current version, {latest.id}")
     close = difflib.get_close_matches(wanted, known, n=1)
-    advice = (
-        f"did you mean {known[close[0]].id}?"
-        if close
-        else "give an id such as CartPole-v1, or your own as module:Id"
+    guess = f"did you mean {known[close[0]].id}?" if close else "give an id such as CartPole-v1."
+    raise MorphoError(
+        f"there is no preset or environment {typed!r}; {guess} If it is your own, import the module that "
+        "registers it: `morpho --import MODULE ...`"
     )
-    raise MorphoError(f"there is no preset, file or Gymnasium environment {typed!r}; {advice}")
 
 
 def _names(spec: EnvSpec) -> set[str]:
@@ -52,8 +51,9 @@ class Environment:
     actions: Any
 
     @classmethod
-    def find(cls, name: str, steps: int | None) -> "Environment":
+    def find(cls, name: str, steps: int | None, options: dict[str, Any]) -> "Environment":
         spec = find_spec(name)
+        spec = replace(spec, kwargs=spec.kwargs | options)
         limit = steps or spec.max_episode_steps or _DEFAULT_STEPS
         with _make(spec, limit) as env:
             seen, actions = env.observation_space, env.action_space
@@ -102,8 +102,17 @@ def _make(spec: EnvSpec, steps: int, render_mode: str | None = None) -> gymnasiu
     try:
         with warnings.catch_warnings(action="ignore"):
             return gymnasium.make(spec, max_episode_steps=steps, disable_env_checker=True, **drawing)
-    except (gymnasium.error.Error, ImportError, TypeError) as error:
-        raise MorphoError(f"Gymnasium cannot make {spec.id}: {error}") from error
+    except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
+        versions = [
+            each
+            for each in gymnasium.registry.values()
+            if (each.namespace, each.name) == (spec.namespace, spec.name)
+        ]
+        latest = max(versions, key=lambda each: each.version or 0, default=spec).id
+        advice = "check env_options and what it needs installed" if latest == spec.id else f"use {latest}"
+        raise MorphoError(
+            f"Gymnasium cannot make {spec.id} ({str(error).partition('. ')[0]}); {advice}"
+        ) from error
 
 
 def _described(space: Any) -> str:

@@ -26,12 +26,19 @@ class Control(Problem[Network]):
 
     def __init__(self, settings: ControlRun) -> None:
         self.settings = settings
-        self.environment = environment = Environment.find(settings.env, settings.steps)
+        self.environment = environment = Environment.find(settings.env, settings.steps, settings.env_options)
         self.layout = Layout(settings, environment.inputs, environment.outputs)
         self.steps_per_episode = environment.steps
         self.goal = environment.spec.reward_threshold if settings.goal is None else settings.goal
         self.task = Measure()
-        self.task.measure, self.task.unit = f"Reward in {environment.spec.id}", "reward"
+        self.task.measure, self.task.unit = (
+            f"Reward in {environment.spec.id}" + f" {settings.env_options}" * bool(settings.env_options),
+            "reward",
+        )
+        if settings.crossover == "own":
+            raise MorphoError(
+                "a controller's crossover is none, single-point or uniform; choose one of those"
+            )
         if settings.shaping and not environment.spec.name.startswith("MountainCar"):
             raise MorphoError("shaping is for the mountain cars only; turn it off")
 

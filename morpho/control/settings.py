@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, JsonValue, field_validator
 
 from morpho.evolution.settings import SearchSettings
 from morpho.section import Chance, Section
@@ -13,6 +13,9 @@ class ControlSettings(Section):
 
     # A colon would have Gymnasium import a module, and a file must never cause that.
     env: str = Field(pattern=r"^[^:]+$", description="The Gymnasium environment's id.")
+    env_options: dict[str, JsonValue] = Field(
+        default_factory=dict, description="Arguments for it, such as `{size = 4}`."
+    )
     steps: int | None = Field(
         None,
         ge=1,

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from distributed import Client, KilledWorker
+from distributed.client import ClosedClientError
 
 from morpho.errors import MorphoError, note
 from morpho.evolution.dispatch import Dispatcher
@@ -29,7 +30,6 @@ class Cluster(Dispatcher):
         self._client = _connect(scheduler) if self._is_ours else scheduler
         if not isinstance(self._client, Client):
             raise MorphoError("scheduler must be an address such as tcp://host:8786, or a Dask Client")
-        self._in_flight: dict[int, Any] = {}
         self._task = _portable_task()
         if not self._count_threads():
             note("the scheduler has no workers yet; the search will start when one joins")
@@ -46,18 +46,13 @@ class Cluster(Dispatcher):
         )
         for _ in range(ATTEMPTS):
             try:
-                self._in_flight[slot] = future = self._client.submit(self._task, parcel, pure=False)
-                if self._closed.is_set():
-                    future.cancel()
-                refusal, replies = future.result()
+                refusal, replies = self._result_of(self._client.submit(self._task, parcel, pure=False))
             except KilledWorker:
                 continue
-            except (CancelledError, OSError, RuntimeError) as error:
+            except (CancelledError, OSError, RuntimeError, ClosedClientError) as error:
                 raise MorphoError(
                     f"lost the Dask scheduler ({error}); resume the run once it is back"
                 ) from error
-            finally:
-                self._in_flight.pop(slot, None)
             if refusal:
                 raise MorphoError(refusal)
             answer: Replies = pickle.loads(replies)
@@ -69,9 +64,12 @@ class Cluster(Dispatcher):
         if self._is_ours:
             self._client.close()
 
-    def _stop_workers(self) -> None:
-        if self._client.status == "running":
-            self._client.cancel(list(self._in_flight.values()))
+    def _result_of(self, future: Any) -> Any:
+        """A task that is submitted just as the scheduler goes would otherwise be awaited for ever."""
+        while not self._closed.is_set() and self._client.status != "closed":
+            with suppress(TimeoutError):
+                return future.result(timeout=_SECONDS_BETWEEN_COUNTS)
+        raise CancelledError("the connection is closed")
 
     def _count_threads(self) -> int:
         threads = int(sum(self._client.nthreads().values()))

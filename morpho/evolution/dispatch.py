@@ -11,6 +11,7 @@ from queue import Empty, PriorityQueue
 from typing import Any, NamedTuple, Self, TypeVar
 
 import cloudpickle
+from threadpoolctl import threadpool_limits
 
 from morpho.evolution.worker import Replies
 
@@ -50,9 +51,8 @@ class Dispatcher(ABC):
     @abstractmethod
     def run(self, slot: int, shared: bytes, requests: list[bytes]) -> Replies: ...
 
-    @abstractmethod
-    def _stop_workers(self) -> None:
-        """So that every `run` returns."""
+    def _stop_workers(self) -> None:  # noqa: B027
+        """If `run` needs that in order to return, once the dispatcher is closed."""
 
     @property
     def batch(self) -> int:
@@ -79,9 +79,12 @@ class Dispatcher(ABC):
         return job.future
 
     def __enter__(self) -> Self:
+        # The coordinator's matrices are small, and BLAS's idle threads would spin on the workers' cores.
+        self._blas_limit = threadpool_limits(1)
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._blas_limit.restore_original_limits()
         self.close()
 
     def close(self) -> None:

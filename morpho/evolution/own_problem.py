@@ -18,7 +18,7 @@ from morpho.evolution.settings import SearchSettings
 
 @dataclass(frozen=True)
 class OwnProblem:
-    """A genome is a NumPy array, or anything that JSON can hold. Draw random numbers only from `rng`."""
+    """A genome is a NumPy array, or anything that JSON can hold. `fitness` must not be random."""
 
     create: Callable[[Generator], Any]
     fitness: Callable[[Any], float]
@@ -47,7 +47,7 @@ class Adapter(Problem[Any]):
 
     @property
     def _functions(self) -> OwnProblem:
-        if self._given is None:
+        if not isinstance(self._given, OwnProblem):
             raise MorphoError("this run is of your own functions; pass them to the API again, as problem=")
         return self._given
 

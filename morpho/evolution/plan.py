@@ -40,7 +40,9 @@ class Plan:
         """Whether the candidate numbered `serial` is part of the run. The first always is."""
         if not self.has_budget:
             return serial < self._candidates
-        return not serial or steps_charged + self.settings.episodes * self.steps_per_episode <= self.budget
+        return (
+            not serial or steps_charged + self.settings.most_episodes * self.steps_per_episode <= self.budget
+        )
 
     def share_done(self, told: int, steps_charged: int) -> float:
         if not self.allows(told, steps_charged):

@@ -7,6 +7,8 @@ from pydantic import Field, model_validator
 
 from morpho.section import Section
 
+EPISODES_IN_A_HEAT, MOST_EXTRA_EPISODES = 5, 3  # of `cma-restarts`
+
 Generations = Annotated[int, Field(ge=0, le=100_000_000)]
 AlgorithmName = Literal[
     "hill-climber", "halving", "random", "afpo", "map-elites", "cma-es", "cma-restarts", "genetic"
@@ -66,6 +68,13 @@ class SearchSettings(Section):
     crossover: Literal["none", "single-point", "uniform", "own"] = Field(
         "none", description="How `genetic` mixes two parents: none, single-point or uniform."
     )
+
+    @property
+    def most_episodes(self) -> int:
+        """That any one candidate gets."""
+        if self.algorithm == "cma-restarts":
+            return max(self.episodes + MOST_EXTRA_EPISODES, EPISODES_IN_A_HEAT)
+        return self.episodes
 
     @model_validator(mode="after")
     def _check_population(self) -> Self:

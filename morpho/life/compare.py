@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import stats
+from threadpoolctl import threadpool_limits
 
 from morpho.life.agents import Agent, Player, lookahead, random_agent
 from morpho.life.environment import LifeEnv, LifeSettings
@@ -13,6 +14,7 @@ from morpho.life.environment import LifeEnv, LifeSettings
 _CELLS_AT_ONCE = 30_000
 
 
+@threadpool_limits.wrap(limits=1)  # its matrices are too small to share out
 def play_boards(agent: Agent, settings: LifeSettings, seeds: range) -> pd.DataFrame:
     """Each board's `steps`, `reward`, and whether it was `capped`."""
     results, together = {seed: [0, 0.0, False] for seed in seeds}, max(_CELLS_AT_ONCE // settings.size**2, 1)
@@ -45,6 +47,8 @@ def compare(
         for name, agent in agents.items()
     }
     rows = {name: _summary(table, tables["sarsa"]) for name, table in tables.items()}
+    if (settings or player.settings).fixed_start is not None:
+        rows = {name: row | {"p": None} for name, row in rows.items()}  # one board is no sample of boards
     untrained = rows.pop("untrained")
     return {
         "boards": boards,
@@ -81,9 +85,17 @@ def as_table(result: dict[str, Any]) -> str:
             "reached the cap": "{capped:.0%} ({capped_interval[0]:.0%} to {capped_interval[1]:.0%})".format(
                 **row
             ),
-            "sarsa's lead": "" if name == "sarsa" else "{sarsa_lead:+.0f} (p = {p:.2g})".format(**row),
+            "sarsa's lead": "" if name == "sarsa" else _lead(row),
         }
         for name, row in (rows | {"untrained": result["untrained"]}).items()
     }
     note = f"Means over {result['boards']} boards, with 95% intervals. p is from Wilcoxon's paired test."
+    if result["untrained"]["p"] is None:
+        note = (
+            f"Means over {result['boards']} games on the one fixed board, in which only random play varies."
+        )
     return f"{pd.DataFrame(cells).T.to_string(col_space=20)}\n{note}"
+
+
+def _lead(row: dict[str, Any]) -> str:
+    return f"{row['sarsa_lead']:+.0f}" + ("" if row["p"] is None else f" (p = {row['p']:.2g})")

@@ -1,6 +1,7 @@
 """Patterns in the two standard notations: run-length encoded (.rle) and plaintext (.cells)."""
 
 import re
+from itertools import dropwhile
 
 import numpy as np
 
@@ -14,18 +15,26 @@ _CONWAY = ("b3/s23", "s23/b3", "23/3", "b3s23", "life", "")
 
 def parse_pattern(text: str) -> Board:
     """Raises ValueError, naming the cause."""
-    lines = [line.rstrip() for line in text.strip().splitlines() if not line.lstrip().startswith(("#", "!"))]
-    filled = [line.strip() for line in lines if line]
-    if not filled:
+    if re.search(r"(?im)^\s*#Life 1", text):
+        raise ValueError("it is in a Life 1.0x format; save it as RLE or plaintext")
+    for rule in re.findall(r"(?m)^\s*#r\s+(\S+)", text):
+        _check_rule(rule)
+    lines = [line.rstrip() for line in text.strip().splitlines() if not line.lstrip().startswith("#")]
+    lines = list(dropwhile(lambda line: not line or line.lstrip().startswith("!"), lines))
+    if not lines:
         raise ValueError("it has no cells; give an RLE or plaintext pattern")
-    if filled[0][0] in "xX" and "=" in filled[0]:
-        ends = "!" * any(line.strip().startswith("!") for line in text.splitlines())
-        return _run_length(filled[0], "".join("".join(filled[1:]).split()) + ends)
-    return _plaintext(lines)
+    if re.match(r"\s*[xX]\s*=", lines[0]):
+        return _run_length(lines[0].strip(), "".join("".join(lines[1:]).split()))
+    return _plaintext([line for line in lines if not line.startswith("!")])
 
 
 def as_plaintext(board: Board) -> list[str]:
     return ["".join(row) for row in np.array([".", "O"])[board].tolist()]
+
+
+def _check_rule(rule: str) -> None:
+    if "".join(rule.lower().split()) not in _CONWAY:
+        raise ValueError(f"its rule is {rule[:30]}; give a pattern for Conway's, B3/S23")
 
 
 def _empty(height: int, width: int) -> Board:
@@ -49,8 +58,7 @@ def _plaintext(lines: list[str]) -> Board:
 def _run_length(header: str, body: str) -> Board:
     if not (match := _HEADER.fullmatch(header)):
         raise ValueError(f"its header is {header[:60]!r}; write it as x = 3, y = 3")
-    if "".join((match[3] or "").lower().split()) not in _CONWAY:
-        raise ValueError(f"its rule is {match[3][:30]}; give a pattern for Conway's, B3/S23")
+    _check_rule(match[3] or "")
     if "!" not in body:
         raise ValueError("it is cut short, with no ! at the end; copy the whole pattern")
     board, row, column = _empty(int(match[2]), int(match[1])), 0, 0

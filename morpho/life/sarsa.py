@@ -8,6 +8,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from morpho.errors import require_extra
 
@@ -57,6 +58,7 @@ def untrained(inputs: int, hidden: tuple[int, ...], seed: int) -> Layers:
     ]
 
 
+@threadpool_limits.wrap(limits=1)  # its matrices are too small to share out
 def train(
     make_env: Callable[[], gymnasium.Env[Any, Any]],
     features: Features,

@@ -1,24 +1,20 @@
 """The PyBullet engine."""
 
-import os
-import tempfile
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.formats.urdf import body_urdf, ground_urdf
+from morpho.formats.urdf import ground_urdf
 from morpho.genome.body import ORIGIN, Vector
 from morpho.genome.robot import UPRIGHT, Robot
-from morpho.physics.blocks import Blocks, blocks_for
+from morpho.physics.blocks import blocks_for
+from morpho.physics.bullet_world import BASE, add_blocks, add_robot, empty_world, load_urdf
 from morpho.physics.engine import Channel
 from morpho.physics.neurons import build_network, thinker
 from morpho.physics.quiet import pybullet as pb
 from morpho.physics.world import Nudge, World
 
-_BASE = -1
 _ANY_BODY, _ANY_LINK = -1, -2
 # Connecting takes a third as long as a small robot's episode, so finished episodes pass their client on.
 _idle_clients: list[int] = []
@@ -28,12 +24,12 @@ class BulletEpisode:
     def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:
         self.client = _idle_clients.pop() if _idle_clients else pb.connect(pb.DIRECT)
         self.blocks = blocks_for(robot, world, self._move_block)
-        _empty_world(self.client, world)
+        empty_world(self.client, world)
         if self.blocks:
-            self.ground, self._block_bodies = _ANY_BODY, _add_blocks(self.client, self.blocks, world)
+            self.ground, self._block_bodies = _ANY_BODY, add_blocks(self.client, self.blocks, world)
         else:
-            self.ground = _load(self.client, ground_urdf(world.ground_friction, world.stock_ground))
-        self.body = _add_robot(self.client, robot, world, nudge)
+            self.ground = load_urdf(self.client, ground_urdf(world.ground_friction, world.stock_ground))
+        self.body = add_robot(self.client, robot, world, nudge)
         self._contact_points = (
             _outer_contacts if self.blocks and world.self_collision else pb.getContactPoints
         )
@@ -43,7 +39,7 @@ class BulletEpisode:
         # PyBullet numbers links in an order of its own, and a joint by its child link.
         joints = range(len(robot.joints))
         numbers = {pb.getJointInfo(self.body, joint, self.client)[12].decode(): joint for joint in joints}
-        self._link_numbers = [numbers.get(link.name, _BASE) for link in robot.links]
+        self._link_numbers = [numbers.get(link.name, BASE) for link in robot.links]
         self._joint_numbers = [self._link_numbers[joint.child] for joint in robot.joints]
         # Sets of links are integers, with a bit for each link.
         self._bits = {number: 1 << index for index, number in enumerate(self._link_numbers)}
@@ -162,58 +158,3 @@ start = BulletEpisode
 
 def _outer_contacts(body: int, *filters: int) -> list[Any]:
     return [point for point in pb.getContactPoints(body, *filters) if point[2] != body]
-
-
-def _empty_world(client: int, world: World) -> None:
-    # Only a full reset is repeatable: `restoreState` and `removeBody` both leave traces.
-    pb.resetSimulation(pb.RESET_USE_DISCRETE_DYNAMICS_WORLD, client)
-    # With caching on, a second robot loaded from the same path would be the first again.
-    pb.setPhysicsEngineParameter(
-        fixedTimeStep=1 / world.steps_per_second, enableFileCaching=0, physicsClientId=client
-    )
-    pb.setGravity(*world.gravity_vector, client)
-
-
-def _add_blocks(client: int, blocks: Blocks, world: World) -> list[int]:
-    halves = [side / 2 for side in blocks.size]
-    shape = pb.createCollisionShape(pb.GEOM_BOX, halfExtents=halves, physicsClientId=client)
-    bodies = [
-        pb.createMultiBody(0, shape, useMaximalCoordinates=True, physicsClientId=client)
-        for _ in range(blocks.count)
-    ]
-    for body in bodies:
-        pb.changeDynamics(body, _BASE, lateralFriction=world.ground_friction, physicsClientId=client)
-    return bodies
-
-
-def _add_robot(client: int, robot: Robot, world: World, nudge: Nudge) -> int:
-    body = _load(
-        client,
-        body_urdf(robot, world.link_friction),
-        position=nudge.shift(robot).tolist(),
-        orientation=nudge.quaternion(),
-        flags=pb.URDF_USE_SELF_COLLISION if world.self_collision else 0,
-    )
-
-    # PyBullet's own default is 0.04 in single precision; the last digits matter to a gait.
-    drag = float(np.float32(world.air_drag))
-    pb.changeDynamics(body, _BASE, linearDamping=drag, angularDamping=drag, physicsClientId=client)
-    return body
-
-
-def _load(
-    client: int,
-    urdf: str,
-    position: Sequence[float] = (0, 0, 0),
-    orientation: Sequence[float] = UPRIGHT,
-    flags: int = 0,
-) -> int:
-    """Through URDF, as an export would be: on shapes from `createMultiBody`, robots walk differently."""
-    descriptor, path = tempfile.mkstemp(prefix="morpho-", suffix=".urdf")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(urdf.encode())
-        flags |= pb.URDF_IGNORE_VISUAL_SHAPES
-        return int(pb.loadURDF(path, position, orientation, flags=flags, physicsClientId=client))
-    finally:
-        Path(path).unlink()

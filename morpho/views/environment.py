@@ -35,5 +35,5 @@ def _require_mode(controller: Controller, mode: str) -> None:
     with controller.problem.environment.make() as env:
         if mode not in env.metadata.get("render_modes", ()):
             raise MorphoError(
-                f"{controller.settings.env} has no {mode} render mode; see its scores with `morpho report`"
+                f"{controller.settings.env} has no {mode} render mode; try --video, or `morpho report`"
             )

@@ -74,9 +74,9 @@ def test_an_algorithms_defaults_give_way_to_the_users():
 
 def test_a_founders_own_choices_outrank_an_algorithms_defaults(small_run):
     settings = morpho.Settings(algorithm="halving", max_weight=10, clock_input=False)
-    chosen, _ = set_up(None, {"algorithm": "halving"}, replace(small_run.best(), settings=settings))
+    chosen, _ = set_up([{"algorithm": "halving"}], replace(small_run.best(), settings=settings))
     assert (chosen.max_weight, chosen.clock_input) == (10, False)
-    assert set_up(None, {"algorithm": "halving"}, small_run)[0].clock_input
+    assert set_up([{"algorithm": "halving"}], small_run)[0].clock_input
 
 
 def test_a_budget_that_could_never_be_spent_stops_the_run(tmp_path):

@@ -5,7 +5,8 @@ import pytest
 
 import morpho
 from morpho.api.reference import settings_markdown, settings_toml
-from morpho.api.settings import make_settings, read_settings_file
+from morpho.api.setting_up import read_config
+from morpho.api.settings import make_settings
 
 
 @pytest.mark.parametrize(
@@ -18,7 +19,7 @@ from morpho.api.settings import make_settings, read_settings_file
 )
 def test_files_as_people_save_them(tmp_path, content):
     (tmp_path / "settings.toml").write_bytes(content)
-    settings = make_settings(read_settings_file(tmp_path / "settings.toml"), {"seed": 1})
+    settings = make_settings(read_config(tmp_path / "settings.toml"), {"seed": 1})
     assert settings == morpho.Settings(seed=1, steps=9, motor_torque=5)
 
 
@@ -43,7 +44,7 @@ def test_files_as_people_save_them(tmp_path, content):
 def test_faults_are_named(tmp_path, content, message):
     (tmp_path / "settings.toml").write_bytes(content)
     with pytest.raises(morpho.MorphoError, match=message):
-        make_settings(read_settings_file(tmp_path / "settings.toml"))
+        make_settings(read_config(tmp_path / "settings.toml"))
 
 
 def test_a_later_length_replaces_an_earlier_budget():

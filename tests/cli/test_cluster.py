@@ -80,6 +80,9 @@ def test_another_version_is_refused_and_a_lost_scheduler_is_named(scheduler, tmp
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as search:
         assert "no workers yet" in search.stderr.readline()
         scheduler.kill()
-        messages = search.communicate(timeout=90)[1]
+        try:
+            messages = search.communicate(timeout=90)[1]
+        finally:
+            search.kill()
     assert "lost the Dask scheduler" in messages.splitlines()[-1]
     assert "Traceback" not in messages

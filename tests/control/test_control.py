@@ -166,3 +166,27 @@ def test_a_user_s_own_genomes_evolve_resume_and_report(tmp_path):
         morpho.resume(part, generations=40)
     assert morpho.resume(part, generations=40, problem=own).children() == whole.children()
     assert 'data-name="generations"' in morpho.report(whole).read_text()
+
+
+def test_with_an_exact_fitness_the_champion_is_the_best_ever_found(tmp_path):
+    own = morpho.OwnProblem(
+        lambda rng: rng.normal(size=3), lambda x: (x**2).sum(), lambda x, rng: x + rng.normal(0, 0.3, 3)
+    )
+    run = morpho.evolve(problem=own, lower_is_better=True, seed=19, generations=10, workers=1, out=tmp_path)
+    assert run.summary()["fitness"] == run.history().fitness.min()
+
+
+def test_starting_from_a_champion_validates_it_first_and_keeps_to_the_budget(solved, tmp_path):
+    run = morpho.evolve(control="CartPole-v1", start=solved, budget=6000, workers=1, out=tmp_path)
+    assert morpho.load(run).genome == morpho.load(solved).genome
+    assert 3000 < run.totals.steps <= 6000
+
+
+def test_a_user_s_own_environment_works_from_the_command_line(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import gymnasium\ngymnasium.register('Mine-v0', 'morpho.life.environment:LifeEnv')"
+    )
+    options = ["--set", "env_options={size = 3}", "--set", "retests=2", "--generations", 1, "--out", "run"]
+    assert cli("control", "mine:Mine-v0", *options, cwd=tmp_path).returncode == 0
+    assert "--import" in cli("evaluate", "run", cwd=tmp_path).stderr
+    assert "Retest" in cli("--import", "mine", "evaluate", "run", cwd=tmp_path).stdout

@@ -71,7 +71,7 @@ def test_a_budget_is_spent_but_never_passed(algorithm, tmp_path):
         searched(tmp_path / str(n), Toy(), n, algorithm=algorithm, budget=1003) for n in (1, 4)
     )
     assert alone.children() == together.children()
-    assert 993 < alone.totals().steps <= 1003
+    assert 1003 - 10 * SearchSettings(algorithm=algorithm).most_episodes < alone.totals().steps <= 1003
 
 
 @pytest.mark.parametrize(("lower_is_better", "best_of"), [(True, min), (False, max)])

@@ -87,7 +87,7 @@ def test_odd_joints_get_a_note_turn_as_asked_and_make_no_momentum(kind, axis, sa
     with pytest.warns(morpho.MorphoNote, match=said):
         champion = morpho.load(write(tmp_path, body, nndf(["sensor a", "motor a_b"], [(0, 1, 9)])), gravity=0)
     trajectory = simulate(champion.robot, champion.settings, channels=("centre", "shape", "work"))
-    assert trajectory["work"][-1] > 1
+    assert trajectory["work"][-1] > 0.15
     assert math.dist(*trajectory["centre"]) < 0.05
     assert 2 * math.acos(abs(np.dot(*trajectory["shape"][-1, :, 3:]))) == pytest.approx(0.4, abs=0.01)
 

@@ -57,7 +57,7 @@ def test_a_game_is_saved_loaded_rewound_and_branched(tmp_path):
     [
         "\ufeff" + GLIDER.replace("\n", "\r\n"),
         GLIDER.upper(),
-        "x=3,y=3\nbo$2b\no$ 3o\n!",
+        "x=3,y=3\nbo$2b\no$ 3o\n!\nfound in 1969",
         "!c\n.O\n..O  \nOOO\n\n",
         ".*.\n..*\n***",
     ],
@@ -80,6 +80,9 @@ GAME = '{"format": "morpho-life-game", "version": 1, "start": ["..", ".O"], "fli
         ("bob$2bo$3o!", "start RLE with"),
         ("O" * 9, "a board of 9"),
         ("", "no cells"),
+        ("#Life 1.05\n#P -9 0\n**\n#P 9 0\n**", "save it as RLE"),
+        ("#r 23/36\nx = 1, y = 1\no!", "rule is 23/36"),
+        ("!Name: x\nx = 3, y = 3\nbo$", "cut short"),
         (GAME[:-9], "damaged"),
         (GAME.replace("[0, 1]", "[0, 2]"), "off the board"),
     ],

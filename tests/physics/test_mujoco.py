@@ -9,7 +9,7 @@ import pytest
 
 import morpho
 from morpho.genome.development import develop
-from morpho.physics import bullet, engine
+from morpho.physics import bullet
 from morpho.physics.mujoco.episode import MujocoEpisode
 from morpho.physics.quiet import pybullet as pb
 from morpho.physics.trajectory import simulate
@@ -94,7 +94,7 @@ def test_an_explosion_is_a_divergence_and_leaves_no_log(tmp_path, monkeypatch, c
 
 
 def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch, tmp_path):
-    monkeypatch.setattr(engine, "find_spec", lambda name: None)
+    monkeypatch.setattr("morpho.errors.find_spec", lambda name: None)
     with pytest.raises(morpho.MorphoError, match=r"pip install .*\[mujoco\]"):
         morpho.evolve(engine="mujoco", out=tmp_path / "run")
     assert not list(tmp_path.iterdir())

@@ -1,13 +1,13 @@
 """CMA-ES for noisy scores, which starts again when it stalls and stops once the goal is safely met.
 
-The strategy is a generator that yields batches to score and is sent their costs. Those costs are then its
-whole state, since sending them again brings it back to where it was.
+The strategy is a generator that yields batches to score and is sent their costs. Its state is how things
+stood at the last restart, and the costs since: sending them again brings it back to where it was.
 """
 
 import math
 import sys
 from collections.abc import Generator
-from itertools import count
+from dataclasses import asdict, dataclass, replace
 from statistics import fmean, stdev
 from typing import Any
 
@@ -17,14 +17,12 @@ from morpho.evolution.algorithm import Algorithm, Finder
 from morpho.evolution.candidate import Candidate, Individual, Outcome, choice_stream
 from morpho.evolution.plan import Plan
 from morpho.evolution.problem import VALIDATION_STARTS, Problem, cost
-from morpho.evolution.settings import SearchSettings
+from morpho.evolution.settings import EPISODES_IN_A_HEAT, MOST_EXTRA_EPISODES, SearchSettings
 
 _LEAST_SCOUTINGS, _MOST_SCOUTINGS = 2, 50
-_MOST_EXTRA_EPISODES = 3
 _MOST_DOUBLINGS = 2
 _MOST_FOR_FULL_COVARIANCE = 400
 _GENERATIONS_BETWEEN_TRIALS = 25
-_EPISODES_IN_A_HEAT = 5
 _HEATS_BY_ROUND = (2, 2, 4, 4, 8, 20)
 _HEATS_TO_LEAD = 4
 _STANDARD_ERRORS = 2.0
@@ -36,6 +34,19 @@ _Batch = list[tuple[Any, range]]  # vectors, and their starts
 _Part = Generator[_Batch, list[float], Any]
 
 
+@dataclass
+class _Standing:
+    episodes: int  # for each sample
+    most: float  # of the costs
+    least: float = math.inf
+    first: int = 1  # the serial at which the batch begins
+    lineage: int = 0
+    next_start: int = 0
+    on_trial: int = 0  # a serial
+    champion: int = 0
+    champion_cost: float = math.inf
+
+
 class CmaRestarts(Algorithm):
     """Each restart is a lineage. The champion is the one that did best in a trial on validation starts."""
 
@@ -43,12 +54,8 @@ class CmaRestarts(Algorithm):
         super().__init__(problem, plan)
         self._goal = -math.inf if problem.goal is None else cost(problem, problem.goal)
         self._kept: dict[int, Individual] = {}
-        self._costs: list[float] = []  # of every candidate after the first
-        self._first = 1  # the serial at which the batch begins
-        self._lineage, self._next_start, self._episodes = 0, 0, len(self.starts)
-        self._least, self._most = math.inf, max(self._goal, -_WORST)  # of the costs
-        self._champion, self._champion_cost = 0, math.inf
-        self._on_trial = 0
+        self._now = _Standing(episodes=len(self.starts), most=max(self._goal, -_WORST))
+        self._at_restart, self._costs = replace(self._now), list[float]()
         self._batch: _Batch = []
         self._strategy: _Part
 
@@ -59,67 +66,76 @@ class CmaRestarts(Algorithm):
     def ask(self, serial: int, progress: float) -> Candidate | None:
         if serial == 0:
             return self.first_of_line(serial, lineage=0)
-        if serial - self._first >= len(self._batch):
+        if serial - self._now.first >= len(self._batch):
             return None
-        vector, starts = self._batch[serial - self._first]
-        return Candidate(serial, self._lineage, starts, self._kept[0], tuple(vector.tolist()))
+        vector, starts = self._batch[serial - self._now.first]
+        return Candidate(serial, self._now.lineage, starts, self._kept[0], tuple(vector.tolist()))
 
     def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
         serial = candidate.serial
         self._kept[serial] = candidate.born(outcome)
         if serial == 0:
+            self._now.least = cost(self.problem, outcome.score.fitness)
             self._begin()
             return True
         is_kept = self._learn(min(cost(self.problem, outcome.score.fitness), _WORST))
         self._kept = {
-            each: self._kept[each] for each in (0, self._champion, self._on_trial) if each in self._kept
+            each: self._kept[each]
+            for each in (0, self._now.champion, self._now.on_trial)
+            if each in self._kept
         }
         return is_kept
 
     def best(self) -> Individual:
-        return self._kept[self._champion]
+        return self._kept[self._now.champion]
 
     def state(self) -> dict[str, Any]:
-        return {"costs": list(self._costs), "kept": sorted(self._kept)}
+        return {
+            "at_restart": asdict(self._at_restart),
+            "costs": list(self._costs),
+            "kept": sorted(self._kept),
+        }
 
     def restore(self, state: dict[str, Any], find: Finder) -> None:
         self._kept = {serial: find(serial) for serial in state["kept"]}
+        self._now = _Standing(**state["at_restart"])
         self._begin()
         for each in state["costs"]:
             self._learn(each)
 
     def _begin(self) -> None:
-        self._least = cost(self.problem, self._kept[0].fitness)
         self._strategy = self._restart_until_solved(np.array(self.problem.vector(self._kept[0].genome)))
         self._batch = next(self._strategy)
 
     def _learn(self, latest: float) -> bool:
         """Returns whether that candidate is worth keeping."""
         self._costs.append(latest)
-        serial = len(self._costs)
-        is_record = latest < self._least
-        self._least, self._most = (
-            min(self._least, latest),
-            max(self._most, latest if latest < _WORST else -math.inf),
+        serial = self._at_restart.first + len(self._costs) - 1
+        is_record = latest < self._now.least
+        self._now.least, self._now.most = (
+            min(self._now.least, latest),
+            max(self._now.most, latest if latest < _WORST else -math.inf),
         )
-        if is_record and self._champion_cost == math.inf:
-            self._champion = serial
-        is_kept = is_record or serial == self._on_trial
-        if serial + 1 - self._first == len(self._batch):
-            costs, self._first = self._costs[self._first - 1 :], serial + 1
+        if is_record and self._now.champion_cost == math.inf:
+            self._now.champion = serial
+        is_kept = is_record or serial == self._now.on_trial
+        if serial + 1 - self._now.first == len(self._batch):
+            costs, self._now.first = self._costs[-len(self._batch) :], serial + 1
             self._batch = self._strategy.send(costs)
         return is_kept
 
     def _restart_until_solved(self, first: Any) -> _Part:
-        for lineage in count():
-            self._lineage = lineage
-            rng = choice_stream(self.settings.seed, self._lineage)
-            size = self.settings.population << min(self._lineage, _MOST_DOUBLINGS)
-            if self._lineage == 0 and self.plan.founder is not None:
+        while True:
+            self._at_restart, self._costs = replace(self._now), []
+            rng = choice_stream(self.settings.seed, self._now.lineage)
+            size = self.settings.population << min(self._now.lineage, _MOST_DOUBLINGS)
+            if self._now.lineage == 0 and self.plan.founder is not None:
                 mean = first
+                yield from self._try(mean)  # so that only a better one can be champion
             else:
                 mean = yield from self._scout(rng, (size, len(first)))
             yield from self._climb(mean, size, int(rng.integers(2**32)))
+            self._now.lineage += 1
 
     def _scout(self, rng: np.random.Generator, shape: tuple[int, int]) -> _Part:
         """The best of some random vectors. It goes on while all score alike, as with a sparse reward."""
@@ -150,14 +166,14 @@ class CmaRestarts(Algorithm):
 
     def _score(self, vectors: list[Any]) -> _Part:
         """All on the same fresh starts. One that meets the goal gets a trial: the last, or else the best."""
-        starts = range(self._next_start, self._next_start + self._episodes)
-        self._next_start = starts.stop
+        starts = range(self._now.next_start, self._now.next_start + self._now.episodes)
+        self._now.next_start = starts.stop
         costs = yield [(vector, starts) for vector in vectors]
         if min(costs) <= (bar := self._bar):
             last_passes = costs[-1] <= bar
             validated = yield from self._try(vectors[-1 if last_passes else costs.index(min(costs))])
             if last_passes and validated > self._goal:  # so the scores are too noisy to go by
-                self._episodes = min(self._episodes + 1, len(self.starts) + _MOST_EXTRA_EPISODES)
+                self._now.episodes = min(self._now.episodes + 1, len(self.starts) + MOST_EXTRA_EPISODES)
         return costs
 
     @property
@@ -165,27 +181,29 @@ class CmaRestarts(Algorithm):
         """The mean that would just pass the longest trial."""
         if self._goal == -math.inf:
             return self._goal
-        longest = sum(_HEATS_BY_ROUND) * _EPISODES_IN_A_HEAT
-        return self._goal - (self._most - self._goal) * _IMAGINED_FAILURES / longest
+        longest = sum(_HEATS_BY_ROUND) * EPISODES_IN_A_HEAT
+        return self._goal - (self._now.most - self._goal) * _IMAGINED_FAILURES / longest
 
     def _try(self, vector: Any) -> _Part:
         """Validate it on more and more starts, until it has plainly passed or failed. Returns its mean."""
-        self._on_trial, heats = self._first, list[float]()
+        self._now.on_trial, heats = self._now.first, list[float]()
         for more in _HEATS_BY_ROUND:
-            first = VALIDATION_STARTS + self._next_start
-            self._next_start += more * _EPISODES_IN_A_HEAT
-            firsts = range(first, first + more * _EPISODES_IN_A_HEAT, _EPISODES_IN_A_HEAT)
-            heats += yield [(vector, range(each, each + _EPISODES_IN_A_HEAT)) for each in firsts]
-            episodes, mean = len(heats) * _EPISODES_IN_A_HEAT, fmean(heats)
+            first = VALIDATION_STARTS + self._now.next_start
+            self._now.next_start += more * EPISODES_IN_A_HEAT
+            firsts = range(first, first + more * EPISODES_IN_A_HEAT, EPISODES_IN_A_HEAT)
+            heats += yield [(vector, range(each, each + EPISODES_IN_A_HEAT)) for each in firsts]
+            episodes, mean = len(heats) * EPISODES_IN_A_HEAT, fmean(heats)
             # A rare failure may not have shown yet, so the record must be able to bear a few.
-            cautious = (mean * episodes + self._most * _IMAGINED_FAILURES) / (episodes + _IMAGINED_FAILURES)
-            error = stdev(heats) * math.sqrt(1 / len(heats) + _EPISODES_IN_A_HEAT / 100)
+            cautious = (mean * episodes + self._now.most * _IMAGINED_FAILURES) / (
+                episodes + _IMAGINED_FAILURES
+            )
+            error = stdev(heats) * math.sqrt(1 / len(heats) + EPISODES_IN_A_HEAT / 100)
             self.is_solved = len(heats) > 4 and max(cautious, mean + _STANDARD_ERRORS * error) <= self._goal
-            could_lead = mean < self._champion_cost and len(heats) < _HEATS_TO_LEAD
+            could_lead = mean < self._now.champion_cost and len(heats) < _HEATS_TO_LEAD
             if self.is_solved or (mean > self._bar and not could_lead):
                 break
-        if self.is_solved or cautious < self._champion_cost:
-            self._champion, self._champion_cost = self._on_trial, cautious
+        if self.is_solved or cautious < self._now.champion_cost:
+            self._now.champion, self._now.champion_cost = self._now.on_trial, cautious
         while self.is_solved:
             yield []
         return mean

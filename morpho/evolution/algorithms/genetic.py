@@ -39,6 +39,7 @@ class Genetic(Algorithm):
         size = self.settings.population
         self._seats = min(max(round(self.settings.survivors * size), 1), size - 1)
         self._generation = 0
+        self._is_noisy = False  # whether a survivor has ever scored differently
         self._parents: list[_Member] = []
         self._leaders: list[_Member] = []  # of this generation so far
 
@@ -65,6 +66,9 @@ class Genetic(Algorithm):
 
     def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
         place, child = candidate.serial % self.settings.population, candidate.born(outcome)
+        self._is_noisy |= (
+            place < len(self._parents) and child.fitness != self._parents[place].individual.fitness
+        )
         if outcome.genome is not None:
             _, total, scorings = self._parents[place] if place < len(self._parents) else (None, 0.0, 0)
             self._leaders.append(_Member(child, total + cost(self.problem, child.fitness), scorings + 1))
@@ -78,7 +82,9 @@ class Genetic(Algorithm):
 
     def best(self) -> Individual:
         """By its whole record, and one score as bad as the last survivor's, to discount a newcomer's luck."""
-        members = self._parents or self._leaders
+        if not self._is_noisy:
+            return self.best_of(member.individual for member in self._parents + self._leaders)
+        members = self._parents
         doubt = max((self.rank(one)[0] for one, _, _ in members if one.fitness is not None), default=0)
         return min(members, key=lambda member: (member.total_cost + doubt) / (member.scorings + 1)).individual
 
@@ -87,10 +93,10 @@ class Genetic(Algorithm):
             [[one.serial, total, count] for one, total, count in members]
             for members in (self._parents, self._leaders)
         )
-        return [self._generation, *lists]
+        return [self._generation, self._is_noisy, *lists]
 
     def restore(self, state: list[Any], find: Finder) -> None:
-        self._generation, *lists = state
+        self._generation, self._is_noisy, *lists = state
         self._parents, self._leaders = (
             [_Member(find(serial), *record) for serial, *record in each] for each in lists
         )

@@ -1,11 +1,11 @@
 """Stages as a 3D scene that a browser can orbit, pause and scrub. viser brings the player."""
 
-import io
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 
 import numpy as np
+import rich
 import viser
 
 from morpho.genome.robot import Colour
@@ -54,7 +54,7 @@ def viewer_html(stages: Sequence[Stage]) -> str:
 @contextmanager
 def _server() -> Iterator[viser.ViserServer]:
     """viser records only through a server, though nothing connects to this one."""
-    with redirect_stdout(io.StringIO()):
+    with rich.get_console().capture():
         server = viser.ViserServer(host="127.0.0.1", port=0, verbose=False)
         try:
             yield server

@@ -174,11 +174,13 @@ def test_rigid_engines_ignore_stiffness(soft_run):
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="reads x86 assembly")
 def test_the_inner_loops_are_vector_code():
     @njit(**OPTIONS)
-    def substep(nodes, cells, constants):
-        return push_nodes(0, nodes, cells, constants) + not_above(move_nodes(0, nodes, constants), 0)
+    def substep(nodes, cells, ground, constants):
+        return push_nodes(0, nodes, cells, constants) + not_above(
+            move_nodes(0, nodes, ground, constants)[0], 0
+        )
 
     flesh = Rig(soft_body(0)).episode.flesh
-    substep(flesh.nodes, flesh.cells, flesh.constants)
+    substep(flesh.nodes, flesh.cells, flesh.ground, flesh.constants)
     [assembly] = substep.inspect_asm().values()
     widths = re.findall(r"\sv?(?:mul|add|sub|fn?m(?:add|sub)\d+)([ps])[sd]\s", assembly)
-    assert widths.count("p") > 50 * widths.count("s")
+    assert widths.count("p") > 10 * widths.count("s")  # only a node that crosses a block's edge goes alone

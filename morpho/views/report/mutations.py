@@ -1,0 +1,119 @@
+"""Figures of how a search changed its robots."""
+
+import pandas as pd
+
+from morpho.api.run import Run
+from morpho.api.settings import Settings
+from morpho.charts import ACCENT, MUTED, WARM, amount, category, chart, layer
+from morpho.evolution.curves import generation_axis
+from morpho.genome.body_mutations import BODY_MUTATIONS
+from morpho.views.report.parts import Figure, rows_of
+
+
+def wins_figure(mutants: pd.DataFrame, last: int) -> Figure:
+    counts = mutants.groupby(["mutation", "start", "end"]).won.agg(kept="sum", tried="size").reset_index()
+    kinds = mutants.groupby("mutation").won.sum().sort_values(ascending=False).index.tolist()
+    cells = layer(
+        rows_of(counts),
+        "rect",
+        {"stroke": "white", "tooltip": {"content": "data"}},
+        x=generation_axis(last, "start"),
+        x2="end",
+        y=category("mutation", scale={"domain": kinds}),
+        color=amount("kept", "Children kept", scale={"range": ["#f1f4f9", ACCENT], "type": "sqrt"}),
+    )
+    caption = "Children that were kept, by their mutation. Where there is no cell, none was tried."
+    return Figure("wins", "Which mutations won, and when", caption, chart(cells, height=24 * len(kinds)))
+
+
+def win_rates_figure(mutants: pd.DataFrame) -> Figure:
+    kinds = mutants.groupby("mutation").won.agg(kept="sum", tried="size", rate="mean").reset_index()
+    kinds["count"] = kinds.kept.map("{:,}".format) + " of " + kinds.tried.map("{:,}".format)
+    kinds["part"] = kinds.mutation.isin(BODY_MUTATIONS).map({True: "body", False: "brain"})
+    rows = rows_of(kinds.sort_values("kept", ascending=False))
+    scale = {"domain": [0, max(1.5 * kinds.rate.max(), 0.01)], "nice": False}
+    x, y = (
+        amount("rate", "Share kept", axis={"format": "%", "tickCount": 5}, scale=scale),
+        category("mutation"),
+    )
+    colour = category("part", scale={"domain": ["brain", "body"], "range": [ACCENT, WARM]})
+    spec = chart(
+        layer(rows, "bar", {"cornerRadiusEnd": 3}, x=x, y=y, color=colour),
+        layer(rows, "text", {"align": "left", "dx": 6, "color": MUTED}, x=x, y=y, text="count"),
+        height=24 * len(rows),
+    )
+    return Figure(
+        "win-rates", "How often each won", "The share of each kind's children that were kept.", spec
+    )
+
+
+def schedule_figure(
+    run: Run, settings: Settings, history: pd.DataFrame, mutants: pd.DataFrame, last: int
+) -> Figure:
+    samples = history.iloc[:: max(len(history) // 200, 1)]
+    planned = [
+        {
+            "generation": generation,
+            "chance": settings.body_mutation_chance(run.plan.progress(serial, steps)),
+        }
+        for generation, serial, steps in samples[["generation", "serial", "total_steps"]].to_numpy().tolist()
+    ]
+    drawn = mutants.mutation.isin(BODY_MUTATIONS).groupby(mutants.middle.rename("generation")).mean()
+    x, y = generation_axis(last), amount("chance", "Share of mutations", axis={"format": "%"})
+    spec = chart(
+        layer(planned, "line", {"strokeWidth": 2}, x=x, y=y),
+        layer(rows_of(drawn.reset_index(name="chance")), "circle", {"color": WARM, "size": 40}, x=x, y=y),
+        height=220,
+    )
+    caption = "The line is the chance that a mutation is of the body, and the dots are the share that were."
+    return Figure("schedule", "Body-mutation schedule", caption, spec)
+
+
+def sizes_figure(run: Run, serial: int, history: pd.DataFrame, last: int) -> Figure:
+    kept = (
+        history[history.mutation != "rescore"].groupby([history.middle.rename("generation"), "links"]).size()
+    )
+    line = [
+        {"generation": each.generation, "links": len(run.revive(each).genome.body)}
+        for each in run.ancestry(serial)
+    ]
+    line.append(line[-1] | {"generation": run.totals.generation})
+    x = generation_axis(last)
+    y = amount("links", "Links", scale={"zero": False, "padding": 12}, axis={"tickMinStep": 1, "format": "d"})
+    size = amount("robots", legend=None, scale={"range": [0, 260]})
+    spec = chart(
+        layer(
+            rows_of(kept.reset_index(name="robots")),
+            "circle",
+            {"opacity": 0.4, "tooltip": True},
+            x=x,
+            y=y,
+            size=size,
+        ),
+        layer(line, "line", {"interpolate": "step-after", "color": WARM, "strokeWidth": 2}, x=x, y=y),
+        height=220,
+    )
+    caption = "Dots count the robots that were kept. The line is the champion's own ancestry."
+    return Figure("size", "Body size", caption, spec)
+
+
+def archive_figure(run: Run, settings: Settings) -> Figure:
+    task, step = run.problem.task, settings.height_bin
+    rows = [
+        {"links": links, "height": round(height * step, 6), "fitness": elite.fitness}
+        for (links, height), elite in run.archive().items()
+        if elite.fitness is not None
+    ]
+    scale = {"scheme": "viridis", "reverse": task.lower_is_better}
+    cells = layer(
+        rows,
+        "rect",
+        {"stroke": "white", "tooltip": True},
+        x=category("links", "Links", sort="ascending", axis={"labelAngle": 0}),
+        y=category("height", "Least height (m)", sort="descending"),
+        color=amount(
+            "fitness", task.fitness_label, scale=scale, legend={"titleLimit": 320, "gradientLength": 240}
+        ),
+    )
+    caption = f"The best robot of each size and height, in seed {run.settings.seed}. Yellow is best."
+    return Figure("archive", "MAP-Elites archive", caption, chart(cells, height=300), is_wide=True)
