@@ -1,14 +1,25 @@
 """Time to the threshold beside scripts/plain_cma.py, and the share of a search spent in the environment."""
 
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 
+import gymnasium
+from gymnasium.envs.registration import WrapperSpec
+
 import morpho
 
+PRESETS = [
+    ("cartpole", "CartPole-v1", {}),
+    ("mountain-car", "MountainCar-v0", {}),
+    ("bipedal-walker", "BipedalWalker-v3", {"generations": 6}),
+]
+ONE_STEP_IN = 17  # is timed, since the clock takes a tenth as long as a step
 SEEDS, WORKERS = range(20, 25), 2
 # It leaves as soon as the search is solved, before the retest and the plot, as the baseline does.
 UNTIL_SOLVED = """
@@ -27,33 +38,45 @@ def seconds(*arguments: object) -> float:
     return time.perf_counter() - began
 
 
-def share_in_step(source: str, *options: str) -> float:
-    """Of py-spy's samples over all processes, start-up and retest included."""
+class StepClock(gymnasium.Wrapper):
+    """Adds up the CPU time inside `step`, in a file, since workers are ended without notice."""
+
+    def __init__(self, env, folder):
+        super().__init__(env)
+        self.path, self.seconds = Path(folder, f"{os.getpid()}.seconds"), 0.0
+        self.turns = cycle(turn == ONE_STEP_IN // 2 for turn in range(ONE_STEP_IN))
+
+    def step(self, action):
+        if not next(self.turns):
+            return self.env.step(action)
+        idle, began = time.thread_time(), time.thread_time()
+        result = self.env.step(action)
+        self.seconds += ONE_STEP_IN * (time.thread_time() - began - (began - idle))
+        return result
+
+    def reset(self, **options):
+        self._record()
+        return super().reset(**options)
+
+    def close(self):
+        self._record()
+        super().close()
+
+    def _record(self):
+        with self.path.open("a") as file:
+            print(self.seconds, file=file)
+        self.seconds = 0.0
+
+
+def share_in_step(preset: str, name: str, **settings: object) -> float:
+    """Of all processes' CPU time, the workers' start-up, the retest and the clock's own cost included."""
     with tempfile.TemporaryDirectory() as folder:
-        spy = [
-            Path(sys.executable).with_name("py-spy"),
-            "record",
-            "-s",
-            "-f",
-            "raw",
-            "-o",
-            f"{folder}/stacks",
-        ]
-        command = [
-            sys.executable,
-            "-m",
-            "morpho",
-            "control",
-            source,
-            "--seed",
-            "20",
-            "--out",
-            f"{folder}/run",
-        ]
-        subprocess.run([*spy, "--nonblocking", "--", *command, *options], capture_output=True)
-        stacks = [line.rpartition(" ") for line in Path(folder, "stacks").read_text().splitlines()]
-    inside = sum(int(count) for stack, _, count in stacks if "step (gymnasium/" in stack)
-    return inside / sum(int(count) for *_, count in stacks)
+        clock = WrapperSpec("StepClock", "benchmark_control:StepClock", {"folder": folder})
+        gymnasium.registry[name].additional_wrappers = (clock,)
+        before = sum(os.times()[:4])
+        morpho.evolve(control=preset, seed=20, out=f"{folder}/run", **settings)
+        total = sum(os.times()[:4]) - before
+        return sum(float(line) for path in Path(folder).glob("*.seconds") for line in path.open()) / total
 
 
 if __name__ == "__main__":
@@ -78,5 +101,5 @@ if __name__ == "__main__":
             ours, *theirs = map(median, zip(*rounds, strict=True))
             cells = " | ".join(f"{each:.2f} | {each / ours:.2f}" for each in theirs)
             print(f"| {name} | {ours:.2f} | {cells} |")
-    for source, *options in (["cartpole"], ["mountain-car"], ["bipedal-walker", "--generations", "3"]):
-        print(f"{source}: {share_in_step(source, *options):.0%} of CPU time is inside step")
+    for preset, name, settings in PRESETS:
+        print(f"{preset}: {share_in_step(preset, name, **settings):.0%} of CPU time is inside step")

@@ -56,6 +56,8 @@ class Layout:
 
     def policy(self, network: Network, actions: Any) -> Callable[[Any], Any]:
         """For one episode, since a CTRNN has a state."""
+        if len(self.sizes) == 2 and not actions.shape:
+            return _linear_choice(network, self.outputs, int(actions.start))
         from morpho.control.kernels import choose, steer  # only a process that plays needs Numba
 
         weights = np.array(network.genes)
@@ -80,3 +82,14 @@ class Layout:
             return action
 
         return act
+
+
+def _linear_choice(network: Network, outputs: int, first: int) -> Callable[[Any], int]:
+    """One matrix product. Such searches are so short that loading Numba would be most of their time."""
+    rows = np.reshape(network.genes, (outputs, -1))
+    weights = rows[:, :-1] / network.spread
+    biases = rows[:, -1] - weights @ network.mean
+    if outputs == 1:
+        weigh, least = weights[0].dot, -float(biases[0])
+        return lambda observation: first + 1 if weigh(observation) > least else first
+    return lambda observation: first + int((weights.dot(observation) + biases).argmax())

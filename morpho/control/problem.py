@@ -79,7 +79,8 @@ class Control(Problem[Network]):
                 step = _shaped(env)
             observation, _ = env.reset(seed=seed)
             if self.settings.short_cuts and not in_earnest:
-                return _play_briskly(step, act, observation, _FIRST_HORIZON + 2 * (seed % 2**32))
+                floor = 2 * self.goal if self.goal and self.goal < 0 else -math.inf
+                return _play_briskly(step, act, observation, _FIRST_HORIZON + 2 * (seed % 2**32), floor)
             total, steps, ended, cut = 0.0, 0, False, False
             while not (ended or cut):
                 observation, reward, ended, cut, _ = step(act(observation))
@@ -147,15 +148,15 @@ class Control(Problem[Network]):
 
 
 def _play_briskly(
-    step: Callable[[Any], Any], act: Callable[[Any], Any], observation: Any, horizon: int
+    step: Callable[[Any], Any], act: Callable[[Any], Any], observation: Any, horizon: int, floor: float
 ) -> tuple[float, int]:
     """Where progress is paid as it is made, end an episode that stalls or passes the horizon.
 
     A fine for falling teaches a beginner to stand still, so it is forgiven. Where nothing has been paid, the
-    reward may yet come, and nothing is changed.
+    reward may yet come, so it goes on until the total sinks to `floor`.
     """
     total, peak, steps, give_up = 0.0, -math.inf, 0, math.inf
-    while steps < give_up:
+    while steps < give_up and total > floor:
         observation, reward, ended, cut, _ = step(act(observation))
         steps += 1
         if ended or cut:

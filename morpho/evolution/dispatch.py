@@ -147,6 +147,11 @@ class Share:
         dispatcher = self._dispatcher
         return -(-dispatcher.size // len(dispatcher.shares)) * dispatcher.batch
 
+    def warm_up(self) -> None:
+        """Have the workers load what is shared together, even if the first jobs come one at a time."""
+        for _ in range(self._dispatcher.size - 1):
+            self.submit(id)
+
     def submit(
         self, function: Callable[..., Result], *arguments: object, priority: int = 0
     ) -> Future[Result]:

@@ -42,6 +42,7 @@ def search(problem: Problem[Any], plan: Plan, store: Store, pool: Share) -> Iter
             algorithm.restore(store.get("algorithm"), find)
     lookahead = Lookahead(ask, pool, plan.settings.seed)
     aborts_in_a_row = 0
+    pool.warm_up()
     yield totals
 
     while is_in_run(totals.children):

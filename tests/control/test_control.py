@@ -92,15 +92,16 @@ def test_shaping_pays_for_the_nearest_approach():
     ("rewards", "expected"),
     [
         ([-1] * 300, (-300, 300)),
+        ([-1] * 500, (-400, 400)),
         ([1] * 9 + [0] * 300, (9, 109)),
         ([1] * 9 + [-100], (9, 10)),
         ([1] * 900, (500, 500)),
     ],
-    ids=["sparse", "stalled", "fallen", "slow"],
+    ids=["sparse", "hopeless", "stalled", "fallen", "slow"],
 )
 def test_short_cuts_spare_a_sparse_reward(rewards, expected):
     steps = iter((0, reward, count == len(rewards), False, {}) for count, reward in enumerate(rewards, 1))
-    assert _play_briskly(lambda action: next(steps), lambda observation: 0, 0, 500) == expected
+    assert _play_briskly(lambda action: next(steps), lambda observation: 0, 0, 500, -400) == expected
 
 
 def test_crossover_and_mutation_keep_to_their_units():

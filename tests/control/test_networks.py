@@ -34,6 +34,17 @@ def test_a_feed_forward_network_is_its_matrices(activation, function, actions, o
     assert len(chosen) > 1
 
 
+@pytest.mark.parametrize(("actions", "outputs"), [(Discrete(3, start=5), 3), (Discrete(2, start=5), 1)])
+def test_a_linear_choice_takes_the_highest_output(actions, outputs):
+    rng = np.random.default_rng(0)
+    layout, network = built(4, outputs, lambda n: rng.normal(size=n))
+    for observation in rng.normal(0, 5, (50, 4)):
+        values = np.reshape(network.genes, (outputs, 5)) @ np.append((observation - 0.5) / 2, 1)
+        assert layout.policy(network, actions)(observation) == 5 + (
+            values.argmax() if outputs > 1 else values[0] > 0
+        )
+
+
 def test_a_ctrnn_follows_its_equation_and_starts_each_episode_at_rest():
     rng = np.random.default_rng(1)
     layout, network = built(3, 2, rng.random, network="ctrnn", neurons=6)

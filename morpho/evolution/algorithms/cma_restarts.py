@@ -20,6 +20,7 @@ from morpho.evolution.problem import VALIDATION_STARTS, Problem, cost
 from morpho.evolution.settings import EPISODES_IN_A_HEAT, MOST_EXTRA_EPISODES, SearchSettings
 
 _LEAST_SCOUTINGS, _MOST_SCOUTINGS = 2, 50
+_SCOUTINGS_TIMES_GENES = 120  # with few genes, random search is hard to beat
 _MOST_DOUBLINGS = 2
 _MOST_FOR_FULL_COVARIANCE = 400
 _GENERATIONS_BETWEEN_TRIALS = 25
@@ -140,10 +141,11 @@ class CmaRestarts(Algorithm):
     def _scout(self, rng: np.random.Generator, shape: tuple[int, int]) -> _Part:
         """The best of some random vectors. It goes on while all score alike, as with a sparse reward."""
         seen: list[tuple[float, Any]] = []
+        least = min(max(_SCOUTINGS_TIMES_GENES // shape[1], _LEAST_SCOUTINGS), 6)
         for scouting in range(1, _MOST_SCOUTINGS + 1):
             vectors = list(rng.normal(0, self.settings.cma_spread, shape))
             seen += zip((yield from self._score(vectors)), vectors, strict=True)
-            if scouting >= _LEAST_SCOUTINGS and len({each for each, _ in seen}) > 1:
+            if scouting >= least and len({each for each, _ in seen}) > 1:
                 break
         return min(seen, key=lambda pair: pair[0])[1]
 

@@ -1,5 +1,6 @@
 """A generational genetic algorithm: the best share lives on, and breeds the rest."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +43,7 @@ class Genetic(Algorithm):
         self._is_noisy = False  # whether a survivor has ever scored differently
         self._parents: list[_Member] = []
         self._leaders: list[_Member] = []  # of this generation so far
+        self._drawn: dict[int, Candidate] = {}  # since the loop asks for each several times
 
     @classmethod
     def needs(cls, settings: SearchSettings) -> list[str]:
@@ -51,6 +53,11 @@ class Genetic(Algorithm):
         generation, place = divmod(serial, self.settings.population)
         if generation != self._generation:
             return None
+        if serial not in self._drawn:
+            self._drawn[serial] = self._draw(serial, generation, place)
+        return replace(self._drawn[serial], progress=progress)
+
+    def _draw(self, serial: int, generation: int, place: int) -> Candidate:
         if generation == 0:
             return self.first_of_line(serial, lineage=place)
         parents = [member.individual for member in self._parents]
@@ -62,7 +69,7 @@ class Genetic(Algorithm):
             parents[seat] for seat in choice_stream(self.settings.seed, serial).choice(len(odds), 2, p=odds)
         )
         mate = None if self.settings.crossover == "none" else second
-        return Candidate(serial, first.lineage, starts, first, progress=progress, mate=mate)
+        return Candidate(serial, first.lineage, starts, first, mate=mate)
 
     def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
         place, child = candidate.serial % self.settings.population, candidate.born(outcome)
@@ -78,6 +85,7 @@ class Genetic(Algorithm):
         is_kept = any(member.individual == child for member in self._leaders)
         if place == self.settings.population - 1:
             self._generation, self._parents, self._leaders = self._generation + 1, self._leaders, []
+            self._drawn.clear()
         return is_kept
 
     def best(self) -> Individual:
