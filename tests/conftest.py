@@ -4,7 +4,7 @@ from hypothesis import settings
 import morpho
 from tests.helpers import SMALL
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 

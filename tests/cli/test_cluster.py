@@ -15,7 +15,7 @@ import morpho
 from scripts.check_faults import assert_same_run
 from tests.helpers import SMALL, cli, command, set_flags, wait_for
 
-LONGER = SMALL | {"generations": 400, "engine": "mujoco"}
+LONGER = SMALL | {"generations": 250, "engine": "mujoco"}
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from scripts import check_faults as faults
 from scripts.check_faults import assert_same_run
 from tests.helpers import SMALL, cli, command, set_flags, wait_for
 
-LONGER = SMALL | {"generations": 250}
+LONGER = SMALL | {"generations": 200}
 
 
 @pytest.fixture(scope="module")

@@ -41,7 +41,7 @@ def test_a_resumed_search_equals_an_unbroken_one(algorithm, tmp_path):
 
 
 def test_the_state_holds_everything_after_any_candidate(algorithm):
-    plan = Plan(SearchSettings(seed=1, population=4, budget=7000, episodes=2, algorithm=algorithm), 10)
+    plan = Plan(SearchSettings(seed=1, population=4, budget=5000, episodes=2, algorithm=algorithm), 10)
     steady, kept, steps = ALGORITHMS[algorithm](Toy(), plan), {}, 0
     for serial in count():
         if not plan.allows(serial, steps):

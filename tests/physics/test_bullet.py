@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from morpho.genome.development import develop
-from morpho.physics import bullet
+from morpho.physics import bullet, bullet_world
 from morpho.physics.quiet import pybullet as pb
 from morpho.physics.trajectory import simulate
 from morpho.physics.world import NO_NUDGE, Nudge, World
@@ -47,7 +47,7 @@ def test_motors_do_not_move_the_centre_of_mass_in_space():
 
 
 def test_that_check_catches_an_unnormalised_axis(monkeypatch):
-    honest = bullet.body_urdf
+    honest = bullet_world.body_urdf
     monkeypatch.setattr(
         bullet,
         "body_urdf",
@@ -118,7 +118,7 @@ def test_links_pass_through_each_other_by_default():
 def test_robots_loaded_from_one_path_are_each_their_own(monkeypatch, tmp_path):
     path = str(tmp_path / "same.urdf")
     monkeypatch.setattr(
-        bullet.tempfile, "mkstemp", lambda **_: (os.open(path, os.O_CREAT | os.O_WRONLY), path)
+        bullet_world.tempfile, "mkstemp", lambda **_: (os.open(path, os.O_CREAT | os.O_WRONLY), path)
     )
     ends = {simulate(robot_of(grown(seed)), World(steps=50))["centre"][-1].tobytes() for seed in range(6)}
     assert len(ends) == 6

@@ -31,7 +31,7 @@ _IMAGINED_FAILURES = 2
 _WORST = sys.float_info.max**0.25  # stands for a divergence, and can still be squared
 
 
-_Batch = list[tuple[Any, range]]  # vectors, and their starts
+_Batch = list[tuple[Any, range]]  # vectors, or None for the founder, and their starts
 _Part = Generator[_Batch, list[float], Any]
 
 
@@ -70,7 +70,13 @@ class CmaRestarts(Algorithm):
         if serial - self._now.first >= len(self._batch):
             return None
         vector, starts = self._batch[serial - self._now.first]
-        return Candidate(serial, self._now.lineage, starts, self._kept[0], tuple(vector.tolist()))
+        return Candidate(
+            serial,
+            self._now.lineage,
+            starts,
+            self._kept[0],
+            "repeat" if vector is None else tuple(vector.tolist()),
+        )
 
     def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
         serial = candidate.serial
@@ -132,7 +138,7 @@ class CmaRestarts(Algorithm):
             size = self.settings.population << min(self._now.lineage, _MOST_DOUBLINGS)
             if self._now.lineage == 0 and self.plan.founder is not None:
                 mean = first
-                yield from self._try(mean)  # so that only a better one can be champion
+                yield from self._try(None)  # so that only a better one can be champion
             else:
                 mean = yield from self._scout(rng, (size, len(first)))
             yield from self._climb(mean, size, int(rng.integers(2**32)))

@@ -54,12 +54,16 @@ def viewer_html(stages: Sequence[Stage]) -> str:
 @contextmanager
 def _server() -> Iterator[viser.ViserServer]:
     """viser records only through a server, though nothing connects to this one."""
-    with rich.get_console().capture():
+    console = rich.get_console()
+    was_quiet, console.quiet = console.quiet, True
+    try:
         server = viser.ViserServer(host="127.0.0.1", port=0, verbose=False)
         try:
             yield server
         finally:
             server.stop()
+    finally:
+        console.quiet = was_quiet
 
 
 def _add_scenery(scene: viser.SceneApi, stages: Sequence[Stage]) -> None:
