@@ -49,7 +49,7 @@ def test_motors_do_not_move_the_centre_of_mass_in_space():
 def test_that_check_catches_an_unnormalised_axis(monkeypatch):
     honest = bullet_world.body_urdf
     monkeypatch.setattr(
-        bullet,
+        bullet_world,
         "body_urdf",
         lambda *arguments: honest(*arguments).replace('axis xyz="1.0 0.0', 'axis xyz="1.0 1.0'),
     )
