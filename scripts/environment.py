@@ -31,17 +31,7 @@ def _install(extras: str) -> None:
     print(f"Installing morpho into {FOLDER} ...", file=sys.stderr)
     if not PYTHON.exists():
         venv.create(FOLDER, with_pip=True, symlinks=os.name != "nt")
-    install = [
-        PYTHON,
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--disable-pip-version-check",
-        "--no-compile",
-        "-e",
-        f".{extras}",
-    ]
+    install = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", f".{extras}"]
     if subprocess.call(install, cwd=ROOT, stdout=sys.stderr):
         sys.exit("Error: the installation failed; docs/install.md has other routes")
     stamp.write_bytes(wanted)

@@ -6,12 +6,4 @@ import sys
 from environment import ROOT, run_module
 
 os.chdir(ROOT)
-run_module(
-    "pytest",
-    "--quiet",
-    "--numprocesses=auto",
-    "--maxprocesses=4",
-    "--dist=worksteal",
-    *sys.argv[1:],
-    extras="[dev]",
-)
+run_module("pytest", "--quiet", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[1:], extras="[dev]")
