@@ -4,18 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from morpho.api.champion import Champion
-    from morpho.api.controller import Controller
-    from morpho.api.evaluation import Evaluation, evaluate
-    from morpho.api.evolving import evolve, resume
-    from morpho.api.exporting import export, make_env
-    from morpho.api.loading import load
-    from morpho.api.run import Run
-    from morpho.api.settings import Settings
-    from morpho.api.trials import evolve_seeds, resume_seeds
-    from morpho.errors import MorphoError, MorphoNote
+    from morpho.control.controller import Controller
     from morpho.evolution.own_problem import OwnProblem
     from morpho.physics.trajectory import Trajectory
+    from morpho.robots.champion import Champion
+    from morpho.robots.evaluation import Evaluation, evaluate
+    from morpho.robots.exporting import export, make_env
+    from morpho.runs.evolving import evolve, resume
+    from morpho.runs.loading import load
+    from morpho.runs.run import Run
+    from morpho.runs.seed_sets import evolve_seeds, resume_seeds
+    from morpho.settings.layering import Settings
+    from morpho.support.errors import MorphoError, MorphoNote
     from morpho.views.experiment import experiment
     from morpho.views.replay import replay
     from morpho.views.report.page import report
@@ -47,16 +47,16 @@ __all__ = [
 
 # Each name is imported when first used, so that `morpho --help` and the workers start quickly.
 _HOMES = {
-    "api.champion": ("Champion",),
-    "api.evolving": ("evolve", "resume"),
-    "api.evaluation": ("Evaluation", "evaluate"),
-    "api.exporting": ("export", "make_env"),
-    "api.loading": ("load",),
-    "api.run": ("Run",),
-    "api.settings": ("Settings",),
-    "api.trials": ("evolve_seeds", "resume_seeds"),
-    "errors": ("MorphoError", "MorphoNote"),
-    "api.controller": ("Controller",),
+    "robots.champion": ("Champion",),
+    "runs.evolving": ("evolve", "resume"),
+    "robots.evaluation": ("Evaluation", "evaluate"),
+    "robots.exporting": ("export", "make_env"),
+    "runs.loading": ("load",),
+    "runs.run": ("Run",),
+    "settings.layering": ("Settings",),
+    "runs.seed_sets": ("evolve_seeds", "resume_seeds"),
+    "support.errors": ("MorphoError", "MorphoNote"),
+    "control.controller": ("Controller",),
     "evolution.own_problem": ("OwnProblem",),
     "physics.trajectory": ("Trajectory",),
     "views.experiment": ("experiment",),

@@ -9,22 +9,22 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-import morpho.registry  # noqa: F401
-from morpho.api.champion import Champion
-from morpho.api.loading import RobotSource, load_robot
-from morpho.errors import MorphoError
-from morpho.genome.robot import Neuron, Robot
-from morpho.locomotion.retest import random_nudge
+import morpho.support.gym_ids  # noqa: F401
+from morpho.anatomy.robot import Neuron, Robot
 from morpho.physics.engine import Episode, check_fit, start_episode
 from morpho.physics.terrain import has_sunk
 from morpho.physics.trajectory import Trajectory, channels_of
+from morpho.robots.champion import Champion
+from morpho.robots.starts import random_nudge
+from morpho.runs.loading import RobotSource, load_robot
+from morpho.support.errors import MorphoError
 
 _LARGEST_OBSERVATION = 100.0
 
-Vector = NDArray[np.float32]
+Floats = NDArray[np.float32]
 
 
-class RobotEnv(gymnasium.Env[Vector, Vector]):
+class RobotEnv(gymnasium.Env[Floats, Floats]):
     """Actions are motor targets. The reward is the metres gained toward the target."""
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["rgb_array"], "render_fps": 30}  # type: ignore[misc]
@@ -62,7 +62,7 @@ class RobotEnv(gymnasium.Env[Vector, Vector]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Vector, dict[str, Any]]:
+    ) -> tuple[Floats, dict[str, Any]]:
         super().reset(seed=seed)
         self.close()
         settings = self._settings
@@ -73,7 +73,7 @@ class RobotEnv(gymnasium.Env[Vector, Vector]):
         self._step = 0
         return self._advance(self._episode, 1), {}  # the senses have no values until a step has run
 
-    def step(self, action: Vector) -> tuple[Vector, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Floats) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         episode, settings, before = self._episode, self._settings, self._centre
         if episode is None:
             raise gymnasium.error.ResetNeeded("call reset before step")
@@ -90,7 +90,7 @@ class RobotEnv(gymnasium.Env[Vector, Vector]):
         gain = math.dist(before[:2], self._goal) - math.dist(self._centre[:2], self._goal)
         return observation, 0.0 if diverged else gain, diverged, self._step >= settings.steps, {}
 
-    def _advance(self, episode: Episode, steps: int) -> Vector:
+    def _advance(self, episode: Episode, steps: int) -> Floats:
         episode.advance(steps)
         self._step += steps
         centre, inputs = episode.read("centre"), episode.network.values[: self._input_count].copy()

@@ -11,12 +11,12 @@ from pathlib import Path
 from distributed import Client, LocalCluster
 
 import morpho
-from morpho.api.workers import start_workers
 from morpho.evolution.loop import search
 from morpho.evolution.plan import Plan
 from morpho.evolution.problem import Score
-from morpho.evolution.store import Store
-from morpho.locomotion.problem import Locomotion
+from morpho.parallel.workers import start_workers
+from morpho.robots.problem import Locomotion
+from morpho.runs.store import Store
 
 POPULATION, SECONDS = 2000, 12
 

@@ -8,7 +8,7 @@ import numpy as np
 from measuring import evolved_robots, least_cpu_seconds
 
 import morpho
-from morpho.formats.mjcf import robot_mjcf
+from morpho.anatomy.formats.mjcf import robot_mjcf
 
 
 def plain_model(champion: morpho.Champion) -> str:

@@ -10,7 +10,7 @@ import click
 from measuring import SIZES, evolved_robots, least_cpu_seconds
 
 import morpho
-from morpho.physics.quiet import pybullet
+from morpho.support.quiet_pybullet import pybullet
 
 
 @click.command(help=__doc__)

@@ -16,7 +16,7 @@ from flex_robot import FlexRobot
 from measuring import SIZES, evolved_robots, least_cpu_seconds
 
 import morpho
-from morpho.physics.soft.episode import SoftEpisode
+from morpho.physics.engines.soft.episode import SoftEpisode
 from morpho.physics.world import NO_NUDGE
 
 TOLERANCE = 0.1

@@ -7,8 +7,8 @@ import numpy as np
 
 import morpho
 from morpho.cli.options import PATH
-from morpho.locomotion.retest import retest_nudges
 from morpho.physics.trajectory import simulate
+from morpho.robots.starts import retest_nudges
 
 
 def second_half_metres(champion: morpho.Champion) -> float:

@@ -6,14 +6,14 @@ from statistics import fmean, median
 import click
 
 import morpho
-from morpho.api.run import find_runs
+from morpho.runs.run import Run, seed_runs
 
 
 @click.command(help=__doc__)
 @click.argument("folders", nargs=-1, type=Path)
 def main(folders: tuple[Path, ...]) -> None:
     for folder in folders:
-        champions = [run.best() for run in find_runs(folder)]
+        champions = [run.best() for run in seed_runs(folder) or [Run(folder)]]
         other = "mujoco" if champions[0].settings.engine == "pybullet" else "pybullet"
         home = [champion.retest.metres for champion in champions]
         away = [morpho.evaluate(champion, engine=other).retest_metres for champion in champions]

@@ -6,10 +6,10 @@ import mujoco
 import numpy as np
 
 import morpho
+from morpho.physics.engines.soft.episode import SoftEpisode
+from morpho.physics.engines.soft.kernel import TOUCH_MARGIN
+from morpho.physics.engines.soft.layout import LINKS_PER_BLOCK, OCTANTS, grid
 from morpho.physics.neurons import build_network, think
-from morpho.physics.soft.episode import SoftEpisode
-from morpho.physics.soft.kernel import TOUCH_MARGIN
-from morpho.physics.soft.layout import LINKS_PER_BLOCK, OCTANTS, grid
 from morpho.physics.world import NO_NUDGE
 
 # Newton's method, a tighter tolerance and more iterations were each slower.

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from morpho.api.reference import settings_markdown
 from morpho.control.settings import ControlSettings
+from morpho.settings.reference import settings_markdown
 
 INTRODUCTION = """# Settings
 

@@ -5,10 +5,10 @@ import time
 import numpy as np
 from hypothesis import strategies
 
-from morpho.genome.body import Attachment, Link
-from morpho.genome.brain import random_wiring
-from morpho.genome.genome import Genome, random_genome
-from morpho.genome.settings import GenomeSettings
+from morpho.robots.encodings.tree.body import Attachment, Link
+from morpho.robots.encodings.tree.brain import random_wiring
+from morpho.robots.encodings.tree.genome import Genome, random_genome
+from morpho.robots.encodings.tree.settings import GenomeSettings
 
 SMALL = {"seed": 3, "population": 3, "generations": 12, "steps": 300, "retests": 3, "snapshot_interval": 5}
 SEEDS = strategies.integers(0, 2**32)

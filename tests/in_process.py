@@ -40,8 +40,8 @@ def in_process(monkeypatch):
     """There is also a checkpoint after every seven children, which is seldom the end of a generation."""
     clock = SimpleNamespace(monotonic=count(step=0.13).__next__)
     monkeypatch.setattr("morpho.evolution.loop.time", clock)
-    for module in ("evolving", "trials", "experiment"):
-        monkeypatch.setattr(f"morpho.api.{module}.start_workers", lambda *_: nullcontext(Inline()))
-    monkeypatch.setattr("morpho.api.evolving.warm_up_plots", lambda: None)
-    monkeypatch.setattr("morpho.api.evolving.plot_lineages", lambda run: None)
-    monkeypatch.setattr("morpho.api.trials.plot_seeds", lambda runs, folder: None)
+    for module in ("evolving", "seed_sets", "experiment"):
+        monkeypatch.setattr(f"morpho.runs.{module}.start_workers", lambda *_: nullcontext(Inline()))
+    monkeypatch.setattr("morpho.runs.evolving.warm_up_plots", lambda: None)
+    monkeypatch.setattr("morpho.runs.evolving.plot_lineages", lambda run: None)
+    monkeypatch.setattr("morpho.runs.seed_sets.plot_seeds", lambda runs, folder: None)

@@ -7,11 +7,11 @@ from unittest.mock import Mock
 import pytest
 
 import morpho
-from morpho.api.setting_up import set_up
 from morpho.cli import morpho as program
 from morpho.life.compare import compare
 from morpho.life.sarsa import Training, train
-from tests.formats.pyrosim_files import write
+from morpho.runs.setting_up import set_up
+from tests.anatomy.pyrosim_files import write
 
 ROOT = Path.cwd()
 PAGES = [Path("README.md"), Path("bodies/README.md"), *sorted(Path("docs").glob("*.md"))]
@@ -50,9 +50,9 @@ def small_world(small_run, tmp_path, monkeypatch, in_process):
         tiny = {"budget": None, "population": 4, "generations": 20, "steps": 8, "retests": 1, "episodes": 1}
         return settings.model_copy(update={name: tiny[name] for name in settings.plain(*tiny)}), founder
 
-    monkeypatch.setattr("morpho.api.evolving.set_up", shrunk)
-    monkeypatch.setattr("morpho.api.trials.set_up", shrunk)
-    monkeypatch.setattr("morpho.api.trials.islice", lambda seeds, most: list(seeds)[:1])
+    monkeypatch.setattr("morpho.runs.evolving.set_up", shrunk)
+    monkeypatch.setattr("morpho.runs.seed_sets.set_up", shrunk)
+    monkeypatch.setattr("morpho.runs.seed_sets.islice", lambda seeds, most: list(seeds)[:1])
     monkeypatch.setattr("morpho.views.replay.show_in_window", list)
     monkeypatch.setattr("morpho.life.window.Window", Mock())
     monkeypatch.setattr("morpho.life.agents.train", lambda *parts: train(*parts[:2], Training(99), 0))

@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import morpho
-from tests.formats.pyrosim_files import write
+from tests.anatomy.pyrosim_files import write
 
 
 @pytest.mark.parametrize("engine", ["pybullet", "mujoco", "soft"])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import morpho
-from morpho.genome.robot import Piece
+from morpho.anatomy.robot import Piece
 from morpho.life.storage import load_agent, load_game
 
 STORED = Path(__file__).parent / "stored"

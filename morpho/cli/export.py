@@ -14,7 +14,7 @@ from morpho.cli.options import PATH, ROBOT_HELP, episode_options, given, robot_a
 @episode_options
 def export(robot: tuple[Path, ...], folder: Path, assignments: dict[str, Any], **flags: Any) -> None:
     """Write a robot as URDF and NNDF with its ground, as MJCF, and as TOML."""
-    from morpho.api.exporting import caveats, export, robot_to_export
+    from morpho.robots.exporting import caveats, export, robot_to_export
 
     champion = robot_to_export(robot, **given(assignments, **flags))
     for line in [*(f"Wrote {path}" for path in export(champion, folder)), *caveats(champion)]:

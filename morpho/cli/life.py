@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from morpho.cli.options import PATH, json_option, set_option
-from morpho.errors import MorphoError
-from morpho.files import unused_path
+from morpho.support.errors import MorphoError
+from morpho.support.files import unused_path
 
 _SEED = click.IntRange(0, 2**31)
 

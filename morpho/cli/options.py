@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from morpho.errors import MorphoError
-from morpho.files import proper_name
+from morpho.support.errors import MorphoError
+from morpho.support.files import proper_name
 
 
 class _UserPath(click.Path):
@@ -22,7 +22,7 @@ class _UserPath(click.Path):
 
 class _Numbers(click.types.StringParamType):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from morpho.api.arguments import as_numbers
+        from morpho.support.arguments import as_numbers
 
         try:
             return as_numbers(value)

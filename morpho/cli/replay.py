@@ -8,7 +8,7 @@ import click
 from morpho.cli.options import NUMBERS, PATH, ROBOT_HELP, episode_options, given
 
 if TYPE_CHECKING:
-    from morpho.api.evolved import Evolved
+    from morpho.runs.evolved import Evolved
 
 
 def _announce(champion: "Evolved") -> None:

@@ -22,8 +22,8 @@ def resume(
     RUN is the folder of a run, or of a search with --seeds. On another processor, or with other library
     versions, its living robots are scored again first.
     """
-    from morpho.api import evolving, trials
-    from morpho.api.run import TRIALS_NAME
+    from morpho.runs import evolving, seed_sets
+    from morpho.runs.run import TRIALS_NAME
 
     if not (folder / TRIALS_NAME).exists():
         with watching(several_seeds=False) as watch:
@@ -33,7 +33,7 @@ def resume(
         print_run(run, as_json)
     else:
         with watching(several_seeds=True) as watch:
-            runs = trials.resume_seeds(
+            runs = seed_sets.resume_seeds(
                 folder, workers=workers, scheduler=scheduler, generations=generations, watch=watch
             )
         print_seeds(runs, as_json)

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from morpho.errors import MorphoError
+from morpho.support.errors import MorphoError
 
 
 def run(command: click.Command) -> None:

@@ -44,8 +44,8 @@ def run_search(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    from morpho.api.evolving import evolve
-    from morpho.api.trials import evolve_seeds
+    from morpho.runs.evolving import evolve
+    from morpho.runs.seed_sets import evolve_seeds
 
     options = {
         "out": out,

@@ -2,16 +2,16 @@
 
 import click
 
-from morpho.errors import MorphoError
+from morpho.support.errors import MorphoError
 
 
 @click.command()
 @click.argument("topic", metavar="[control|PRESET]", required=False)
 def settings(topic: str | None) -> None:
     """List every setting, as a TOML file for --config: those of robots, of controllers, or of a preset."""
-    from morpho.api.control_setup import presets
-    from morpho.api.reference import settings_toml
+    from morpho.control.control_setup import presets
     from morpho.control.settings import ControlSettings
+    from morpho.settings.reference import settings_toml
 
     if topic is None:
         click.echo(settings_toml())

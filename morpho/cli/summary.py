@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from morpho.errors import shell_command
+from morpho.support.errors import shell_command
 
 if TYPE_CHECKING:
-    from morpho.api.evolving import Watcher
-    from morpho.api.run import Run
     from morpho.evolution.problem import Measure
-    from morpho.evolution.store import Totals
-    from morpho.locomotion.task import Task
+    from morpho.robots.task import Task
+    from morpho.runs.evolving import Watcher
+    from morpho.runs.run import Run
+    from morpho.runs.store import Totals
 
 
 def command_line(command: str, path: Path) -> str:
@@ -52,7 +52,7 @@ def watching(several_seeds: bool) -> Iterator["Watcher"]:
 
 
 def print_scores(scores: dict[str, Any], task: "Measure") -> None:
-    from morpho.locomotion.task import Task
+    from morpho.robots.task import Task
 
     if isinstance(task, Task):
         _print_robot_scores(scores, task)

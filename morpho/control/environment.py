@@ -10,8 +10,8 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.spaces import Box, Discrete, flatdim
 
-import morpho.registry  # noqa: F401
-from morpho.errors import MorphoError
+import morpho.support.gym_ids  # noqa: F401
+from morpho.support.errors import MorphoError
 
 _DEFAULT_STEPS = 1000
 _RANDOM_STEPS = 1000

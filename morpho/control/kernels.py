@@ -3,7 +3,7 @@
 import math
 
 from morpho.control.networks import CTRNN, RELU, Array
-from morpho.physics.compiling import compiled, inlined
+from morpho.support.compiling import compiled, inlined
 
 _EULER_STEP = 0.1
 

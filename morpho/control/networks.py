@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.control.settings import ControlSettings
-from morpho.errors import MorphoError
+from morpho.support.errors import MorphoError
 
 Array = NDArray[np.float64]
 

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from morpho.control.environment import Environment
 from morpho.control.networks import Layout, Network
 from morpho.control.settings import ControlRun
-from morpho.errors import MorphoError
 from morpho.evolution.problem import VALIDATION_STARTS, Measure, Problem, Score, mean_fitness
+from morpho.support.errors import MorphoError
 
 _FIRST_HORIZON, _PATIENCE = 500, 100  # in steps
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, JsonValue, field_validator
 
 from morpho.evolution.settings import SearchSettings
-from morpho.section import Chance, Section
+from morpho.settings.section import Chance, Section
 
 
 class ControlSettings(Section):

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from morpho.evolution.candidate import Candidate, Outcome, try_candidate
-from morpho.evolution.dispatch import Share
+from morpho.parallel.dispatch import Share
 
 # Enough that the others have work while one worker is on a slow robot. Workers take the earliest
 # candidate first, so the far end is seldom started, and costs nothing to throw away.

@@ -5,14 +5,14 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from morpho.errors import MorphoError
 from morpho.evolution.candidate import Candidate, Outcome
-from morpho.evolution.dispatch import Share
 from morpho.evolution.lookahead import Lookahead
-from morpho.evolution.moves import restore_algorithm
 from morpho.evolution.plan import Plan
 from morpho.evolution.problem import Problem
-from morpho.evolution.store import Child, Fate, Store, Totals
+from morpho.parallel.dispatch import Share
+from morpho.runs.moves import restore_algorithm
+from morpho.runs.store import Child, Fate, Store, Totals
+from morpho.support.errors import MorphoError
 
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
 _MOST_ABORTS_IN_A_ROW = 10_000

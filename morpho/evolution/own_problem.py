@@ -11,9 +11,9 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from morpho.errors import MorphoError
 from morpho.evolution.problem import Measure, Problem, Score, as_fitness, mean_fitness
 from morpho.evolution.settings import SearchSettings
+from morpho.support.errors import MorphoError
 
 
 @dataclass(frozen=True)

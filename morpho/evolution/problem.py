@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from morpho.errors import MorphoError
+from morpho.support.errors import MorphoError
 
 Genome = TypeVar("Genome")
 

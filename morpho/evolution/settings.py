@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from morpho.section import Section
+from morpho.settings.section import Section
 
 EPISODES_IN_A_HEAT, MOST_EXTRA_EPISODES = 5, 3  # of `cma-restarts`
 

@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.errors import MorphoError
 from morpho.life.environment import LifeEnv, LifeSettings
 from morpho.life.game import next_boards
 from morpho.life.sarsa import Array, Layers, Training, q_values, train, untrained
+from morpho.support.errors import MorphoError
 
 Agent = Callable[[Sequence[LifeEnv]], list[int]]
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, ValidationError
 
-from morpho.errors import MorphoError, first_fault, one_of
-from morpho.files import proper_name
 from morpho.life.game import Board, next_boards
 from morpho.life.pictures import picture_of
-from morpho.section import Chance, Section
+from morpho.settings.section import Chance, Section
+from morpho.support.errors import MorphoError, first_fault, one_of
+from morpho.support.files import proper_name
 
 _REPEATS, _MEMORY = 4, 5
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.physics.compiling import compiled
+from morpho.support.compiling import compiled
 
 Board = NDArray[np.uint8]  # (rows, columns), 1 where a cell lives
 Cell = tuple[int, int]

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morpho.errors import note
 from morpho.life.game import MAX_SIDE, Board
+from morpho.support.errors import note
 
 Shape = tuple[int, int]  # rows, columns
 

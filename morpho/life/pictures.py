@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from morpho.files import write_whole
 from morpho.life.game import Board, Cell, Game
+from morpho.support.files import write_whole
 
 SIDE = 560
 _DEAD, _ALIVE, _GRID, _MARK = range(4)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from morpho.errors import require_extra
+from morpho.support.errors import require_extra
 
 Array = NDArray[np.float32]
 Layers = list[tuple[Array, Array]]  # weights and biases

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from morpho.errors import MorphoError
-from morpho.files import proper_name, unused_path
 from morpho.life.agents import Agent, Player, lookahead, random_agent
 from morpho.life.environment import LifeEnv, LifeSettings, life_settings
 from morpho.life.game import Game
 from morpho.life.pictures import write_gif
 from morpho.life.storage import load_agent, load_game, save_game
+from morpho.support.errors import MorphoError
+from morpho.support.files import proper_name, unused_path
 
 _SIZE_TO_DRAW_ON = 28
 

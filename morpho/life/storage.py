@@ -8,15 +8,15 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import ValidationError
 
-from morpho.errors import MorphoError, first_fault
-from morpho.files import write_whole
 from morpho.life.agents import Player
 from morpho.life.environment import LifeSettings
 from morpho.life.file_formats import AGENT, GAME, format_of
 from morpho.life.game import MAX_SIDE, Board, Game
 from morpho.life.patterns import Pattern, Shape, as_plaintext, parse_pattern, parse_rows
 from morpho.life.sarsa import Layers
-from morpho.section import Section
+from morpho.settings.section import Section
+from morpho.support.errors import MorphoError, first_fault
+from morpho.support.files import write_whole
 
 MAX_MEGABYTES = 100
 _MOST_CELL_STEPS = 10**10

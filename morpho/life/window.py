@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from morpho.display import open_display
-from morpho.errors import MorphoError
 from morpho.life.pictures import SIDE, picture_of
 from morpho.life.session import Session
+from morpho.support.display import open_display
+from morpho.support.errors import MorphoError
 
 _MILLISECONDS_A_GENERATION, _MILLISECONDS_ASLEEP = 120, 25
 _BAR, _BUTTON_HEIGHT = 84, 46

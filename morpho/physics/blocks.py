@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.errors import MorphoError
-from morpho.genome.body import Vector
-from morpho.genome.robot import Piece, Robot
+from morpho.anatomy.geometry import Vector
+from morpho.anatomy.robot import Piece, Robot
 from morpho.physics.terrain import block_top, cells_under, grid_of, laid_on_ground
 from morpho.physics.world import NO_NUDGE, Nudge, TerrainSettings
+from morpho.support.errors import MorphoError
 
 # PyBullet takes about two seconds to build this many, and that grows with the square of their number.
 MAX_BLOCKS = 5000

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from numpy.typing import NDArray
 
-from morpho.errors import MorphoError, require_extra
-from morpho.genome.assembly import placed_ground
-from morpho.genome.chassis import Part
-from morpho.genome.imported import check_coordinates
-from morpho.genome.robot import Robot
+from morpho.anatomy.assembly import placed_ground
+from morpho.anatomy.chassis import Part
+from morpho.anatomy.imported import check_coordinates
+from morpho.anatomy.robot import Robot
 from morpho.physics.blocks import Blocks
 from morpho.physics.world import NO_NUDGE, Nudge, World
+from morpho.support.errors import MorphoError, require_extra
 
 if TYPE_CHECKING:
     from morpho.physics.neurons import Network
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 Channel = Literal["centre", "touch", "shape", "work", "objects"]
 
 _MODULES = {
-    "pybullet": "morpho.physics.bullet",
-    "mujoco": "morpho.physics.mujoco.episode",
-    "soft": "morpho.physics.soft.episode",
+    "pybullet": "morpho.physics.engines.pybullet.episode",
+    "mujoco": "morpho.physics.engines.mujoco.episode",
+    "soft": "morpho.physics.engines.soft.episode",
 }
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.genome.robot import Robot
-from morpho.physics.compiling import compiled, inlined
+from morpho.anatomy.robot import Robot
 from morpho.physics.world import World
+from morpho.support.compiling import compiled, inlined
 
 _KINDS = (
     "hidden",

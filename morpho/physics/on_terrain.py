@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from morpho.genome.robot import Robot
+from morpho.anatomy.robot import Robot
 from morpho.physics.blocks import MOVES_PER_SECOND, Blocks
 from morpho.physics.engine import Channel, Episode
 from morpho.physics.terrain import ground_axes, laid_on_ground

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.formats.urdf import STOCK_GROUND_SIDE
-from morpho.genome.robot import Robot
-from morpho.physics.compiling import inlined
+from morpho.anatomy.formats.urdf import STOCK_GROUND_SIDE
+from morpho.anatomy.robot import Robot
 from morpho.physics.world import Nudge, TerrainSettings, World
+from morpho.support.compiling import inlined
 
 _ROUGH_PERIOD = 128  # in blocks
 _STEP_WIDTH = 100_000.0

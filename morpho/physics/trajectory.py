@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.genome.robot import Robot
+from morpho.anatomy.robot import Robot
 from morpho.physics.engine import Channel, start_episode
 from morpho.physics.terrain import has_sunk
 from morpho.physics.world import NO_NUDGE, Nudge, World

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from morpho.physics.compiling import inlined
+from morpho.support.compiling import inlined
 
 # A float, or the soft engine's `Lanes`. The same arithmetic also runs in plain Python, or on a GPU.
 Number = Any

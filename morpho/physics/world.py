@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from morpho.formats.mjcf import Conditions
-from morpho.genome.body import Vector
-from morpho.genome.chassis import MOST_FRICTION
-from morpho.genome.robot import Robot, rotation_matrix
-from morpho.section import Section
+from morpho.anatomy.chassis import MOST_FRICTION
+from morpho.anatomy.formats.mjcf import Conditions
+from morpho.anatomy.geometry import Vector
+from morpho.anatomy.robot import Robot, rotation_matrix
+from morpho.settings.section import Section
 
 
 class Mechanics(Section):

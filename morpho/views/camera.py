@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.physics.quiet import pybullet as pb
+from morpho.support.quiet_pybullet import pybullet as pb
 from morpho.views.stage import Array
 
 TOWARD_LIGHT = np.array([-0.65, 0.35, 1.0])

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from PIL import Image
 
-from morpho.api.controller import Controller
-from morpho.display import open_display
-from morpho.errors import MorphoError
-from morpho.silence import silenced
+from morpho.control.controller import Controller
+from morpho.support.display import open_display
+from morpho.support.errors import MorphoError
+from morpho.support.silence import silenced
 
 
 def episode_pictures(controller: Controller, per_second: float) -> Iterator[Image.Image]:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from morpho.api.arguments import PathLike
-from morpho.api.evolving import Watcher
-from morpho.api.experiment import run_experiment
-from morpho.api.groups import find_groups
-from morpho.api.run import Run
-from morpho.api.workers import Scheduler
+from morpho.parallel.workers import Scheduler
+from morpho.runs.evolving import Watcher
+from morpho.runs.experiment import run_experiment
+from morpho.runs.groups import find_groups
+from morpho.runs.run import Run
+from morpho.support.arguments import PathLike
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def experiment(
     """Run what is still to do of an experiment, and report it. `out` defaults to `runs/` and its name."""
     folder = run_experiment(file, out, workers, scheduler, watch)
     # These load slowly, so they wait until the searches are over.
-    from morpho.api.comparison import by_task, conclusions, rank_tests, reasons_not_compared
+    from morpho.runs.comparison import by_task, conclusions, rank_tests, reasons_not_compared
     from morpho.views.report.page import report
 
     groups = find_groups([folder])

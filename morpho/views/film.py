@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from morpho.charts import INK
-from morpho.evolution.pool import Pool, worker_count
+from morpho.analysis.charts import INK
+from morpho.parallel.pool import Pool, worker_count
 from morpho.views.camera import TOWARD_LIGHT, Camera, studio
 from morpho.views.scene import SKY_COLOUR, Scene
 from morpho.views.stage import Array, Stage

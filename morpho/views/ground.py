@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from morpho.genome.assembly import placed_ground
-from morpho.genome.robot import Colour, Piece
+from morpho.anatomy.assembly import placed_ground
+from morpho.anatomy.robot import Colour, Piece
 from morpho.physics.terrain import grid_of, height_at
 from morpho.views.stage import Array, Lane, Stage
 from morpho.views.surface import lattice_surface, moulded, nodes_across

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.api.champion import Champion
-from morpho.genome.assembly import placed_props
-from morpho.genome.robot import Colour, Piece, Robot
-from morpho.physics.quiet import pybullet as pb
+from morpho.anatomy.assembly import placed_props
+from morpho.anatomy.robot import Colour, Piece, Robot
 from morpho.physics.trajectory import Trajectory
+from morpho.robots.champion import Champion
+from morpho.support.quiet_pybullet import pybullet as pb
 from morpho.views.recording import recording_of
 from morpho.views.surface import Surface, lattice_surface, moulded, nodes_across
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from PIL import Image
 
-from morpho.genome.robot import Colour, Robot
-from morpho.physics.quiet import pybullet as pb
+from morpho.anatomy.robot import Colour, Robot
+from morpho.support.quiet_pybullet import pybullet as pb
 from morpho.views.camera import Camera, studio
 from morpho.views.scene import add_piece, place
 

@@ -1,8 +1,8 @@
 """The episode that a replay shows."""
 
-from morpho.api.champion import Champion
-from morpho.errors import note
 from morpho.physics.trajectory import Trajectory
+from morpho.robots.champion import Champion
+from morpho.support.errors import note
 
 
 def recording_of(champion: Champion) -> Trajectory:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 from typing import Any
 
-from morpho.api.arguments import PathLike, as_path, as_whole_number
-from morpho.api.controller import Controller
-from morpho.api.evolved import Evolved
-from morpho.api.groups import find_groups, source_names
-from morpho.api.loading import RobotSource, holds_runs, load, load_all, load_robot, main_path, paired
-from morpho.api.run import EXPERIMENT_NAME, Run, seed_runs
-from morpho.errors import MorphoError
+from morpho.control.controller import Controller
+from morpho.runs.evolved import Evolved
+from morpho.runs.groups import find_groups, source_names
+from morpho.runs.loading import RobotSource, holds_runs, load, load_all, load_robot, main_path, paired
+from morpho.runs.run import EXPERIMENT_NAME, Run, seed_runs
+from morpho.support.arguments import PathLike, as_path, as_whole_number
+from morpho.support.errors import MorphoError
 from morpho.views.environment import episode_pictures, show_episode
 from morpho.views.film import film
 from morpho.views.playback import Playback

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from morpho.genome.robot import UPRIGHT, Colour, Piece
-from morpho.physics.quiet import pybullet as pb
+from morpho.anatomy.robot import UPRIGHT, Colour, Piece
+from morpho.support.quiet_pybullet import pybullet as pb
 from morpho.views.ground import TILES_EACH_WAY, as_mesh, ground_faces, tile_side
 from morpho.views.soft_skin import SoftSkin
 from morpho.views.stage import Array, Lane, Stage

@@ -6,11 +6,11 @@ from collections import Counter
 import networkx as nx
 from PIL import Image
 
-from morpho.api.arguments import PathLike, output_path
-from morpho.api.loading import RobotSource, load_robot
-from morpho.files import write_whole
-from morpho.genome.robot import Robot
-from morpho.genome.weights import is_blank
+from morpho.anatomy.robot import Robot
+from morpho.robots.encodings.weights import is_blank
+from morpho.runs.loading import RobotSource, load_robot
+from morpho.support.arguments import PathLike, output_path
+from morpho.support.files import write_whole
 
 _PICTURE_SIDE = 800
 

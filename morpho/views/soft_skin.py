@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.genome.robot import Colour
-from morpho.physics.quiet import pybullet as pb
+from morpho.anatomy.robot import Colour
+from morpho.support.quiet_pybullet import pybullet as pb
 
 
 class SoftSkin:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.genome.robot import Piece
+from morpho.anatomy.robot import Piece
 
 _NODES_ACROSS_A_ROUND_PIECE = 8
 

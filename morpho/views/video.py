@@ -9,8 +9,8 @@ from pathlib import Path
 import imageio_ffmpeg
 from PIL import Image
 
-from morpho.errors import MorphoError
-from morpho.files import partial_path
+from morpho.support.errors import MorphoError
+from morpho.support.files import partial_path
 
 FRAMES_PER_SECOND = 25  # a GIF's frame time is a whole number of centiseconds
 _GIF_PALETTE = "split[a][b];[a]palettegen=max_colors=128[palette];[b][palette]paletteuse=dither=none"

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 
-from morpho.errors import MorphoError
-from morpho.evolution.worker import Worker, WorkerLost
-from morpho.physics.quiet import pybullet as pb
-from morpho.silence import silenced
+from morpho.parallel.worker import Worker, WorkerLost
+from morpho.support.errors import MorphoError
+from morpho.support.quiet_pybullet import pybullet as pb
+from morpho.support.silence import silenced
 from morpho.views.scene import SKY_COLOUR, Scene, add_visual, place
 from morpho.views.stage import Stage
 

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 import morpho
-from morpho.api.setting_up import set_up
 from morpho.control.problem import Control, _play_briskly
+from morpho.runs.setting_up import set_up
 from tests.helpers import cli
 
 

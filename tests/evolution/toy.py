@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from morpho.evolution.loop import search
 from morpho.evolution.plan import Plan
-from morpho.evolution.pool import Pool
 from morpho.evolution.problem import Problem, Score
 from morpho.evolution.settings import SearchSettings
-from morpho.evolution.store import Store
+from morpho.parallel.pool import Pool
+from morpho.runs.store import Store
 
 
 @dataclass(frozen=True)

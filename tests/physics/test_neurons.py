@@ -1,9 +1,9 @@
 import numpy as np
 from hypothesis import given
 
-from morpho.genome.development import develop
 from morpho.physics.neurons import build_network, think
 from morpho.physics.world import World
+from morpho.robots.encodings.tree.development import develop
 from tests.helpers import SEEDS, grown
 
 

@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from morpho.api.settings import Settings
-from morpho.errors import MorphoError
-from morpho.genome.robot import Neuron
-from morpho.locomotion.problem import Locomotion
+from morpho.anatomy.robot import Neuron
 from morpho.physics.blocks import MAX_BLOCKS, Blocks, blocks_for, needs_too_many_blocks
 from morpho.physics.engine import start_episode
 from morpho.physics.terrain import block_top, grid_of, ground_axes, height_at
 from morpho.physics.trajectory import ALL_CHANNELS, simulate
 from morpho.physics.world import Nudge, World
+from morpho.robots.problem import Locomotion
+from morpho.settings.layering import Settings
+from morpho.support.errors import MorphoError
 from tests.helpers import built, grown, link
 from tests.physics.test_engine_contract import inputs_of, prepared
 
@@ -145,7 +145,7 @@ def test_a_slab_rests_on_hundreds_of_level_blocks(engine, terrain, side):
 
 
 def test_a_full_mujoco_arena_is_an_error_and_no_divergence(monkeypatch):
-    monkeypatch.setattr("morpho.formats.mjcf._solver_and_arena", lambda robot, blocks: ("PGS", 1))
+    monkeypatch.setattr("morpho.anatomy.formats.mjcf._solver_and_arena", lambda robot, blocks: ("PGS", 1))
     slab = built(link((2, 2, 0.5), sensor=True), link((1, 1, 0.5), 0))
     robot, world = prepared(slab, "mujoco", terrain="steps", block_side=0.05, block_height=0, steps=20)
     with pytest.raises(MorphoError, match="ran out of room"):

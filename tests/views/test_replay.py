@@ -14,8 +14,8 @@ import pytest
 from PIL import Image, ImageGrab
 
 import morpho
-from morpho.evolution.worker import Worker
-from morpho.physics.quiet import pybullet as pb
+from morpho.parallel.worker import Worker
+from morpho.support.quiet_pybullet import pybullet as pb
 from morpho.views import window as window_view
 from morpho.views.ground import ground_faces
 from morpho.views.playback import Playback

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 import morpho
-from morpho.charts import as_svg
-from morpho.evolution.store import Child, Store, Totals
-from morpho.formats.champion import Origin
+from morpho.analysis.charts import as_svg
+from morpho.runs.champion_file import Origin
+from morpho.runs.store import Child, Store, Totals
 from morpho.views.report.parts import Section
 
 # The mutation, and the distance left to the target. Each row is the parent of the next.

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from morpho.errors import MorphoError
 from morpho.evolution.algorithm import Algorithm
 from morpho.evolution.algorithms.afpo import AgeFitnessPareto
 from morpho.evolution.algorithms.cma_es import CmaEs
@@ -13,6 +12,7 @@ from morpho.evolution.algorithms.hill_climber import HillClimber, RandomSearch
 from morpho.evolution.algorithms.map_elites import MapElites
 from morpho.evolution.problem import Problem
 from morpho.evolution.settings import SearchSettings
+from morpho.support.errors import MorphoError
 
 ALGORITHMS: dict[str, type[Algorithm]] = {
     "hill-climber": HillClimber,

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from morpho.api.loading import load_robot
-from morpho.api.run import Run
-from morpho.charts import MUTED, Spec, amount, chart, layer
+from morpho.analysis.charts import MUTED, Spec, amount, chart, layer
 from morpho.evolution.problem import Measure
-from morpho.evolution.store import Child
-from morpho.genome.genome import AnyGenome
+from morpho.robots.encodings.tree.genome import AnyGenome
+from morpho.runs.loading import load_robot
+from morpho.runs.run import Run
+from morpho.runs.store import Child
 from morpho.views.portrait import portraits
 from morpho.views.report.parts import Figure, as_url
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from morpho.api.champion import Champion
-from morpho.api.evaluation import Evaluation
-from morpho.errors import MorphoError
 from morpho.evolution.retest import Retest
+from morpho.robots.champion import Champion
+from morpho.robots.evaluation import Evaluation
+from morpho.support.errors import MorphoError
 from morpho.views.playback import Playback
 from morpho.views.report.gait import air_figure, flights_of, footfall_figure, path_figure
 from morpho.views.report.graphs import body_figure, brain_figure

@@ -5,7 +5,9 @@ from statistics import median_high, median_low
 
 import pandas as pd
 
-from morpho.api.comparison import (
+from morpho.analysis.charts import INK, amount, category, chart, colour_by, layer
+from morpho.evolution.problem import mean_fitness
+from morpho.runs.comparison import (
     by_task,
     conclusions,
     differing_settings,
@@ -14,9 +16,7 @@ from morpho.api.comparison import (
     rank_tests,
     reasons_not_compared,
 )
-from morpho.api.groups import Group
-from morpho.charts import INK, amount, category, chart, colour_by, layer
-from morpho.evolution.problem import mean_fitness
+from morpho.runs.groups import Group
 from morpho.views.report.parts import Figure, Section, Table, as_score, as_setting, rows_of
 
 

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from itertools import islice
 
-from morpho.api.controller import Controller
-from morpho.errors import MorphoError
+from morpho.control.controller import Controller
+from morpho.support.errors import MorphoError
 from morpho.views.environment import episode_pictures
 from morpho.views.report.parts import Fact, Section, as_score, as_url, counted, retest_figure
 

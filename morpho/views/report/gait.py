@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.charts import FAINT, INK, WARM, Spec, amount, category, chart, layer
+from morpho.analysis.charts import FAINT, INK, WARM, Spec, amount, category, chart, layer
 from morpho.views.playback import Playback
 from morpho.views.report.graphs import css_colour
 from morpho.views.report.parts import Figure

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from morpho.api.groups import Group
-from morpho.charts import ACCENT, MUTED, amount, category, chart, colour_by, layer
-from morpho.evolution.curves import generation_axis
+from morpho.analysis.charts import ACCENT, MUTED, amount, category, chart, colour_by, layer
+from morpho.analysis.curves import generation_axis
+from morpho.runs.groups import Group
 from morpho.views.report.parts import Figure, rows_of
 
 _BOXES, _MOST_POINTS = 26, 600

@@ -6,8 +6,8 @@ from statistics import fmean
 import networkx as nx
 import numpy as np
 
-from morpho.charts import ACCENT, INK, MUTED, WARM, Spec, amount, category, chart, layer
-from morpho.genome.robot import Colour, Neuron, Robot
+from morpho.analysis.charts import ACCENT, INK, MUTED, WARM, Spec, amount, category, chart, layer
+from morpho.anatomy.robot import Colour, Neuron, Robot
 from morpho.views.report.parts import Figure
 
 _MOST_SYNAPSES = 1500

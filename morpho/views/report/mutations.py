@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from morpho.api.run import Run
-from morpho.api.settings import Settings
-from morpho.charts import ACCENT, MUTED, WARM, WHOLE_NUMBERS, Spec, amount, category, chart, layer
-from morpho.evolution.curves import generation_axis
-from morpho.genome.body_mutations import BODY_MUTATIONS
+from morpho.analysis.charts import ACCENT, MUTED, WARM, WHOLE_NUMBERS, Spec, amount, category, chart, layer
+from morpho.analysis.curves import generation_axis
+from morpho.robots.encodings.tree.body_mutations import BODY_MUTATIONS
+from morpho.runs.run import Run
+from morpho.settings.layering import Settings
 from morpho.views.report.parts import Figure, rows_of
 
 _BEST_COLOUR = "#fde725"  # the yellow end of viridis

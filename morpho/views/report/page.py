@@ -9,16 +9,16 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from morpho.api.arguments import PathLike, as_path, output_path
-from morpho.api.champion import Champion
-from morpho.api.controller import Controller
-from morpho.api.evolved import Evolved
-from morpho.api.groups import Group, find_groups, source_names
-from morpho.api.loading import RobotSource, holds_runs, load_all, main_path, paired
-from morpho.charts import as_png, as_svg, vega_script
-from morpho.errors import MorphoError
-from morpho.files import folder_name, write_whole
-from morpho.own_files import write_output
+from morpho.analysis.charts import as_png, as_svg, vega_script
+from morpho.control.controller import Controller
+from morpho.robots.champion import Champion
+from morpho.runs.evolved import Evolved
+from morpho.runs.groups import Group, find_groups, source_names
+from morpho.runs.loading import RobotSource, holds_runs, load_all, main_path, paired
+from morpho.support.arguments import PathLike, as_path, output_path
+from morpho.support.errors import MorphoError
+from morpho.support.files import folder_name, write_whole
+from morpho.support.own_files import write_output
 from morpho.views.report.champion import champion_section
 from morpho.views.report.controller import controller_section
 from morpho.views.report.parts import Fact, Section, Tab, Table, as_score, counted

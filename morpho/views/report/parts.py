@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from PIL import Image
 
-from morpho.charts import ACCENT, INK, MUTED, WARM, Rows, Spec, amount, chart, layer
+from morpho.analysis.charts import ACCENT, INK, MUTED, WARM, Rows, Spec, amount, chart, layer
 
 
 @dataclass(frozen=True)

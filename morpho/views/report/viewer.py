@@ -8,7 +8,7 @@ import numpy as np
 import rich
 import viser
 
-from morpho.genome.robot import Colour
+from morpho.anatomy.robot import Colour
 from morpho.views.camera import TOWARD_LIGHT
 from morpho.views.ground import as_mesh, ground_faces
 from morpho.views.scene import SKY_COLOUR, TARGET_COLOUR, target_size

@@ -1,0 +1,1 @@
+"""Tables, curves, charts and statistics of what searches found."""

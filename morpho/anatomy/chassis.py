@@ -1,0 +1,94 @@
+"""Bodies and scenery as their files give them: each part is placed in the frame of the joint before it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from morpho.anatomy.geometry import ORIGIN, Vector
+
+MOST_FRICTION = 10  # that a setting may give
+
+Shape = Literal["box", "sphere", "capsule", "cylinder"]
+JointKind = Literal["revolute", "continuous", "fixed", "spherical", "prismatic"]
+# The tags of a link's <contact> that PyBullet reads, besides its lateral friction.
+ContactProperty = Literal[
+    "rolling_friction",
+    "spinning_friction",
+    "restitution",
+    "stiffness",
+    "damping",
+    "inertia_scaling",
+    "friction_anchor",
+]
+
+
+@dataclass(frozen=True)
+class Frame:
+    xyz: Vector = ORIGIN
+    rpy: Vector = ORIGIN
+
+
+@dataclass(frozen=True)
+class Mount:
+    """The joint by which a part hangs from its parent."""
+
+    name: str
+    kind: JointKind
+    parent: int
+    frame: Frame
+    axis: Vector
+    limits: tuple[float, float] | None = None
+    damping: float = 0.0
+    # PyBullet reads these two only to limit a spherical joint.
+    effort: float = 0.0
+    twist: float | None = None
+    # PyBullet reads none of these. They are kept for exports.
+    velocity: float = 0.0
+    friction: float = 0.0
+    mimic: tuple[str, float, float] | None = None  # the other joint, a multiplier and an offset
+
+
+@dataclass(frozen=True)
+class Collider:
+    """One collision shape of a part."""
+
+    shape: Shape
+    size: Vector  # a round shape has its diameter twice, and then its length along z, without any caps
+    frame: Frame
+    # PyBullet's collision filter, as bits.
+    group: int | None = None
+    mask: int | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """One link. A root with no mass is fixed in the world."""
+
+    name: str
+    mass: float
+    inertial: Frame
+    colliders: tuple[Collider, ...]
+    mount: Mount | None = None  # None for the root
+    friction: float | None = None  # None leaves it to the settings
+    contact: tuple[tuple[ContactProperty, float], ...] = ()
+
+
+Chassis = tuple[Part, ...]  # parents come first
+
+
+@dataclass(frozen=True)
+class Prop:
+    """One object of a world.sdf, such as a crate."""
+
+    pose: Frame
+    part: Part
+
+
+@dataclass(frozen=True)
+class Scenery:
+    """What came with a body: its ground.urdf, and the objects of its world.sdf."""
+
+    ground: Chassis = ()  # empty leaves it to the settings
+    props: tuple[Prop, ...] = ()
+
+
+NO_SCENERY = Scenery()

@@ -1,0 +1,1 @@
+"""Reading and writing the robot files of other programs: URDF, NNDF, SDF and MJCF."""

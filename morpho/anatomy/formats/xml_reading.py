@@ -1,0 +1,100 @@
+"""What the URDF, SDF and NNDF readers share. Faults are ValueErrors, which `reading` blames on the file."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers.expat import ExpatError, ParserCreate
+
+from morpho.support.errors import MorphoError
+from morpho.support.other_formats import refuse_other_formats
+
+MAX_MEGABYTES = 20
+NO_ELEMENT = Element("none")
+# A file that a C program wrote may end in NULs. Those that are part of UTF-16 text do not match.
+_TRAILING_NULS = re.compile(rb"(?<=[^\0]>)[\s\0]+\Z")
+
+
+@contextmanager
+def reading(path: Path, root_tag: str) -> Iterator[Element]:
+    if not path.is_file():
+        raise MorphoError(f"there is no file {path}; check the path")
+    if path.stat().st_size > MAX_MEGABYTES * 10**6:
+        raise MorphoError(f"{path} is over {MAX_MEGABYTES} MB, too large for a robot; check the path")
+    try:
+        root = _parse(path.read_bytes())
+    except (ExpatError, ValueError, LookupError) as error:
+        raise MorphoError(
+            f"{path} is cut short, or is not XML in UTF-8 ({error}); mend that line, or write the file again"
+        ) from error
+    for element in root.iter():
+        element.tag = element.tag.lower()
+        element.attrib = {name.lower(): value for name, value in element.attrib.items()}
+    try:
+        if root.tag != root_tag.lower():
+            if root.tag not in ("robot", "neuralnetwork"):
+                refuse_other_formats(path)
+            raise ValueError(f"it starts with <{root.tag}>; give a file that starts with <{root_tag}>")
+        yield root
+    except ValueError as error:
+        raise MorphoError(f"{path}: {error}") from error
+
+
+def _parse(content: bytes) -> Element:
+    """Parse XML as PyBullet does, ignoring namespaces, which robots' files often leave undeclared."""
+    parser, tree = ParserCreate(), TreeBuilder()
+    parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
+    parser.CharacterDataHandler = tree.data
+    parser.Parse(_TRAILING_NULS.sub(b"", content.lstrip()), True)
+    return tree.close()
+
+
+@contextmanager
+def within(element: Element) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        keys = [f' {key}="{value[:60]}"' for key, value in element.attrib.items() if "name" in key]
+        raise ValueError(f"in <{element.tag}{''.join(keys)}>, {error}") from error
+
+
+def attribute(element: Element, name: str) -> str:
+    if (value := element.get(name.lower())) is None:
+        raise ValueError(f"<{element.tag}> has no {name}; add one")
+    return value
+
+
+def child(element: Element, tag: str) -> Element:
+    if len(found := element.findall(tag)) != 1:
+        raise ValueError(f"there are {len(found)} <{tag}> elements; give exactly one")
+    return found[0]
+
+
+def optional(element: Element, tag: str) -> Element:
+    """Return an element's first child of that tag, or else `NO_ELEMENT`, which is empty."""
+    return next(element.iterfind(tag), NO_ELEMENT)
+
+
+def number(element: Element, name: str, default: str | None = None) -> float:
+    return numbers(element, name, 1, default)[0]
+
+
+def numbers(element: Element, name: str, count: int, default: str | None = None) -> list[float]:
+    """Some forks of pyrosim write a Python list. PyBullet reads its first number as 0, whatever it is."""
+    text = attribute(element, name) if default is None else element.get(name, default)
+    try:
+        values = [float(word.rstrip(",.")) for word in text.strip(" []()").split()]
+    except ValueError:
+        values = []
+    if (
+        len(values) != count
+        or not all(map(math.isfinite, values))
+        or (text.lstrip()[0] in "[(" and values[0])
+    ):
+        wanted = (
+            "one finite number" if count == 1 else f"{count} finite numbers with only spaces between them"
+        )
+        raise ValueError(f'<{element.tag} {name}="{text[:60]}"> cannot be read; write {wanted}')
+    return values

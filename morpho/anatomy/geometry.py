@@ -1,0 +1,34 @@
+"""Vectors, axes, and the limits on a link's name and size."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+Vector = tuple[float, float, float]
+Axis = Literal["x", "y", "z"]
+ORIGIN: Vector = (0.0, 0.0, 0.0)
+AXES: tuple[Axis, ...] = ("x", "y", "z")
+_LONGEST_NAME = 200
+_SHORTEST_SIDE, LONGEST_SIDE = 1e-4, 1e3
+# PyBullet misbehaves from about 128 links on.
+LINK_LIMIT = 100
+
+
+def made_unique(names: Iterable[str]) -> list[str]:
+    unique: list[str] = []
+    for name in names:
+        while name in unique:
+            name += "_"
+        unique.append(name)
+    return unique
+
+
+def check_name(name: str) -> None:
+    if not (name.isprintable() and 0 < len(name) <= _LONGEST_NAME):
+        raise ValueError(f"{name[:40]!r} cannot be a name; use 1 to {_LONGEST_NAME} printable characters")
+
+
+def check_size(name: str, size: Vector) -> None:
+    if not _SHORTEST_SIDE <= min(size) <= max(size) <= LONGEST_SIDE:
+        raise ValueError(
+            f"link {name!r} has the size {list(size)}; give sides {_SHORTEST_SIDE:g} to {LONGEST_SIDE:g} m"
+        )

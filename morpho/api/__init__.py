@@ -1,1 +1,0 @@
-"""`evolve`, `load`, `evaluate` and the settings: wires problems to algorithms."""

@@ -1,1 +1,0 @@
-"""Robots to and from files."""

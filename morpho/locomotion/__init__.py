@@ -1,1 +1,0 @@
-"""The robot problem: tasks that turn a trajectory into a fitness."""

@@ -1,0 +1,76 @@
+"""The program that a worker runs: pickled jobs in on standard input, pickled replies out."""
+
+import os
+import pickle
+import signal
+import threading
+import time
+import traceback
+from functools import lru_cache
+from pathlib import Path
+from queue import SimpleQueue
+from typing import BinaryIO
+
+from morpho.support.errors import MorphoError
+
+# What the jobs share, if it has changed, and the pickle of each job.
+Batch = tuple[bytes | None, list[bytes]]
+
+
+def serve() -> None:
+    # Ctrl-C is for the parent, which then ends its workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    requests, replies = _take_pipes()
+    batches: SimpleQueue[Batch] = SimpleQueue()
+    threading.Thread(target=_receive, args=(requests, batches), daemon=True).start()
+
+    shared = b""
+    try:
+        while True:
+            changed, batch = batches.get()
+            shared = changed or shared
+            began = time.perf_counter()
+            answers = [_reply(shared, request) for request in batch]
+            pickle.dump((answers, time.perf_counter() - began), replies)
+            replies.flush()
+    except OSError:  # a broken pipe, which Windows may call an invalid argument
+        os._exit(0)
+
+
+def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Move the parent's pipes off standard input and output, where jobs and libraries could disturb them."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return requests, replies
+
+
+def _receive(requests: BinaryIO, batches: SimpleQueue[Batch]) -> None:
+    """Pass on each batch, and end the process, busy or not, when the pipe ends.
+
+    Every system closes the pipe when the parent dies, even with a launcher between the two, such as the
+    python.exe of a virtual environment on Windows.
+    """
+    try:
+        while True:
+            batches.put(pickle.load(requests))
+    finally:
+        os._exit(0)
+
+
+_unpickled = lru_cache(maxsize=64)(pickle.loads)
+
+
+def _reply(shared: bytes, request: bytes) -> bytes:
+    try:
+        function, arguments = pickle.loads(request)
+        return pickle.dumps((function(_unpickled(shared), *arguments), None))
+    except MorphoError as error:
+        return pickle.dumps((None, error))
+    except Exception:
+        return pickle.dumps((None, RuntimeError(f"a job failed in a worker:\n{traceback.format_exc()}")))
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,21 @@
+"""The workers that a user asks for."""
+
+from typing import Any
+
+from morpho.parallel.dispatch import Dispatcher
+from morpho.parallel.pool import Pool, worker_count
+from morpho.support.arguments import as_whole_number
+from morpho.support.errors import MorphoError, require_extra
+
+Scheduler = Any  # a Dask scheduler's address, or a Dask client
+
+
+def start_workers(workers: int | None, scheduler: Scheduler = None) -> Dispatcher:
+    if scheduler is None:
+        return Pool(worker_count(as_whole_number("workers", workers)))
+    if workers is not None:
+        raise MorphoError("give either workers or a scheduler, not both")
+    require_extra("distributed", "dask")
+    from morpho.parallel.cluster import Cluster
+
+    return Cluster(scheduler)

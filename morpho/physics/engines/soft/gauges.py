@@ -1,0 +1,38 @@
+"""The nodes from which a soft robot's pose is read. A line is the addresses of its two ends."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morpho.anatomy.robot import Robot
+
+
+class Gauges(NamedTuple):
+    root_centre: int
+    root: NDArray[np.int64]  # (2, 2) lines along its x and y
+    joints: NDArray[np.int64]  # (joints, 3, 2) the axis, then a line across it on the link's near and far end
+
+
+def build_gauges(robot: Robot, addresses: NDArray[np.int64]) -> Gauges:
+    """A muscle's angle is how far its link's far end has turned from its near end."""
+    half = addresses.shape[1] // 2
+
+    def line(link: int, direction: NDArray[np.int64], through: NDArray[np.int64] | int = 0) -> list[int]:
+        return [addresses[link][tuple(half * (1 + through + sign * direction))] for sign in (-1, 1)]
+
+    units, joints = np.eye(3, dtype=np.int64), []
+    for joint in robot.joints:
+        axis, outward = np.array(joint.axis, np.int64), np.array(robot.outward(joint), np.int64)
+        across = units[np.argmin(np.abs(axis) + np.abs(outward))]
+        joints.append(
+            [line(joint.child, axis), *(line(joint.child, across, end) for end in (-outward, outward))]
+        )
+    return Gauges(
+        root_centre=int(addresses[0, half, half, half]),
+        root=np.array([line(0, units[0]), line(0, units[1])]),
+        joints=np.array(joints, np.int64).reshape(-1, 3, 2),
+    )
+
+
+NO_GAUGES = Gauges(0, np.zeros((0, 2), np.int64), np.zeros((0, 3, 2), np.int64))

@@ -1,0 +1,36 @@
+"""The stress that a link's muscle makes at full output."""
+
+import numpy as np
+
+from morpho.physics.engines.soft.layout import Layout
+from morpho.physics.engines.soft.material import Array
+from morpho.physics.world import World
+
+MUSCLE_ROWS = 6
+_ROW_AXES, _COLUMN_AXES = [0, 1, 2, 1, 2, 0], [0, 1, 2, 2, 0, 1]  # of `cell.Symmetric`
+
+
+def muscle_rows(
+    sizes: Array, youngs: Array, outward: Array, axes: Array, world: World, layout: Layout
+) -> Array:
+    """(links, cells, MUSCLE_ROWS, OCTANTS), for links that grow along `outward` and turn about `axes`.
+
+    A section at distance s along the link should turn by curvature × s. That moves a point r by
+    curvature × s × (axis × r): along the link for a bend, and across it for a twist.
+    """
+    # Row k is the motion of a point on the link's surface along axis k.
+    motions = np.cross(axes[:, None], np.eye(3)) * sizes[..., None] / 2
+    motions *= 1 - np.abs(outward)[..., None]  # turning the sections strains nothing along the link's spine
+    reach = np.abs(motions).max(axis=(1, 2), initial=1e-9)
+    length = np.abs(outward * sizes).sum(axis=1)
+    curvature = np.minimum(world.motor_range / length, world.muscle_strain / reach)
+
+    is_twist = (outward * axes).any(axis=1)
+    modulus = np.where(is_twist, world.shear_per_youngs, 0.5) * youngs
+    # Stress is even within a cell, which loses this share of a linear profile's moment.
+    moment_share = 1 - layout.resolution**-2.0
+    strength = -modulus * curvature * sizes.prod(axis=1) / layout.resolution**3 / moment_share
+
+    gradients = motions[..., None] * outward[:, None, None]
+    stresses = (gradients + gradients.swapaxes(2, 3))[..., _ROW_AXES, _COLUMN_AXES] * strength[:, None, None]
+    return np.asarray(stresses.swapaxes(1, 2)[:, None] @ (2 * layout.cell_places))

@@ -1,8 +1,0 @@
-"""PyBullet, without the banner that it prints from C."""
-
-from morpho.silence import silenced
-
-__all__ = ["pybullet"]
-
-with silenced():
-    import pybullet

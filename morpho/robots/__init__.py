@@ -1,0 +1,1 @@
+"""The robot problem: encodings, tasks, and scoring robots."""

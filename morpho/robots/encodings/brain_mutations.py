@@ -1,0 +1,62 @@
+"""Changes to a brain that leave the body alone."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from morpho.robots.encodings.sequences import pick, with_item, without_item
+from morpho.robots.encodings.tree.brain import Weights, hidden_count, random_weights
+from morpho.robots.encodings.tree.genome import AnyGenome, Genome
+from morpho.robots.encodings.tree.settings import HIDDEN_LIMIT, GenomeSettings
+from morpho.robots.encodings.weights import layers, weight_rows, with_frequency, with_weight_rows
+
+
+def mutate_brain(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> tuple[AnyGenome, str]:
+    if genome.clock_hz and rng.random() < settings.clock_change_chance:
+        hertz = genome.clock_hz * 2 ** (_step_size(settings, rng) * rng.normal())
+        return with_frequency(genome, hertz, settings), "tune-clock"
+    if settings.small_step_chance and rng.random() < settings.small_step_chance:
+        return _nudge(genome, settings, rng)
+    return _redraw(genome, settings, rng)
+
+
+def _redraw(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> tuple[AnyGenome, str]:
+    """Redraw a weight in each layer, and now and then resize the hidden layer as well."""
+    rows = weight_rows(genome)
+    for layer in filter(None, layers(genome)):
+        index = pick(layer, rng)
+        redrawn = with_item(
+            rows[index], pick(range(len(rows[index])), rng), *random_weights(1, settings, rng)
+        )
+        rows = with_item(rows, index, redrawn)
+
+    def resized(edit: Callable[[Weights], Weights]) -> AnyGenome:
+        return with_weight_rows(genome, [edit(row) if row else () for row in rows])
+
+    if isinstance(genome, Genome) and rng.random() < settings.hidden_change_chance:
+        hidden, adding = hidden_count(genome.brain), rng.random() < settings.hidden_add_chance
+        if adding and hidden < HIDDEN_LIMIT:
+            return resized(lambda row: row + random_weights(1, settings, rng)), "add-neuron"
+        if not adding and hidden > 1:
+            removed = pick(range(hidden), rng)
+            return resized(lambda row: without_item(row, removed)), "remove-neuron"
+    return with_weight_rows(genome, rows), "weights"
+
+
+def _nudge(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> tuple[AnyGenome, str]:
+    """Gaussian steps in the weights of one input, or of one motor, or smaller ones in all."""
+    (inputs, motors), rows = layers(genome), list(weight_rows(genome))
+    options = {"nudge-input": inputs, "nudge-motor": motors, "nudge-all": inputs + motors}
+    name = pick([name for name, layer in options.items() if layer], rng)
+    chosen = options[name] if name == "nudge-all" else [pick(options[name], rng)]
+    spread = settings.max_weight * _step_size(settings, rng) / len(chosen) ** 0.5
+    for index in chosen:
+        moved = rng.normal(rows[index], spread)
+        rows[index] = tuple(np.clip(moved, -settings.max_weight, settings.max_weight).tolist())
+    return with_weight_rows(genome, rows), name
+
+
+def _step_size(settings: GenomeSettings, rng: Generator) -> float:
+    """From a third to twice the setting, since no one size suits a whole run."""
+    return float(settings.small_step * 2 ** rng.uniform(-1.5, 1))

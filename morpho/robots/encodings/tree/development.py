@@ -1,0 +1,62 @@
+"""From a genome to the robot that it describes."""
+
+import numpy as np
+
+from morpho.anatomy.geometry import AXES, Vector, made_unique
+from morpho.anatomy.robot import Joint, Neuron, Robot, Solid
+from morpho.robots.encodings.tree.body import Body, joint_place, link_centres, link_names, sensing_links
+from morpho.robots.encodings.tree.brain import hidden_count
+from morpho.robots.encodings.tree.genome import Genome
+
+_UNIT_VECTORS = dict(zip(AXES, [(1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)], strict=True))
+
+
+def develop(genome: Genome, masses: list[float], goal: tuple[float, float] = (0.0, 0.0)) -> Robot:
+    """The robot at rest on the ground, with its centre of mass above the origin."""
+    centres = _standing_centres(genome.body, masses)
+    names = link_names(genome.body)
+    places = [link.attachment for link in genome.body if link.attachment]
+    joint_names = made_unique(
+        f"{names[place.parent]}_{name}" for place, name in zip(places, names[1:], strict=True)
+    )
+    links = tuple(
+        Solid(names[index], link.size, centres[index], masses[index], link.sensor, link.stiffness)
+        for index, link in enumerate(genome.body)
+    )
+    joints = tuple(
+        Joint(
+            name=joint_names[index - 1],
+            parent=place.parent,
+            child=index,
+            anchor=joint_place(centres[place.parent], links[place.parent].size, place),
+            axis=_UNIT_VECTORS[place.axis],
+        )
+        for index, place in enumerate(places, 1)
+    )
+    return Robot(links, joints, _neurons(genome), genome.clock_hz, goal)
+
+
+def _standing_centres(body: Body, masses: list[float]) -> list[Vector]:
+    centres = np.array(link_centres(body))
+    origin = np.average(centres, axis=0, weights=masses)
+    origin[2] = (centres[:, 2] - [link.size[2] / 2 for link in body]).min()
+    return [(x, y, z) for x, y, z in (centres - origin).tolist()]
+
+
+def _neurons(genome: Genome) -> tuple[Neuron, ...]:
+    joints = list(enumerate(genome.brain[1:]))
+    inputs = [
+        *((Neuron("sensor", link), genome.brain[link].from_sensor) for link in sensing_links(genome.body)),
+        *((Neuron("angle", joint), wiring.from_angle) for joint, wiring in joints if wiring.from_angle),
+        *((Neuron(signal.name), signal.weights) for signal in genome.signals),
+    ]
+    sources = tuple(range(len(inputs)))
+    hidden = tuple(range(len(inputs), len(inputs) + hidden_count(genome.brain)))
+    return (
+        *(neuron for neuron, _ in inputs),
+        *(
+            Neuron("hidden", -1, sources, tuple(row[column] for _, row in inputs))
+            for column in range(len(hidden))
+        ),
+        *(Neuron("motor", joint, hidden, wiring.to_motor) for joint, wiring in joints),
+    )

@@ -1,0 +1,100 @@
+"""The rules by which links are added to a body."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from numpy.random import Generator
+
+from morpho.anatomy.geometry import AXES, Vector
+from morpho.robots.encodings.sequences import pick, with_item
+from morpho.robots.encodings.tree.body import (
+    OPPOSITE,
+    Attachment,
+    Body,
+    Face,
+    Link,
+    as_tree,
+    intersects_itself,
+)
+from morpho.robots.encodings.tree.settings import BodySettings
+from morpho.support.errors import MorphoError
+
+GROWTH_FACES: tuple[Face, ...] = ("+x", "-x", "+y", "-y", "+z")
+_TRIES_PER_LINK = 200
+_TRIES_PER_BODY = 20
+
+
+def random_size(settings: BodySettings, rng: Generator) -> Vector:
+    width, depth, height = rng.uniform(settings.min_side, settings.max_side, 3).tolist()
+    return width, depth, height
+
+
+def random_stiffness(settings: BodySettings, rng: Generator) -> float:
+    """Log-uniform about 1. Rigid runs draw nothing, so the gene leaves their random streams alone."""
+    return float(settings.stiffness_span ** rng.uniform(-0.5, 0.5)) if settings.is_soft else 1.0
+
+
+def open_faces(body: Body, max_depth: int | None = None) -> list[tuple[int, Face]]:
+    """Each (link, face) that may take a child: unused, not -z, and not back along the link's branch."""
+    import networkx as nx
+
+    tree = as_tree(body)
+    deepest_parent = None if max_depth is None else max_depth - 1
+    faces: list[tuple[int, Face]] = []
+    for link, branch in sorted(nx.single_source_shortest_path(tree, 0, cutoff=deepest_parent).items()):
+        backwards = {OPPOSITE[tree.edges[edge]["face"]] for edge in nx.utils.pairwise(branch)}
+        used = {edge["face"] for edge in tree[link].values()}
+        faces += [(link, face) for face in GROWTH_FACES if face not in backwards | used]
+    return faces
+
+
+def random_link(faces: Sequence[tuple[int, Face]], settings: BodySettings, rng: Generator) -> Link:
+    """A new link on one of `faces`. It may intersect the body, so check before keeping it."""
+    return _draw_link(Attachment(*pick(faces, rng), axis=pick(AXES, rng)), settings, rng)
+
+
+def random_body(settings: BodySettings, rng: Generator) -> Body:
+    # The size is drawn once, so that crowded bodies starting over do not make small ones likelier.
+    size = int(rng.integers(settings.min_initial_links, settings.max_initial_links, endpoint=True))
+    for _ in range(_TRIES_PER_BODY):
+        if body := _grow(size, settings, rng):
+            return body
+    raise MorphoError(
+        f"{size} links do not fit within max_depth={settings.max_depth}; "
+        "raise max_depth or lower max_initial_links"
+    )
+
+
+def _draw_link(attachment: Attachment | None, settings: BodySettings, rng: Generator) -> Link:
+    size, sensor = random_size(settings, rng), rng.random() < settings.sensor_chance
+    return Link(size, sensor, attachment, random_stiffness(settings, rng))
+
+
+def _grow(size: int, settings: BodySettings, rng: Generator) -> Body | None:
+    import networkx as nx
+
+    body: Body = (_draw_link(None, settings, rng),)
+    while len(body) < size:
+        link = _fitting_link(body, settings, rng)
+        if link is None:
+            return None
+        body += (link,)
+        if _is_numb(body) and nx.shortest_path_length(as_tree(body), 0, len(body) - 1) == settings.max_depth:
+            body = with_item(body, len(body) - 1, replace(link, sensor=True))
+    if _is_numb(body):
+        chosen = pick(range(size), rng)
+        body = with_item(body, chosen, replace(body[chosen], sensor=True))
+    return body
+
+
+def _fitting_link(body: Body, settings: BodySettings, rng: Generator) -> Link | None:
+    faces = open_faces(body, settings.max_depth)
+    for _ in range(_TRIES_PER_LINK if faces else 0):
+        link = random_link(faces, settings, rng)
+        if not intersects_itself((*body, link)):
+            return link
+    return None
+
+
+def _is_numb(body: Body) -> bool:
+    return not any(link.sensor for link in body)

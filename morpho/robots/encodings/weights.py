@@ -1,0 +1,69 @@
+"""A genome's weights as rows, each with a weight for every hidden neuron, or as one vector."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from morpho.anatomy.imported import Imported
+from morpho.robots.encodings.tree.brain import Signal, Weights, Wiring
+from morpho.robots.encodings.tree.genome import AnyGenome
+from morpho.robots.encodings.tree.settings import BrainSettings
+
+_ROWS_PER_LINK = 3
+_MOTOR_ROW = 1
+
+
+def weight_rows(genome: AnyGenome) -> tuple[Weights, ...]:
+    """Some are empty. An imported brain's are the weights into each neuron instead."""
+    if isinstance(genome, Imported):
+        return tuple(neuron.weights for neuron in genome.neurons)
+    links = (
+        row for wiring in genome.brain for row in (wiring.from_sensor, wiring.to_motor, wiring.from_angle)
+    )
+    return (*links, *(signal.weights for signal in genome.signals))
+
+
+def with_weight_rows(genome: AnyGenome, rows: Sequence[Weights]) -> AnyGenome:
+    if isinstance(genome, Imported):
+        pairs = zip(genome.neurons, rows, strict=True)
+        return replace(genome, neurons=tuple(replace(neuron, weights=row) for neuron, row in pairs))
+    remaining = iter(rows)
+    brain = tuple(Wiring(*islice(remaining, _ROWS_PER_LINK)) for _ in genome.brain)
+    signals = tuple(Signal(signal.name, next(remaining)) for signal in genome.signals)
+    return replace(genome, brain=brain, signals=signals)
+
+
+def layers(genome: AnyGenome) -> tuple[list[int], list[int]]:
+    """The numbers of the rows into the hidden layer, and of those out of it. Either may be empty."""
+    if isinstance(genome, Imported):
+        hidden, motors = (
+            [index for index, neuron in enumerate(genome.neurons) if neuron.kind == kind and neuron.weights]
+            for kind in ("hidden", "motor")
+        )
+        return hidden, motors
+    motors = [link * _ROWS_PER_LINK + _MOTOR_ROW for link in range(1, len(genome.brain))]
+    return [index for index, row in enumerate(weight_rows(genome)) if row and index not in motors], motors
+
+
+def is_blank(genome: AnyGenome) -> bool:
+    """Whether it has a body and no brain to speak of."""
+    return not any(map(any, weight_rows(genome)))
+
+
+def brain_vector(genome: AnyGenome, settings: BrainSettings) -> tuple[float, ...]:
+    """Weights as shares of `max_weight`, then any clock's frequency in octaves above 1 Hz."""
+    weights = (weight / settings.max_weight for row in weight_rows(genome) for weight in row)
+    return (*weights, *np.log2([genome.clock_hz] if genome.clock_hz else []).tolist())
+
+
+def with_brain_vector(genome: AnyGenome, vector: Sequence[float], settings: BrainSettings) -> AnyGenome:
+    """Values out of range are clipped."""
+    weights = iter((np.clip(vector, -1, 1) * settings.max_weight).tolist())
+    child = with_weight_rows(genome, [tuple(islice(weights, len(row))) for row in weight_rows(genome)])
+    return with_frequency(child, 2 ** min(vector[-1], 30), settings) if genome.clock_hz else child
+
+
+def with_frequency(genome: AnyGenome, hertz: float, settings: BrainSettings) -> AnyGenome:
+    return replace(genome, clock_hz=min(max(hertz, settings.min_clock_hz), settings.max_clock_hz))

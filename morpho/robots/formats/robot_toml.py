@@ -1,0 +1,159 @@
+"""Robots as TOML that people can write. docs/robots.md describes it."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args
+
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
+
+from morpho.anatomy.formats.link_order import check_link_count, parents_first
+from morpho.anatomy.geometry import ORIGIN, Axis, Vector
+from morpho.anatomy.robot import SignalName
+from morpho.robots.encodings.tree.body import Attachment, Body, Face, Link, link_names
+from morpho.robots.encodings.tree.brain import Signal, Weights, Wiring
+from morpho.robots.encodings.tree.genome import Genome, check_genome
+from morpho.robots.encodings.weights import is_blank
+from morpho.settings.section import Section
+from morpho.support.errors import MorphoError, first_fault, one_of
+from morpho.support.files import proper_name, read_toml
+
+_Value = TypeVar("_Value")
+_Word = Annotated[
+    _Value, BeforeValidator(lambda word: "".join(word.lower().split()) if isinstance(word, str) else word)
+]
+
+
+class _Table(Section):
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_any_case(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            raise ValueError("this should be a table of `name = value` lines under a heading")
+        proper = {one_of(proper_name(key), cls.model_fields, "entry"): value for key, value in given.items()}
+        if len(proper) < len(given):
+            raise ValueError("an entry is spelt in two ways; keep one")
+        return proper
+
+
+class _LinkTable(_Table):
+    size: Vector
+    parent: str | None = None
+    face: _Word[Face] | None = None
+    axis: _Word[Axis] | None = None
+    offset: Vector = ORIGIN
+    sensor: bool = False
+    stiffness: float = 1.0
+
+    @model_validator(mode="after")
+    def _check_joint(self) -> "_LinkTable":
+        if self.parent is None and (self.face or self.axis or any(self.offset)):
+            raise ValueError("it has a face, axis or offset but no parent; name its parent")
+        if self.parent is not None and not (self.face and self.axis):
+            raise ValueError(
+                'a link with a parent needs a face and an axis, such as face = "+x" and axis = "y"'
+            )
+        return self
+
+
+class _BrainTable(_Table):
+    clock_hz: float = Field(0.0, ge=0)
+    touch: dict[str, Weights] = Field(default_factory=dict)
+    angle: dict[str, Weights] = Field(default_factory=dict)
+    signals: dict[_Word[SignalName], Weights] = Field(default_factory=dict)
+    motor: dict[str, Weights] = Field(default_factory=dict)
+
+
+class _File(_Table):
+    links: dict[str, _LinkTable]
+    brain: _BrainTable = Field(default_factory=_BrainTable)
+    settings: dict[str, Any] = Field(default_factory=dict)
+
+
+def read_robot_toml(path: Path) -> tuple[Genome, dict[str, Any]]:
+    """The genome, and the settings that the file gives."""
+    try:
+        file = _File.model_validate(read_toml(path, "robot file"))
+        check_link_count(len(file.links))
+        order = parents_first({name: _parent(name, file.links) for name in file.links})
+        body = tuple(_link(name, file.links[name], order) for name in order)
+        return check_genome(_with_brain(body, order, file.brain)), file.settings
+    except ValidationError as error:
+        raise MorphoError(f"{path}: {first_fault(error)}") from error
+    except ValueError as error:
+        raise MorphoError(f"{path}: {error}") from error
+
+
+def _parent(name: str, links: Mapping[str, _LinkTable]) -> str | None:
+    parent = links[name].parent
+    return None if parent is None else one_of(parent, links, f"parent for link {name!r} named")
+
+
+def _link(name: str, table: _LinkTable, order: list[str]) -> Link:
+    place = None
+    if table.parent is not None and table.face and table.axis:
+        place = Attachment(order.index(table.parent), table.face, table.axis, table.offset)
+    return Link(
+        table.size, table.sensor, place, table.stiffness, "" if name == f"link{order.index(name)}" else name
+    )
+
+
+def _with_brain(body: Body, names: list[str], table: _BrainTable) -> Genome:
+    """Rows that are left out are zeros."""
+    sensors = [name for name, link in zip(names, body, strict=True) if link.sensor]
+    known = {"touch": sensors, "angle": names[1:], "signals": get_args(SignalName), "motor": names[1:]}
+    rows = {(part, name): row for part in known for name, row in getattr(table, part).items()}
+    silent = (0.0,) * max(map(len, rows.values()), default=len(body) > 1)
+    for (part, name), row in rows.items():
+        one_of(name, known[part], f"link for [brain.{part}] named")
+        if len(row) < max(len(silent), 1):
+            raise ValueError(
+                f"[brain.{part}] {name} has too few weights; give each row {max(len(silent), 1)}"
+            )
+    if any("clock" in name for name in table.signals) != bool(table.clock_hz):
+        raise ValueError(
+            "a clock needs both a clock_hz above 0 and a clock-sine or clock-cosine signal; add the other"
+        )
+    brain = tuple(
+        Wiring(
+            table.touch.get(name, silent * link.sensor),
+            table.motor.get(name, silent * bool(link.attachment)),
+            table.angle.get(name, ()),
+        )
+        for name, link in zip(names, body, strict=True)
+    )
+    return Genome(body, brain, tuple(Signal(*entry) for entry in table.signals.items()), table.clock_hz)
+
+
+def robot_toml(genome: Genome, settings: Mapping[str, Any]) -> str:
+    names = link_names(genome.body)
+    tables: dict[str, Mapping[str, Any]] = {"settings": settings}
+    for name, link in zip(names, genome.body, strict=True):
+        entries: dict[str, Any] = {"size": link.size, "sensor": link.sensor, "stiffness": link.stiffness}
+        if place := link.attachment:
+            entries = vars(place) | {"parent": names[place.parent]} | entries
+        fields = _LinkTable.model_fields
+        tables[f"links.{_key(name)}"] = {
+            key: value for key, value in entries.items() if value != fields[key].default
+        }
+    if genome.signals or not is_blank(genome):
+        tables["brain"] = {"clock_hz": genome.clock_hz} if genome.clock_hz else {}
+        for part, field in (("touch", "from_sensor"), ("angle", "from_angle"), ("motor", "to_motor")):
+            rows = {name: getattr(wiring, field) for name, wiring in zip(names, genome.brain, strict=True)}
+            tables[f"brain.{part}"] = {name: row for name, row in rows.items() if row}
+        tables["brain.signals"] = {signal.name: signal.weights for signal in genome.signals}
+    return "\n".join(
+        f"[{heading}]\n" + "".join(f"{_key(key)} = {_value(value)}\n" for key, value in entries.items())
+        for heading, entries in tables.items()
+        if entries
+    )
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _value(name)
+
+
+def _value(value: object) -> str:
+    """These values are the same in JSON, which keeps a row of weights on one line."""
+    return json.dumps(value, ensure_ascii=False)

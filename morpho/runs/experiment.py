@@ -1,0 +1,140 @@
+"""Experiments: named conditions, each run on the same seeds, from one TOML file."""
+
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from morpho.support.arguments import PathLike, as_numbers, as_path
+from morpho.runs.evolving import Watcher
+from morpho.runs.groups import Conditions
+from morpho.runs.loading import ready_made
+from morpho.runs.new_run import claim_folder, locked
+from morpho.runs.run import EXPERIMENT_NAME, TRIALS_NAME
+from morpho.runs.seed_sets import Trials, run_trials
+from morpho.settings.unread import refuse_unread_settings, unread_settings
+from morpho.parallel.workers import Scheduler, start_workers
+from morpho.support.errors import MorphoError, blamed_on
+from morpho.support.files import folder_name, proper_name, read_toml
+from morpho.robots.formats.plain_genome import is_imported_in_format_1
+from morpho.anatomy.imported import Imported
+
+MAX_CONDITIONS = 100
+
+
+def run_experiment(
+    file: PathLike, out: PathLike | None, workers: int | None, scheduler: Scheduler, watch: Watcher | None
+) -> Path:
+    """Returns its folder."""
+    path = as_path(file)
+    entries = read_toml(path, "experiment file")
+    with blamed_on(path):
+        plans = _plan_conditions(entries, path)
+        conditions = Conditions(folders=_folder_names(list(plans)))
+    begun: dict[str, str] = {}
+    home = Path("runs", path.stem) if out is None else as_path(out)
+    if not (home / EXPERIMENT_NAME).exists():
+        with claim_folder(home, path.stem):
+            conditions.save(home)
+    with start_workers(workers, scheduler) as pool, locked(home):
+        with suppress(MorphoError):  # a damaged list is written again
+            begun = Conditions.read(home).folders
+        if begun and not begun.keys() & plans.keys():
+            raise MorphoError(
+                f"{home} holds another experiment, with none of these conditions; choose another --out"
+            )
+        folders = {name: home / folder for name, folder in conditions.folders.items()}
+        merged = {folders[name]: _merged(trials, folders[name]) for name, trials in plans.items()}
+        for folder, trials in merged.items():
+            with nullcontext() if (folder / TRIALS_NAME).exists() else claim_folder(folder, folder.name):
+                trials.save(folder)
+        conditions.save(home)
+        run_trials(merged, pool, watch)
+    return home
+
+
+def _plan_conditions(entries: dict[str, Any], path: Path) -> dict[str, Trials]:
+    conditions = _take(entries, "conditions", {path.stem: {}})
+    if not isinstance(conditions, dict) or not all(isinstance(each, dict) for each in conditions.values()):
+        raise MorphoError("start each condition with a heading such as [conditions.soft]")
+    if not 1 <= len(conditions) <= MAX_CONDITIONS:
+        raise MorphoError(f"give 1 to {MAX_CONDITIONS} conditions")
+    seeds, start = _take(entries, "seeds", None), _take(entries, "from", None)
+    for name, value in entries.items():
+        if isinstance(value, dict):
+            raise MorphoError(
+                f"[{name}] is no part of an experiment; put shared settings at the top, "
+                "and each condition's under [conditions.NAME]"
+            )
+    shared, plans, jobs = entries, {}, []
+    for name, own in conditions.items():
+        with blamed_on(f"condition {name!r}"):
+            plans[name] = _plan(_take(own, "seeds", seeds), _take(own, "from", start), shared, own, path)
+        jobs.append(plans[name].job([shared, own]))
+    refuse_unread_settings(jobs)
+    return plans
+
+
+def _plan(seeds: object, start: object, shared: dict[str, Any], own: dict[str, Any], path: Path) -> Trials:
+    layers = [shared, own]
+    listed = as_numbers(seeds) if isinstance(seeds, str) else seeds
+    if not isinstance(listed, list) or "seed" in map(proper_name, [*shared, *own]):
+        raise MorphoError(
+            'name the seeds at the top, as seeds = "20-29" or seeds = [1, 5, 9], and give no `seed`'
+        )
+    paths = (
+        []
+        if start is None
+        else [as_path(str(each)) for each in (start if isinstance(start, list) else [start])]
+    )
+    # What is not beside the file may be the name of a ready-made robot.
+    found = [
+        each if str(each) in ready_made() and not (path.parent / each).is_file() else path.parent / each
+        for each in paths
+    ]
+    return Trials.planned(listed, layers, tuple(found) or None)
+
+
+def _take(entries: dict[str, Any], name: str, default: Any) -> Any:
+    """Remove an entry, however its name was typed."""
+    found = [entries.pop(typed) for typed in list(entries) if proper_name(typed) == name]
+    if len(found) > 1:
+        raise MorphoError(f"{name} is spelt in two ways; keep to one")
+    return found[0] if found else default
+
+
+def _folder_names(names: list[str]) -> dict[str, str]:
+    owners: dict[str, str] = {}
+    for name in names:
+        plain = folder_name(name)
+        if owners.setdefault(plain, name) != name:
+            raise MorphoError(
+                f"the conditions {owners[plain]!r} and {name!r} would share a folder; rename one"
+            )
+    return {name: folder for folder, name in owners.items()}
+
+
+def _merged(wanted: Trials, folder: Path) -> Trials:
+    """Seeds may be added to a condition that has begun, but nothing that it reads may change."""
+    if not (folder / TRIALS_NAME).exists():
+        return wanted
+    begun = Trials.read(folder)
+    before, now = begun.job(), wanted.job()
+    old, ignored = before.settings.plain(), set(unread_settings(now.settings, now.genome))
+    founders = [to_jsonable_python(job.genome) for job in (before, now)]
+    if is_imported_in_format_1(begun.founder) and isinstance(now.genome, Imported):
+        # Its pair's files are read more fully now, but it keeps the body and ground that it was scored with.
+        ignored |= {"stock_ground", "ground_friction"}
+        founders = [founder["neurons"] for founder in founders]
+    changes = [
+        f"{name} = {old.get(name)}, not {value}"
+        for name, value in now.settings.plain().items()
+        if value != old.get(name) and name not in ignored
+    ]
+    if changes or founders[0] != founders[1]:
+        raise MorphoError(
+            f"{folder} was begun with {changes[0] if changes else 'another robot to start from'}; "
+            "give the changed condition a new name, or choose another --out"
+        )
+    return begun.model_copy(update={"seeds": sorted({*begun.seeds, *wanted.seeds})})

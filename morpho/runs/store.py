@@ -1,0 +1,298 @@
+"""A run's record, in one SQLite file."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+from pathlib import Path, PurePath
+from typing import Any, Literal, NamedTuple, Self, TypeVar
+from urllib.parse import quote
+
+from pydantic import TypeAdapter
+
+from morpho.support.errors import MorphoError
+from morpho.evolution.problem import Genome, Problem
+from morpho.support.files import write_whole
+
+FORMAT_VERSION = 2
+_APPLICATION_ID = int.from_bytes(b"mrph")
+
+_SCHEMA = f"""
+PRAGMA application_id = {_APPLICATION_ID};
+CREATE TABLE run (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE children (
+    serial INTEGER PRIMARY KEY,
+    generation INTEGER NOT NULL,
+    lineage INTEGER NOT NULL,
+    parent INTEGER,
+    mutation TEXT NOT NULL,
+    fitness REAL,
+    fate TEXT NOT NULL,
+    steps INTEGER NOT NULL,
+    first_start INTEGER NOT NULL,
+    episodes INTEGER NOT NULL,
+    genome TEXT
+);
+CREATE INDEX kept ON children (lineage, generation) WHERE genome IS NOT NULL;
+"""
+
+Item = TypeVar("Item")
+Fate = Literal["kept", "lost", "aborted", "stopped", "diverged"]
+
+
+class Child(NamedTuple):
+    """A row of the `children` table."""
+
+    serial: int
+    generation: int
+    lineage: int
+    parent: int | None  # its serial
+    mutation: str
+    fitness: float | None  # None if it diverged or was stopped; its parent's if it was aborted
+    fate: Fate
+    steps: int
+    first_start: int
+    episodes: int
+    genome: str | None  # JSON, if it became a parent
+
+    @property
+    def starts(self) -> range:
+        return range(self.first_start, self.first_start + self.episodes)
+
+
+@dataclass
+class Totals:
+    children: int = 0
+    generation: int = 0  # of the latest child
+    evaluations: int = 0
+    steps: int = 0
+    wasted_steps: int = 0  # spent on wrong guesses; the one figure that depends on timing
+    diverged: int = 0
+    stopped: int = 0
+    best_serial: int | None = None
+    best_fitness: float | None = None
+    is_solved: bool = False
+
+
+@dataclass(frozen=True)
+class Move:
+    """A point from which a run went on under other libraries, or where its genomes scored differently."""
+
+    serial: int  # of the first child after it
+    generation: int  # of that child
+    versions: dict[str, str]  # of the libraries from then on
+    fitnesses: dict[int, float | None]  # what each living genome scored then, by its serial
+
+
+_TOTALS = TypeAdapter(Totals)
+_MOVES = TypeAdapter(list[Move])
+_NAMES = TypeAdapter(list[str])
+_NO_LIMIT = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class Store:
+    """Each call opens the file for itself, so a store can be read while another process writes it."""
+
+    path: Path
+
+    @classmethod
+    def create(
+        cls, path: Path, settings: Mapping[str, Any], versions: Mapping[str, str], founder: Any = None
+    ) -> Self:
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.executescript(_SCHEMA)
+            with database:
+                _put(database, settings=settings, versions=versions, founder=founder, totals=asdict(Totals()))
+            write_whole(path, database.serialize())
+        return cls(path)
+
+    def get(self, name: Literal["settings", "versions", "founder", "algorithm"]) -> Any:
+        with self._open() as database:
+            [(text,)] = database.execute("SELECT json FROM run WHERE name = ?", (name,))
+            entry = json.loads(text)
+            return dict(entry) if name in ("settings", "versions") else entry
+
+    def totals(self) -> Totals:
+        with self._open() as database:
+            [(text, rows)] = database.execute(
+                "SELECT json, (SELECT count(*) FROM children) FROM run WHERE name = 'totals'"
+            )
+            totals = _TOTALS.validate_json(text)
+            if rows != totals.children:
+                raise ValueError(f"it has {rows} of its {totals.children} rows")
+            return totals
+
+    def replace_settings(self, settings: Mapping[str, Any]) -> None:
+        with self._open() as database:
+            _put(database, settings=settings)
+
+    def moves(self) -> list[Move]:
+        """Return the run's moves, the earliest first."""
+        return self._optional_list("moves", _MOVES)
+
+    def add_move(
+        self, move: Move, totals: Totals, algorithm_state: Any, new_settings: Mapping[str, Any] | None
+    ) -> None:
+        """Record a move in one transaction with everything that changes along with it."""
+        moves = [asdict(each) for each in (*self.moves(), move)]
+        with self._open() as database:
+            _put(database, moves=moves, totals=asdict(totals), algorithm=algorithm_state)
+            if new_settings:
+                _put(database, settings=new_settings)
+
+    def latest_versions(self) -> dict[str, str]:
+        """Return the versions of the libraries that scored the living genomes."""
+        moves = self.moves()
+        return moves[-1].versions if moves else dict(self.get("versions"))
+
+    def aliases(self, setting: str) -> list[str]:
+        """Return the names that the user's function has had since the one that this setting records."""
+        return self._optional_list(f"{setting}_aliases", _NAMES)
+
+    def add_alias(self, setting: str, name: str) -> None:
+        entry = {f"{setting}_aliases": [*self.aliases(setting), name]}
+        with self._open() as database:
+            _put(database, **entry)
+
+    def checkpoint(self, children: Sequence[Child], totals: Totals, algorithm_state: Any) -> None:
+        """One transaction, so the state always matches the rows."""
+        with self._open() as database:
+            database.executemany("INSERT INTO children VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", children)
+            _put(database, totals=asdict(totals), algorithm=algorithm_state)
+
+    def children(self) -> list[Child]:
+        return self._select("ORDER BY serial")
+
+    def kept(self) -> list[Child]:
+        """The children that became parents."""
+        return self._select("WHERE genome IS NOT NULL ORDER BY serial")
+
+    def child(self, serial: int) -> Child:
+        return self._select("WHERE serial = ?", serial)[0]
+
+    def birth_of(self, child: Child) -> Child:
+        """Return the row in which a child's genome first appeared, since a rescore is a row of its own."""
+        if (
+            child.mutation == "sample" and child.genome
+        ):  # `cma-restarts` samples a vector again to validate it
+            return self._select("WHERE genome = ? ORDER BY serial LIMIT 1", child.genome)[0]
+        if child.mutation != "rescore":
+            return self.child(child.serial)
+        return self._select(
+            "WHERE serial = (WITH RECURSIVE line(serial) AS (VALUES (?) UNION SELECT parent FROM children "
+            "JOIN line USING (serial) WHERE mutation = 'rescore') SELECT min(serial) FROM line)",
+            child.serial,
+        )[0]
+
+    def parents_at(self, generation: int) -> list[Child]:
+        """Each lineage's parent once `generation` was over."""
+        return self._select(
+            "WHERE serial IN (SELECT max(serial) FROM children WHERE genome IS NOT NULL AND generation <= ? "
+            "GROUP BY lineage) ORDER BY lineage",
+            generation,
+        )
+
+    def bests_at(
+        self, generation: int, lower_is_better: bool, since: int = 0, until: int | None = None
+    ) -> list[Child]:
+        """Return each lineage's best once `generation` was over, of the serials from `since` to `until`."""
+        return self._select(
+            "WHERE serial IN (SELECT first_value(serial) OVER (PARTITION BY lineage ORDER BY "
+            "fitness IS NULL, ? * fitness, serial) "
+            "FROM children WHERE genome IS NOT NULL AND generation <= ? AND serial >= ? AND serial < ?)",
+            1 if lower_is_better else -1,
+            generation,
+            since,
+            _NO_LIMIT if until is None else until,
+        )
+
+    def rescored_at(self, move: Move) -> list[Child]:
+        """Return the rows of the genomes that lived through a move, with its generation and its scores."""
+        rows = self._select(
+            "WHERE serial IN (SELECT value FROM json_each(?)) ORDER BY serial", json.dumps([*move.fitnesses])
+        )
+        return [row._replace(generation=move.generation, fitness=move.fitnesses[row.serial]) for row in rows]
+
+    def kept_between_moves(self) -> list[list[Child]]:
+        """Split the kept children into stretches within which scores can be compared.
+
+        Each stretch after the first opens with the genomes that were scored again at its move.
+        """
+        kept, moves = self.kept(), self.moves()
+        bounds = pairwise([0, *(move.serial for move in moves), _NO_LIMIT])
+        return [
+            opening + [child for child in kept if since <= child.serial < until]
+            for opening, (since, until) in zip([[], *map(self.rescored_at, moves)], bounds, strict=True)
+        ]
+
+    def last_generations(self) -> dict[int, int]:
+        """By lineage."""
+        with self._open() as database:
+            return dict(database.execute("SELECT lineage, max(generation) FROM children GROUP BY lineage"))
+
+    def genome_of(self, child: Child, problem: Problem[Genome]) -> Genome:
+        with self.blamed_for_bad_data():
+            return problem.from_plain(json.loads(child.genome or "null"))
+
+    @contextmanager
+    def blamed_for_bad_data(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise MorphoError(
+                f"cannot use {self.path}: {error}; check the disk and its permissions"
+            ) from error
+        except (sqlite3.DatabaseError, ValueError, TypeError, LookupError) as error:
+            cause = str(error).partition("\n")[0]
+            raise MorphoError(f"{self.path} is damaged ({cause}); restore it from a backup") from error
+
+    def _optional_list(self, name: str, adapter: TypeAdapter[list[Item]]) -> list[Item]:
+        """Read an entry that is written only once it has an item."""
+        with self._open() as database:
+            row = database.execute("SELECT json FROM run WHERE name = ?", (name,)).fetchone()
+            return adapter.validate_python(json.loads(row[0])) if row else []
+
+    def _select(self, clauses: str, *values: int | str) -> list[Child]:
+        with self._open() as database:
+            return [Child(*row) for row in database.execute(f"SELECT * FROM children {clauses}", values)]
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        address = sqlite_uri(self.path.resolve())
+        with (
+            self.blamed_for_bad_data(),
+            closing(sqlite3.connect(address, uri=True, timeout=60)) as database,
+            database,
+        ):
+            self._check_format(database)
+            yield database
+
+    def _check_format(self, database: sqlite3.Connection) -> None:
+        [(application,)] = database.execute("PRAGMA application_id")
+        [(version,)] = database.execute("PRAGMA user_version")
+        if application != _APPLICATION_ID:
+            raise sqlite3.DatabaseError("it is not a morpho store")
+        if version > FORMAT_VERSION:
+            raise MorphoError(
+                f"{self.path} was written by a newer morpho (format {version}); upgrade to open it"
+            )
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """Return the URI that opens the file at an absolute path, and does not create it if it is missing.
+
+    SQLite refuses a host in a URI's authority, which is where `Path.as_uri` puts a Windows network path's.
+    """
+    text = path.as_posix()
+    return f"file://{'' if text.startswith('/') else '/'}{quote(os.fsencode(text), safe='/:')}?mode=rw"
+
+
+def _put(database: sqlite3.Connection, **entries: Any) -> None:
+    rows = [(name, json.dumps(value)) for name, value in entries.items()]
+    database.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", rows)
+    # A store of an earlier format needs no conversion, but what is added to it is of this one.
+    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -1,0 +1,1 @@
+"""Settings: how they are declared, layered and described, and the plug-ins that own them."""

@@ -1,0 +1,49 @@
+"""Arguments as people pass them to the API."""
+
+import os
+import re
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from morpho.support.errors import MorphoError
+
+PathLike = str | os.PathLike[str]
+
+MAX_NUMBERS = 10_000
+
+_WHOLE_NUMBER = TypeAdapter[int | None](int | None)
+
+
+def as_path(path: PathLike) -> Path:
+    return Path(path).expanduser()
+
+
+def as_whole_number(name: str, value: object) -> int | None:
+    """SQLite would take a NumPy integer for bytes, and compare it wrongly."""
+    try:
+        return _WHOLE_NUMBER.validate_python(value)
+    except ValidationError as error:
+        raise MorphoError(f"{name} is {value!r}: give a whole number") from error
+
+
+def as_numbers(text: str) -> list[int]:
+    """From a range such as 20-29, a list such as 1,5,9, or a mixture."""
+    numbers: list[int] = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*(\d{1,18})\s*(?:-\s*(\d{1,18})\s*)?", part)
+        if not match or not (span := range(int(match[1]), int(match[2] or match[1]) + 1)):
+            raise MorphoError(f"{text!r} is not a range such as 20-29, or a list such as 1,5,9")
+        if len(numbers) + len(span) > MAX_NUMBERS:
+            raise MorphoError(f"{text!r} is over {MAX_NUMBERS} numbers; give fewer")
+        numbers += span
+    return numbers
+
+
+def output_path(path: PathLike | None, suffix: str) -> Path | None:
+    """The suffix is checked so that a slip cannot replace a run's own files."""
+    if path is None:
+        return None
+    if as_path(path).suffix.lower() != suffix or as_path(path).is_dir():
+        raise MorphoError(f"cannot write that to {path}; give a file's name that ends in {suffix}")
+    return as_path(path)

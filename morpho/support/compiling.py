@@ -1,0 +1,47 @@
+"""How the engines' inner loops are compiled with Numba."""
+
+import sys
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+# Without Numba's runtime, compiled code cannot allocate, and so counts no references.
+OPTIONS = {"error_model": "numpy", "_nrt": False}
+
+_waiting: list[Callable[..., object]] = []
+
+
+def inlined(function: Function) -> Function:
+    """Leave a function plain Python, and let compiled code use it at no cost."""
+    _waiting.append(function)
+    if "numba" in sys.modules:  # it is slow to load, and a process that compiles nothing does without
+        _register_waiting()
+    return function
+
+
+def _register_waiting() -> None:
+    from numba.extending import register_jitable
+
+    while _waiting:
+        register_jitable(forceinline=True, **OPTIONS)(_waiting.pop())
+
+
+def compiled(variant: object = "", allocates: bool = False) -> Callable[[Function], Function]:
+    """Compile on first use, and cache the result on disk.
+
+    `variant` is whatever the code depends on besides morpho's source and the processor. A function that
+    `allocates` arrays is compiled with Numba's default options.
+    """
+    from numba import njit
+
+    from morpho.support.code_cache import CodeCache
+
+    _register_waiting()
+
+    def decorate(function: Function) -> Function:
+        dispatcher = njit(function) if allocates else njit(**OPTIONS)(function)
+        dispatcher._cache = CodeCache(function, variant)  # where `cache=True` would put Numba's own
+        return cast(Function, dispatcher)
+
+    return decorate

@@ -1,0 +1,69 @@
+"""A test bench for flesh: it pins, loads and throws nodes, and measures them in double precision."""
+
+import numpy as np
+
+from morpho.anatomy.robot import Robot, Solid
+from morpho.physics.engines.soft.episode import SoftEpisode
+from morpho.physics.engines.soft.lanes import WIDTH
+from morpho.physics.world import Nudge
+from morpho.robots.problem import Locomotion
+from morpho.robots.settings import RobotSettings
+
+
+def block(*size):
+    """A robot of one link."""
+    return Robot((Solid("block", size, (0, 0, size[2] / 2), 1.0, sensor=True),), (), ())
+
+
+def flesh_of(genome):
+    return Locomotion(RobotSettings(engine="soft")).robot(genome)
+
+
+class Rig:
+    """Arrays are (nodes, lanes, 3) views, which hold every copy of each node."""
+
+    def __init__(self, robot, lift=0.0, gravity=(0, 0, 0), **settings):
+        self.robot = robot
+        self.world = RobotSettings(engine="soft", gravity=1, **{"air_drag": 0} | settings)
+        self.episode = SoftEpisode(robot, self.world, Nudge(lift=lift))
+        nodes = self.episode.flesh.nodes
+        self.positions, self.velocities, self.forces, self.loads = (
+            rows.reshape(-1, 3, WIDTH).swapaxes(1, 2) for rows in nodes[:4]
+        )
+        self.masses = -self.loads[..., 2:].astype(float) * (nodes.inverse_masses[..., None] > 0)
+        self.load(self.masses * gravity)
+
+    def load(self, forces):
+        self.forces[...] = self.loads[...] = forces
+
+    def pin(self, where):
+        self.episode.flesh.nodes.inverse_masses[where] = 0
+
+    def drive(self, activation):
+        self.episode.drive(np.full(len(self.robot.joints), activation))
+
+    def run(self, seconds):
+        self.episode.advance(round(seconds * self.world.steps_per_second))
+        assert np.isfinite(self.centre).all()
+        return self
+
+    @property
+    def shape(self):
+        return self.episode.read("shape").astype(float)
+
+    @property
+    def centre(self):
+        return self.episode.read("centre")
+
+    def mean(self, values):
+        """Per kilogram."""
+        return (self.masses * values).sum(axis=(0, 1)) / self.masses.sum()
+
+    @property
+    def momentum(self):
+        return self.mean(self.velocities)
+
+    @property
+    def spins(self):
+        """Each node's angular momentum about the centre of mass, per kilogram of it."""
+        return np.cross(self.positions - self.mean(self.positions), self.velocities)

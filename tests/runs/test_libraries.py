@@ -1,0 +1,43 @@
+import pickle
+from importlib.metadata import version
+
+import pytest
+
+from morpho.runs.libraries import library_versions
+from morpho.settings.layering import Settings
+from morpho.control.settings import ControlRun
+from morpho.evolution.own_problem import OwnSettings
+from morpho.parallel.remote import run_parcel
+from morpho.support.versions import installed_version
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        (Settings(), {"pybullet", "llvmlite"}),
+        (Settings(engine="soft"), {"llvmlite"}),
+        (Settings(engine="mujoco", algorithm="cma-es"), {"mujoco", "llvmlite", "cmaes"}),
+        (ControlRun(env="CartPole-v1"), {"gymnasium", "llvmlite"}),
+        (ControlRun(env="LunarLander-v3"), {"gymnasium", "llvmlite", "box2d"}),
+        (ControlRun(env="Hopper-v5"), {"gymnasium", "llvmlite", "mujoco"}),
+        (
+            ControlRun(env="morpho/Robot-v0", env_options={"robot": "quadruped"}),
+            {"gymnasium", "llvmlite", "pybullet"},
+        ),
+        (OwnSettings(fitness_name="sum"), set()),
+    ],
+)
+def test_a_run_records_the_libraries_that_decide_it(settings, expected):
+    versions = library_versions(settings)
+    assert versions.keys() & {"pybullet", "mujoco", "box2d", "gymnasium", "llvmlite", "cmaes"} == expected
+    assert versions["numpy"] == version("numpy")
+
+
+def test_a_module_s_version_is_that_of_whatever_distribution_provides_it(tmp_path, monkeypatch):
+    (record := tmp_path / "box9d_py-2.3.5.dist-info").mkdir()
+    (record / "METADATA").write_text("Name: box9d-py\nVersion: 2.3.5\n")
+    (record / "top_level.txt").write_text("Box9D\n")
+    monkeypatch.setattr("sys.path", [str(tmp_path)])
+    assert (installed_version("box9d"), installed_version("box10d")) == ("2.3.5", None)
+    refusal, _ = run_parcel(pickle.dumps(({"box9d": "2.3.10"}, 1, b"", [])))
+    assert "has box9d 2.3.5, not 2.3.10" in refusal
