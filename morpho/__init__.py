@@ -4,17 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from morpho.control.controller import Controller
-    from morpho.evolution.own_problem import OwnProblem
+    from morpho.control.champion import Controller
+    from morpho.own.problem import OwnProblem
     from morpho.physics.trajectory import Trajectory
     from morpho.robots.champion import Champion
-    from morpho.robots.evaluation import Evaluation, evaluate
+    from morpho.robots.evaluation import Evaluation
     from morpho.robots.exporting import export, make_env
     from morpho.runs.evolving import evolve, resume
-    from morpho.runs.loading import load
+    from morpho.runs.loading import evaluate, load
     from morpho.runs.run import Run
     from morpho.runs.seed_sets import evolve_seeds, resume_seeds
-    from morpho.settings.layering import Settings
+    from morpho.settings.combined import Settings
     from morpho.support.errors import MorphoError, MorphoNote
     from morpho.views.experiment import experiment
     from morpho.views.replay import replay

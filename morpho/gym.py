@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 import morpho.support.gym_ids  # noqa: F401
 from morpho.anatomy.robot import Neuron, Robot
-from morpho.physics.engine import Episode, check_fit, start_episode
+from morpho.physics.engine import check_fit, start_episode
+from morpho.physics.episode import Episode, channels_of
 from morpho.physics.terrain import has_sunk
-from morpho.physics.trajectory import Trajectory, channels_of
-from morpho.robots.champion import Champion
+from morpho.physics.trajectory import Trajectory
+from morpho.robots.champion import Champion, load_robot
 from morpho.robots.starts import random_nudge
-from morpho.runs.loading import RobotSource, load_robot
+from morpho.runs.loading import RobotSource
 from morpho.support.errors import MorphoError
 
 _LARGEST_OBSERVATION = 100.0

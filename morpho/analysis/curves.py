@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morpho.analysis.charts import WHOLE_NUMBERS, Rows, Spec, amount, chart, colour_by, layer
-from morpho.runs.store import Child
+from morpho.evolution.records import Child
 
 
 class Curve(NamedTuple):

@@ -1,6 +1,7 @@
 """A robot from URDF and NNDF files. Its body is fixed, and its brain is any graph of neurons."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from morpho.anatomy.chassis import NO_SCENERY, Chassis, Frame, Part, Scenery
@@ -21,6 +22,8 @@ _JOINT_COORDINATES = {"fixed": 0, "revolute": 1, "continuous": 1, "prismatic": 1
 
 @dataclass(frozen=True)
 class Imported:
+    """A body as its URDF gives it, with its brain and the scenery that came with it."""
+
     body: Chassis
     neurons: tuple[Neuron, ...] = ()
     clock_hz: float = 0.0
@@ -29,19 +32,23 @@ class Imported:
 
 def check_imported(imported: Imported) -> Imported:
     """Raise ValueError unless it is a robot that can be built."""
-    body, neurons = imported.body, imported.neurons
-    check_body(body)
+    check_body(imported.body)
     check_scenery(imported.scenery)
-    if imported.clock_hz < 0:
+    check_brain(imported.neurons, imported.clock_hz, len(imported.body))
+    return imported
+
+
+def check_brain(neurons: Sequence[Neuron], clock_hz: float, links: int) -> None:
+    """Raise ValueError unless a brain refers only to its own neurons, and to parts of so many links."""
+    if clock_hz < 0:
         raise ValueError("its clock runs backward")
     for neuron in neurons:
-        parts = {"sensor": len(body), "motor": len(body) - 1, "angle": len(body) - 1}.get(neuron.kind)
+        parts = {"sensor": links, "motor": links - 1, "angle": links - 1}.get(neuron.kind)
         is_wired = len(neuron.sources) == len(neuron.weights) and all(
             0 <= n < len(neurons) for n in neuron.sources
         )
         if not is_wired or (parts is not None and neuron.part not in range(parts)):
             raise ValueError("a neuron refers to something that the robot lacks")
-    return imported
 
 
 def check_body(body: Chassis) -> None:

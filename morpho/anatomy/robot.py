@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from morpho.anatomy.chassis import NO_SCENERY, Chassis, JointKind, Scenery, Shap
 from morpho.anatomy.geometry import AXES, ORIGIN, Vector
 
 SignalName = Literal["clock-sine", "clock-cosine", "bias", "bearing-x", "bearing-y"]
+NEURON_KINDS = ("sensor", "angle", "hidden", "motor", *get_args(SignalName))
 Colour = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # x, y, z, w
 
@@ -38,6 +39,7 @@ class Piece:
 
     @property
     def rotation(self) -> NDArray[np.float64]:
+        """Its orientation as a (3, 3) matrix."""
         return rotation_matrix(self.orientation)
 
     @property
@@ -83,6 +85,7 @@ class Solid:
 
     @property
     def mass_centre(self) -> Vector:
+        """Its centre of mass."""
         return self.own_mass_centre or self.centre
 
     @property
@@ -100,7 +103,7 @@ class Solid:
 
     @property
     def colour(self) -> Colour:
-        """Paler where it is softer, and darker where it is stiffer."""
+        """Its colour, which is paler where it is softer, and darker where it is stiffer."""
         red, green, blue = (
             level ** (self.stiffness**0.5) for level in (SENSOR_COLOUR if self.sensor else PLAIN_COLOUR)
         )
@@ -109,7 +112,7 @@ class Solid:
 
 @dataclass(frozen=True)
 class Joint:
-    """Between two links, given by index. `anchor` and `axis` are those of the start pose."""
+    """A joint between two links, which are given by index. `anchor` and `axis` are those of the start pose."""
 
     name: str
     parent: int
@@ -126,6 +129,7 @@ class Joint:
 
     @property
     def is_hinge(self) -> bool:
+        """Whether it turns about one axis."""
         return self.kind in ("revolute", "continuous")
 
     @property
@@ -137,7 +141,7 @@ class Joint:
 
     @property
     def label(self) -> str:
-        """A hinge's axis, or else its kind."""
+        """A hinge's axis, or else the kind of joint, for people to read."""
         if not self.is_hinge:
             return self.kind
         along = [name for name, part in zip(AXES, self.axis, strict=True) if abs(part) > 1e-9]
@@ -146,18 +150,23 @@ class Joint:
 
 @dataclass(frozen=True)
 class Neuron:
-    kind: Literal["sensor", "angle", "hidden", "motor"] | SignalName
+    """One neuron, with the synapses that lead into it."""
+
+    kind: str  # one of `NEURON_KINDS`, or the name of an input of the user's
     part: int = -1  # the link that a sensor reads, or the joint of an angle or a motor
     sources: tuple[int, ...] = ()
     weights: tuple[float, ...] = ()  # one for each source
 
     @property
     def is_input(self) -> bool:
+        """Whether its value comes from outside the brain."""
         return self.kind not in ("hidden", "motor")
 
 
 @dataclass(frozen=True)
 class Robot:
+    """A developed robot, which is all that engines, views and exports see of a genome."""
+
     links: tuple[Solid, ...]  # parents come first
     joints: tuple[Joint, ...]  # one for each link but the root, in the same order
     neurons: tuple[Neuron, ...]  # in the order in which they update
@@ -172,7 +181,7 @@ class Robot:
         return not self.links[0].mass
 
     def outward(self, joint: Joint) -> Vector:
-        """The direction in which a joint's child grows from its parent."""
+        """Return the direction in which a joint's child grows from its parent."""
         child = self.links[joint.child]
         x, y, z = (round(2 * (child.centre[k] - joint.anchor[k]) / child.size[k]) for k in range(3))
         return x, y, z

@@ -16,7 +16,6 @@ from morpho.cli.summary import print_scores
 @json_option
 def evaluate(robot: tuple[Path, ...], assignments: dict[str, Any], as_json: bool, **flags: Any) -> None:
     """Score a robot, and retest it from nudged starts. Options replace its own settings."""
-    from morpho.robots.evaluation import evaluate
 
     evaluation = evaluate(robot, **given(assignments, **flags))
     scores = evaluation.summary()

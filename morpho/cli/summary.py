@@ -13,11 +13,11 @@ import click
 from morpho.support.errors import shell_command
 
 if TYPE_CHECKING:
-    from morpho.evolution.problem import Measure
+    from morpho.evolution.fitness import Measure
+    from morpho.evolution.records import Totals
     from morpho.robots.task import Task
     from morpho.runs.evolving import Watcher
     from morpho.runs.run import Run
-    from morpho.runs.store import Totals
 
 
 def command_line(command: str, path: Path) -> str:
@@ -99,7 +99,7 @@ def print_run(run: "Run", as_json: bool) -> None:
 
 
 def print_seeds(runs: Sequence["Run"], as_json: bool) -> None:
-    from morpho.evolution.problem import cost
+    from morpho.evolution.fitness import cost
 
     summaries = [run.summary() for run in runs]
     if as_json:

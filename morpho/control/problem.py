@@ -2,65 +2,95 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.random import Generator
+from numpy.random import Generator, default_rng
 from numpy.typing import NDArray
 
-from morpho.control.environment import Environment
 from morpho.control.networks import Layout, Network
 from morpho.control.settings import ControlRun
-from morpho.evolution.problem import VALIDATION_STARTS, Measure, Problem, Score, mean_fitness
-from morpho.support.errors import MorphoError
+from morpho.evolution.fitness import Score
+from morpho.evolution.genetics import Mutant
+from morpho.evolution.problem import VALIDATION_STARTS, Problem
+from morpho.settings.plugin import Unread
+from morpho.support.errors import MorphoError, require_extra
+
+if TYPE_CHECKING:
+    from morpho.control.environment import Environment
 
 _FIRST_HORIZON, _PATIENCE = 500, 100  # in steps
 
 
-class Reward(Measure):
-    """The total reward of an episode in one environment."""
+class Control(Problem[Network]):
+    """Networks for a Gymnasium environment. Retests use its seeds from 0 up, and a search those from 2³²."""
 
+    Settings = ControlRun
+    settings: ControlRun
+    environment: "Environment"
+    layout: Layout
+    is_immutable = True
     unit = "reward"
 
-    def __init__(self, environment: Environment, options: dict[str, Any]) -> None:
-        self.measure = f"Reward in {environment.spec.id}" + (f" {options}" if options else "")
-        self._environment, self._options = environment, options
+    def bound_to(self, settings: Any) -> Self:
+        require_extra("gymnasium", "control")
+        from morpho.control.environment import Environment
 
-    @property
-    def meaning(self) -> tuple[str, ...]:
-        """Leave out shaping and short cuts, which never apply in a retest."""
-        return (
-            f"the environment {self._environment.spec.id}",
-            f"episodes of up to {self._environment.steps:,} steps",
-            f"env_options {json.dumps(self._options, sort_keys=True)}" if self._options else "no env_options",
-        )
+        bound = super().bound_to(settings)
+        options = settings.env_options
+        bound.environment = environment = Environment.find(settings.env, settings.steps, options)
+        bound.layout = Layout(settings, environment.inputs, environment.outputs)
+        bound.steps_per_episode = environment.steps
+        bound.goal = environment.spec.reward_threshold if settings.goal is None else settings.goal
+        bound.measure = f"Reward in {environment.spec.id}" + (f" {options}" if options else "")
+        bound.libraries = ("gymnasium", "numba", "llvmlite", *environment.libraries)
+        return bound
 
-
-class Control(Problem[Network]):
-    """Retests use the environment's seeds from 0 up. A search uses only seeds of 2³² and over."""
-
-    def __init__(self, settings: ControlRun) -> None:
-        self.settings = settings
-        self.environment = environment = Environment.find(settings.env, settings.steps, settings.env_options)
-        self.layout = Layout(settings, environment.inputs, environment.outputs)
-        self.steps_per_episode = environment.steps
-        self.goal = environment.spec.reward_threshold if settings.goal is None else settings.goal
-        self.task = Reward(environment, settings.env_options)
-        if settings.crossover == "own":
+    def check(self) -> None:
+        if getattr(self.settings, "crossover", None) == "own":
             raise MorphoError(
                 "a controller's crossover is none, single-point or uniform; choose one of those"
             )
-        if settings.shaping and not environment.spec.name.startswith("MountainCar"):
+        if self.settings.shaping and not self.environment.spec.name.startswith("MountainCar"):
             raise MorphoError("shaping is for the mountain cars only; turn it off")
+
+    def unread(self, genome: Any) -> Iterable[Unread]:
+        settings, algorithm = self.settings, self.settings.part("algorithm")
+        is_ctrnn, mutation = (
+            self.layout.is_ctrnn,
+            ["mutation", "mutation_rate", "mutation_scale", "by_neuron"],
+        )
+        return [
+            Unread(not settings.hidden_layers, ["activation"], "the network has no hidden_layers"),
+            Unread(is_ctrnn, ["hidden_layers", "activation"], "the network is a ctrnn"),
+            Unread(
+                not is_ctrnn, ["neurons"], "it is for network=ctrnn, and a feed-forward one has hidden_layers"
+            ),
+            Unread(settings.mutation == "redraw", ["mutation_scale"], "the mutation is redraw"),
+            Unread(not algorithm.mutates, mutation, f"{algorithm.name} makes no mutations"),
+        ]
+
+    @property
+    def meaning(self) -> tuple[str, ...]:
+        # Shaping and short cuts are left out, since they never apply in a retest.
+        options = self.settings.env_options
+        return (
+            f"the environment {self.environment.spec.id}",
+            f"episodes of up to {self.environment.steps:,} steps",
+            f"env_options {json.dumps(options, sort_keys=True)}" if options else "no env_options",
+        )
+
+    def rehearse(self) -> tuple[Network, None]:
+        return self.founder or self.create(default_rng(0)), None
 
     def create(self, rng: Generator) -> Network:
         return Network(self._as_genes(rng.uniform(-1, 1, self.layout.genes)), *self._normaliser)
 
-    def vary(self, genome: Network, rng: Generator, progress: float) -> tuple[Network, str]:
+    def mutate(self, genome: Network, rng: Generator, progress: float) -> Mutant:
         settings, values = self.settings, np.array(self.vector(genome))
         is_chosen = rng.random(len(self._units)) < settings.mutation_rate
         is_chosen[rng.integers(len(is_chosen))] |= not is_chosen.any()
@@ -68,7 +98,7 @@ class Control(Problem[Network]):
             changed = rng.uniform(-1, 1, len(values))
         else:
             changed = rng.normal(values, settings.mutation_scale)
-        return self._mixed(genome, self._as_genes(changed), is_chosen), settings.mutation
+        return Mutant(self._mixed(genome, self._as_genes(changed), is_chosen), settings.mutation)
 
     def crossover(self, genome: Network, mate: Network, rng: Generator) -> Network:
         units = len(self._units)
@@ -76,18 +106,21 @@ class Control(Problem[Network]):
             return self._mixed(genome, mate.genes, np.arange(units) >= rng.integers(1, max(units, 2)))
         return self._mixed(genome, mate.genes, rng.random(units) < 0.5)
 
-    def evaluate(self, genome: Network, starts: range, fitness_to_beat: float | None = None) -> Score:
+    def evaluate(
+        self, genome: Network, starts: range = range(1), fitness_to_beat: float | None = None
+    ) -> Score:
         first = (self.settings.seed + 1) << 32
         rewards, steps = zip(
             *(self.play(genome, first + n, n >= VALIDATION_STARTS) for n in starts), strict=True
         )
-        return Score(mean_fitness(rewards) if all(map(math.isfinite, rewards)) else None, sum(steps))
+        return Score.mean_of([(reward,) for reward in rewards], sum(steps), self.descriptors_of(genome))
 
     def retest(self, genome: Network, seeds: range) -> list[float]:
+        """Return the reward of an episode on each of these seeds."""
         return [self.play(genome, seed, in_earnest=True)[0] for seed in seeds]
 
     def play(self, genome: Network, seed: int, in_earnest: bool) -> tuple[float, int]:
-        """An episode's reward and steps."""
+        """Return an episode's reward and steps. In earnest, it has no shaping and no short cuts."""
         with nullcontext(self._env) if self.environment.forgets_on_reset else self.environment.make() as env:
             step, act = env.step, self.layout.policy(genome, self.environment.actions)
             if self.settings.shaping and not in_earnest:
@@ -95,7 +128,9 @@ class Control(Problem[Network]):
             observation, _ = env.reset(seed=seed)
             if self.settings.short_cuts and not in_earnest:
                 floor = 2 * self.goal if self.goal and self.goal < 0 else -math.inf
-                return _play_briskly(step, act, observation, _FIRST_HORIZON + 2 * (seed % 2**32), floor)
+                return _play_with_short_cuts(
+                    step, act, observation, _FIRST_HORIZON + 2 * (seed % 2**32), floor
+                )
             total, steps, ended, cut = 0.0, 0, False, False
             while not (ended or cut):
                 observation, reward, ended, cut, _ = step(act(observation))
@@ -104,7 +139,7 @@ class Control(Problem[Network]):
         return total, steps
 
     def watch(self, genome: Network, seed: int, render_mode: str) -> Iterator[Any]:
-        """The environment, after each step of an episode."""
+        """Yield the environment after each step of an episode."""
         with self.environment.make(render_mode) as env:
             act, is_over = self.layout.policy(genome, self.environment.actions), False
             observation, _ = env.reset(seed=seed)
@@ -116,7 +151,7 @@ class Control(Problem[Network]):
     def vector(self, genome: Network) -> tuple[float, ...]:
         return tuple(2 * gene - 1 for gene in genome.genes) if self.layout.is_ctrnn else genome.genes
 
-    def with_vector(self, genome: Network, vector: tuple[float, ...]) -> Network:
+    def with_vector(self, genome: Network, vector: Sequence[float]) -> Network:
         return replace(genome, genes=self._as_genes(np.array(vector)))
 
     def to_plain(self, genome: Network) -> Any:
@@ -162,7 +197,7 @@ class Control(Problem[Network]):
         )
 
 
-def _play_briskly(
+def _play_with_short_cuts(
     step: Callable[[Any], Any], act: Callable[[Any], Any], observation: Any, horizon: int, floor: float
 ) -> tuple[float, int]:
     """Where progress is paid as it is made, end an episode that stalls or passes the horizon.

@@ -16,12 +16,6 @@ class ControlSettings(Section):
     env_options: dict[str, JsonValue] = Field(
         default_factory=dict, description="Arguments for it, such as `{size = 4}`."
     )
-    steps: int | None = Field(
-        None,
-        ge=1,
-        le=10_000_000,
-        description="Most steps in an episode; if unset, the environment's own, or 1000.",
-    )
     network: Literal["feed-forward", "ctrnn"] = Field("feed-forward", description="feed-forward or ctrnn.")
     hidden_layers: tuple[Annotated[int, Field(ge=1, le=4096)], ...] = Field(
         (), max_length=32, description="The size of each hidden layer of a feed-forward network."
@@ -51,7 +45,6 @@ class ControlSettings(Section):
     goal: float | None = Field(
         None, description="Reward at which `cma-restarts` stops; if unset, the environment's threshold."
     )
-    retests: int = Field(100, ge=1, le=100_000, description="Unseen episodes in a retest.")
 
     @field_validator("hidden_layers", mode="before")
     @classmethod
@@ -59,5 +52,19 @@ class ControlSettings(Section):
         return (sizes,) if isinstance(sizes, int) else sizes
 
 
-class ControlRun(ControlSettings, SearchSettings):
+class ControlEpisodeSettings(Section):
+    """Episodes of a controller"""
+
+    scope = "episode"
+
+    steps: int | None = Field(
+        None,
+        ge=1,
+        le=10_000_000,
+        description="Most steps in an episode; if unset, the environment's own, or 1000.",
+    )
+    retests: int = Field(100, ge=1, le=100_000, description="Unseen episodes in a retest.")
+
+
+class ControlRun(ControlEpisodeSettings, ControlSettings, SearchSettings):
     """Every setting of a controller's run."""

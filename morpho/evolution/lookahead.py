@@ -5,8 +5,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from morpho.evolution.candidate import Candidate, Outcome, try_candidate
+from morpho.evolution.candidate import Candidate, Outcome, try_candidates
 from morpho.parallel.dispatch import Share
+from morpho.support.errors import MorphoError
 
 # Enough that the others have work while one worker is on a slow robot. Workers take the earliest
 # candidate first, so the far end is seldom started, and costs nothing to throw away.
@@ -23,10 +24,9 @@ class _Guess(NamedTuple):
 class Lookahead:
     """Hands over outcomes in serial order, just as if each candidate had waited for the last to be told."""
 
-    def __init__(self, ask: Callable[[int], Candidate | None], pool: Share, seed: int) -> None:
+    def __init__(self, ask: Callable[[int], Candidate | None], pool: Share) -> None:
         self._ask = ask
         self._pool = pool
-        self._seed = seed
         self._guesses: deque[_Guess] = deque()
         self._waste: deque[int] = deque()  # filled from the pool's threads
         self._is_stale, self._revised_at = False, 0
@@ -42,11 +42,16 @@ class Lookahead:
             if candidate is None:
                 break
             self._guesses.append(self._submit(candidate))
+        if not self._guesses:
+            raise MorphoError(
+                f"the algorithm gave no candidate {serial} when its turn came; `ask` may return None only "
+                "while earlier candidates are untold"
+            )
         candidate, future = self._guesses.popleft()
         return candidate, future.result()
 
     def doubt(self) -> None:
-        """The algorithm has changed, so some guesses may be wrong."""
+        """Note that the algorithm has changed, so that some guesses may be wrong."""
         self._is_stale = True
 
     def _revise(self) -> None:
@@ -61,17 +66,16 @@ class Lookahead:
             self._discard(guess)
 
     def abandon(self) -> None:
+        """Discard every guess."""
         while self._guesses:
             self._discard(self._guesses.pop())
 
     def collect_waste(self) -> int:
-        """The steps spent on discarded guesses since the last call."""
+        """Return the steps spent on discarded guesses since the last call."""
         return sum(self._waste.popleft() for _ in range(len(self._waste)))
 
     def _submit(self, candidate: Candidate) -> _Guess:
-        return _Guess(
-            candidate, self._pool.submit(try_candidate, self._seed, candidate, priority=candidate.serial)
-        )
+        return _Guess(candidate, self._pool.submit_item(try_candidates, candidate, priority=candidate.serial))
 
     def _discard(self, guess: _Guess) -> None:
         if not guess.future.cancel():

@@ -3,27 +3,35 @@
 import json
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+from morpho.evolution.algorithm import Algorithm
 from morpho.evolution.candidate import Candidate, Outcome
 from morpho.evolution.lookahead import Lookahead
-from morpho.evolution.plan import Plan
-from morpho.evolution.problem import Problem
+from morpho.evolution.records import Child, Details, Fate, Totals
 from morpho.parallel.dispatch import Share
-from morpho.runs.moves import restore_algorithm
-from morpho.runs.store import Child, Fate, Store, Totals
 from morpho.support.errors import MorphoError
 
 _SECONDS_BETWEEN_CHECKPOINTS = 1.0
 _MOST_ABORTS_IN_A_ROW = 10_000
 
 
-def search(problem: Problem[Any], plan: Plan, store: Store, pool: Share) -> Iterator[Totals]:
-    """Carry the stored run on to its end, yielding the totals at first and after each checkpoint.
+class Checkpoint(NamedTuple):
+    """What a search has done since the last checkpoint, to be stored all at once or not at all."""
 
-    Nothing is saved on the way out of an exception. Ctrl-C is then the same as a power cut: it loses the
+    children: list[Child]
+    details: dict[int, Details]  # by serial
+    totals: Totals
+    state: Any  # the algorithm's
+
+
+def search(algorithm: Algorithm, totals: Totals, pool: Share) -> Iterator[Checkpoint]:
+    """Carry a search on from these totals to its end, and yield a checkpoint about once a second.
+
+    Nothing is yielded on the way out of an exception. Ctrl-C is then the same as a power cut: it loses the
     moment since the last checkpoint, and cannot store a half-told result.
     """
+    plan = algorithm.plan
 
     def is_in_run(serial: int) -> bool:
         return plan.allows(serial, totals.steps) and not totals.is_solved
@@ -31,15 +39,9 @@ def search(problem: Problem[Any], plan: Plan, store: Store, pool: Share) -> Iter
     def ask(serial: int) -> Candidate | None:
         return algorithm.ask(serial, plan.progress(serial, totals.steps)) if is_in_run(serial) else None
 
-    totals = store.totals()
-    algorithm, _ = restore_algorithm(problem, plan, store)
-    lookahead = Lookahead(ask, pool, plan.settings.seed)
-    aborts_in_a_row = 0
-    pool.warm_up()
-    yield totals
-
+    lookahead, aborts_in_a_row = Lookahead(ask, pool), 0
     while is_in_run(totals.children):
-        children = []
+        children, details = [], {}
         due = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
         while is_in_run(totals.children) and time.monotonic() < due:
             candidate, outcome = lookahead.take(totals.children)
@@ -48,10 +50,13 @@ def search(problem: Problem[Any], plan: Plan, store: Store, pool: Share) -> Iter
                 raise MorphoError(
                     "every mutation is aborted, so the budget would never run out; allow other kinds"
                 )
+            if (score := outcome.score).objectives or score.descriptors:
+                algorithm.check_objectives(score)
+                details[candidate.serial] = Details(score.objectives, score.descriptors)
             kept = algorithm.tell(candidate, outcome)
             if kept:
                 lookahead.doubt()
-            children.append(_as_row(problem, plan, candidate, outcome, kept))
+            children.append(_as_row(algorithm, candidate, outcome, kept))
             _count(children[-1], totals)
             totals.is_solved = algorithm.is_solved
         if not is_in_run(totals.children):
@@ -59,11 +64,15 @@ def search(problem: Problem[Any], plan: Plan, store: Store, pool: Share) -> Iter
         totals.wasted_steps += lookahead.collect_waste()
         best = algorithm.best()
         totals.best_serial, totals.best_fitness = best.serial, best.fitness
-        store.checkpoint(children, totals, algorithm.state())
-        yield totals
+        yield Checkpoint(children, details, totals, _storable_state(algorithm))
 
 
-def _as_row(problem: Problem[Any], plan: Plan, candidate: Candidate, outcome: Outcome, kept: bool) -> Child:
+def _as_row(algorithm: Algorithm, candidate: Candidate, outcome: Outcome, kept: bool) -> Child:
+    if kept and outcome.genome is None:
+        raise MorphoError(
+            f"{algorithm.name} kept a child that was aborted or lost to its rival; "
+            "return False from `tell` when outcome.genome is None"
+        )
     fate: Fate = "kept" if kept else "lost"
     if outcome.aborted:
         fate = "aborted"
@@ -73,7 +82,7 @@ def _as_row(problem: Problem[Any], plan: Plan, candidate: Candidate, outcome: Ou
         fate = "diverged"
     return Child(
         serial=candidate.serial,
-        generation=candidate.serial // plan.settings.population,
+        generation=candidate.serial // algorithm.settings.population,
         lineage=candidate.lineage,
         parent=candidate.parent.serial if candidate.parent else None,
         mutation=outcome.mutation,
@@ -82,7 +91,7 @@ def _as_row(problem: Problem[Any], plan: Plan, candidate: Candidate, outcome: Ou
         steps=outcome.score.steps,
         first_start=candidate.starts.start,
         episodes=len(candidate.starts),
-        genome=json.dumps(problem.to_plain(outcome.genome)) if kept else None,
+        genome=json.dumps(algorithm.problem.to_plain(outcome.genome)) if kept else None,
     )
 
 
@@ -93,3 +102,14 @@ def _count(child: Child, totals: Totals) -> None:
     totals.diverged += child.fate == "diverged"
     totals.steps += child.steps
     totals.stopped += child.fate == "stopped"
+
+
+def _storable_state(algorithm: Algorithm) -> Any:
+    try:
+        json.dumps(state := algorithm.state())
+    except (TypeError, ValueError) as error:
+        raise MorphoError(
+            f"the state of {algorithm.name} cannot be stored ({error}); return numbers, text, lists and dicts, "
+            "with serial numbers in place of individuals"
+        ) from error
+    return state

@@ -1,9 +1,10 @@
 """Where a search starts, and how long it lasts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from morpho.evolution.settings import SearchSettings
+from morpho.evolution.problem import Problem
 
 # Progress by steps moves in jumps, so that a guess made a few candidates ahead is seldom wrong about it.
 _LEAST_JUMPS, _MOST_JUMPS, _EPISODES_PER_JUMP = 10, 100, 50
@@ -11,23 +12,30 @@ _LEAST_JUMPS, _MOST_JUMPS, _EPISODES_PER_JUMP = 10, 100, 50
 
 @dataclass(frozen=True)
 class Plan:
-    """A generation is `population` candidates, whatever the algorithm. Generation 0 is the start."""
+    """The length of a run. A generation is `population` candidates, and generation 0 is the start."""
 
-    settings: SearchSettings
+    settings: Any
     steps_per_episode: int
     founder: Any = None  # a genome to start from, in place of random ones
 
-    @property
+    @classmethod
+    def of(cls, problem: Problem[Any]) -> "Plan":
+        """Return the plan of a search for this problem, under its settings."""
+        is_whole = problem.founder is not None and problem.is_complete(problem.founder)
+        return cls(problem.settings, problem.steps_per_episode, problem.founder if is_whole else None)
+
+    @cached_property
     def has_budget(self) -> bool:
-        """Whether it is steps that end the run, and not generations. Halving shares out steps."""
-        return self.settings.budget is not None or self.settings.algorithm == "halving"
+        """Whether it is steps that end the run, and not generations."""
+        return self.settings.budget is not None or self.settings.part("algorithm").needs_budget
 
     @property
     def budget(self) -> int:
+        """The steps that the run may spend."""
         return self.settings.budget or self._candidates * self.steps_per_episode
 
     def progress(self, serial: int, steps_charged: int) -> float:
-        """The share of the run that is over, by the length planned when `serial` was first in reach."""
+        """Return the share of the run that is over, by the length planned when `serial` was first in reach."""
         if self.has_budget:
             jumps = self.budget // self.steps_per_episode // _EPISODES_PER_JUMP
             jumps = min(max(jumps, _LEAST_JUMPS), _MOST_JUMPS)
@@ -37,17 +45,20 @@ class Plan:
         return min(generation / max(length, 1), 1.0)
 
     def allows(self, serial: int, steps_charged: int) -> bool:
-        """Whether the candidate numbered `serial` is part of the run. The first always is."""
+        """Return whether the candidate numbered `serial` is part of the run. The first always is."""
         if not self.has_budget:
             return serial < self._candidates
-        return (
-            not serial or steps_charged + self.settings.most_episodes * self.steps_per_episode <= self.budget
-        )
+        return not serial or steps_charged + self._dearest_candidate <= self.budget
 
     def share_done(self, told: int, steps_charged: int) -> float:
+        """Return the share of the run that is over, for a progress bar."""
         if not self.allows(told, steps_charged):
             return 1.0
         return steps_charged / self.budget if self.has_budget else told / self._candidates
+
+    @cached_property
+    def _dearest_candidate(self) -> int:
+        return int(self.settings.part("algorithm").most_episodes * self.steps_per_episode)
 
     @property
     def _candidates(self) -> int:

@@ -1,140 +1,119 @@
 """What a search needs to know of the thing that it improves."""
 
-import math
-from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from dataclasses import dataclass
-from numbers import Real
-from statistics import fmean, mean
-from typing import Any, Generic, TypeVar
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.random import Generator
+from numpy.random import default_rng
 
+from morpho.evolution.descriptors import CellAxis
+from morpho.evolution.fitness import RECORDED_MEASURE, Measure, Numbers, Score, as_numbers_returned
+from morpho.evolution.genetics import Genetics, Genome
+from morpho.parallel.batches import batched
 from morpho.support.errors import MorphoError
 
-Genome = TypeVar("Genome")
-
-VALIDATION_STARTS = 2**31
+VALIDATION_STARTS = 2**31  # episodes numbered from here on are scored with no shaping and no short cuts
 
 
-@dataclass(frozen=True)
-class Score:
-    fitness: float | None  # None if the evaluation diverged or was stopped
-    steps: int
-    stopped: bool = False
+class Trial(NamedTuple):
+    """A request to evaluate one genome."""
+
+    genome: Any
+    starts: range = range(1)  # the numbers of its episodes, each of which has its own start
+    fitness_to_beat: float | None = None  # the evaluation may stop once it has plainly lost to this
 
 
-class Measure:
-    """What a fitness means."""
+class Problem(Genetics[Genome], Measure):
+    """What a search improves: robots, controllers, or genomes of your own.
 
-    measure = "Fitness"  # as an axis would be labelled
-    unit = ""  # words to follow a fitness
-    lower_is_better = False
+    Define `create`, `mutate` and `fitness`. For a fitness that depends on a numbered start, or that trains
+    the genome, define `evaluate` in place of `fitness`; to score many at once, define `evaluate_batch`.
+    Each must give the same result every time, whatever shares the batch.
+
+    Attributes:
+        steps_per_episode: The most that one episode charges to the budget.
+        goal: A fitness that counts as solving the problem, if there is one.
+        batch_size: How many genomes it likes to be given at once.
+        trains: Whether `evaluate` returns a trained genome in its `Score`, to take the child's place.
+
+    Example:
+        class Sphere(morpho.Problem):
+            lower_is_better = True
+
+            def create(self, rng):
+                return rng.normal(size=5)
+
+            def mutate(self, genome, rng, progress):
+                return genome + rng.normal(0, 0.1, 5)
+
+            def fitness(self, genome):
+                return (genome**2).sum()
+
+        run = morpho.evolve(problem=Sphere())
+    """
+
+    role = "problem"
+    home = "*/problem.py"
+    recorded = (*RECORDED_MEASURE, "steps_per_episode", "goal", "trains")
+    steps_per_episode = 1
+    goal: float | None = None
+    batch_size = 1
+    trains = False
+    cell_axes: Sequence[CellAxis] = ()  # the dimensions of `cell`
 
     @property
-    def idle_fitness(self) -> float:
-        """Of doing nothing."""
-        return 0.0
+    def task(self) -> Measure:
+        """What its fitness means."""
+        return self
 
-    @property
-    def meaning(self) -> tuple[str, ...]:
-        """Name the task, then each thing that decides what its fitness means, in phrases that follow "has".
+    def fitness(self, genome: Genome) -> Any:
+        """Return a genome's fitness, or a tuple of objectives."""
+        raise MorphoError(f"the problem {self.name} cannot score a genome; give it a `fitness` method")
 
-        Fitnesses can be compared only if these are equal.
-        """
-        return (f"the measure “{self.fitness_label}”",)
+    def evaluate(
+        self, genome: Genome, starts: range = range(1), fitness_to_beat: float | None = None
+    ) -> Score:
+        """Return a genome's mean score over the episodes with these numbered starts."""
+        episodes = [as_numbers_returned(self.fitness(self.copy_of(genome))) for _ in starts]
+        return Score.mean_of(episodes, len(starts), self.descriptors_of(genome))
 
-    @property
-    def fitness_label(self) -> str:
-        return f"{self.measure}, {'lower' if self.lower_is_better else 'higher'} is better"
+    def descriptors_of(self, genome: Genome) -> Numbers:
+        """Return the user's descriptors of a genome, if the run has any."""
+        descriptors = self.settings.part("descriptors")
+        return descriptors.numbers(self.copy_of(genome)) if descriptors else ()
 
-    def gain(self, fitness: float) -> float:
-        """By how much a fitness is better than doing nothing."""
-        return self.idle_fitness - fitness if self.lower_is_better else fitness - self.idle_fitness
+    def evaluate_batch(self, trials: Sequence[Trial]) -> list[Score]:
+        """Return the score of each trial, in order."""
+        return [self.evaluate(self.copy_of(genome), starts, to_beat) for genome, starts, to_beat in trials]
 
+    def cell(self, genome: Genome) -> tuple[int, ...]:
+        """Return a genome's cell in an archive, for a run that has no descriptors of its own."""
+        raise NotImplementedError
 
-class Problem(ABC, Generic[Genome]):
-    """Genomes are immutable, and every method is a pure function of its arguments."""
+    def lacks(self, method: str) -> str | None:
+        if method == "cell" and type(self).cell is Problem.cell:
+            return f"the problem {self.name} has none, and no descriptors were given"
+        return super().lacks(method)
 
-    task: Measure
-    steps_per_episode: int  # the most that one can charge to the budget
-    goal: float | None = None  # a fitness that counts as solving it
+    def phenotype(self, genome: Genome) -> Any:
+        """Return what a genome develops into."""
+        return self.copy_of(genome)
 
-    @property
-    def lower_is_better(self) -> bool:
-        return self.task.lower_is_better
-
-    @abstractmethod
-    def create(self, rng: Generator) -> Genome: ...
-
-    @abstractmethod
-    def vary(self, genome: Genome, rng: Generator, progress: float) -> tuple[Genome | None, str]:
-        """A child, or None if the mutation was aborted, and the mutation's name."""
-
-    @abstractmethod
-    def evaluate(self, genome: Genome, starts: range, fitness_to_beat: float | None) -> Score:
-        """The mean over episodes with these numbered starts. It may stop once it has plainly lost.
-
-        From `VALIDATION_STARTS` on, episodes are scored in earnest, with no shaping and no short cuts.
-        """
-
-    @abstractmethod
-    def to_plain(self, genome: Genome) -> Any:
-        """The genome as data that JSON can hold."""
-
-    @abstractmethod
-    def from_plain(self, plain: Any) -> Genome: ...
-
-    def changes_body(self, mutation: str) -> bool:
-        """Whether a mutation is of a kind that needs time to pay off."""
-        return False
-
-    def sizes(self, plain: Any) -> dict[str, int]:
-        """Counts of a genome's parts, for the history table."""
+    def measurements(self, genome: Genome) -> dict[str, float]:
+        """Return the columns that `Run.history(descriptors=True)` adds for a genome."""
         return {}
 
-    # A problem may do without the rest. An algorithm that `needs` one of them is then refused.
+    def rehearse(self) -> tuple[Genome, Score | None]:
+        """Try the operators once, so that a fault shows before a run is made.
 
-    def descriptors(self, genome: Genome) -> tuple[int, ...]:
-        """The genome's cell in an archive."""
-        raise NotImplementedError
-
-    def vector(self, genome: Genome) -> tuple[float, ...]:
-        """The genome's tunable numbers, each of about -1 to 1."""
-        raise NotImplementedError
-
-    def with_vector(self, genome: Genome, vector: tuple[float, ...]) -> Genome:
-        raise NotImplementedError
-
-    def crossover(self, genome: Genome, mate: Genome, rng: Generator) -> Genome:
-        raise NotImplementedError
-
-    def offers(self, method: str) -> bool:
-        return getattr(type(self), method) is not getattr(Problem, method)
+        Return a typical genome, and its score if scoring involves the user's code.
+        """
+        rng = default_rng(0)
+        genome = self.as_stored(self.create(rng)) if self.founder is None else self.founder
+        self.vary(genome, rng, 0.0)
+        return genome, self.evaluate_batch([Trial(genome)])[0]
 
 
-def cost(problem: Problem[Any], fitness: float | None) -> float:
-    """A fitness turned so that lower is better, and divergence is worst."""
-    if fitness is None:
-        return math.inf
-    return fitness if problem.lower_is_better else -fitness
-
-
-def as_fitness(value: object) -> float:
-    """What a user's function returned."""
-    if not isinstance(value, Real | np.bool_):
-        raise MorphoError(f"the fitness function returned a {type(value).__name__}; return one number")
-    try:
-        return float(value)
-    except OverflowError as error:
-        raise MorphoError("the fitness function returned a number beyond ±1.8e308; scale it down") from error
-
-
-def mean_fitness(fitnesses: Iterable[float]) -> float:
-    """Return the mean of finite fitnesses, even where their sum is more than a float can hold."""
-    values = list(fitnesses)
-    try:
-        return fmean(values)
-    except OverflowError:
-        return mean(values)  # which is exact, and far slower
+@batched
+def evaluate_trials(problem: Problem[Any], trials: Sequence[Trial]) -> list[Score]:
+    """Evaluate trials in a worker."""
+    return problem.evaluate_batch(trials)

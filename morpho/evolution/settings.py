@@ -1,21 +1,19 @@
-"""The shape of a search."""
+"""The settings that every search has."""
 
 import secrets
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from morpho.settings.section import Section
-
-EPISODES_IN_A_HEAT, MOST_EXTRA_EPISODES = 5, 3  # of `cma-restarts`
+from morpho.evolution.algorithm import Algorithm
+from morpho.evolution.problem import Problem
+from morpho.settings.combined import Settings
+from morpho.settings.layering import Layer, layered_settings
 
 Generations = Annotated[int, Field(ge=0, le=100_000_000)]
-AlgorithmName = Literal[
-    "hill-climber", "halving", "random", "afpo", "map-elites", "cma-es", "cma-restarts", "genetic"
-]
 
 
-class SearchSettings(Section):
+class SearchSettings(Settings):
     """Search"""
 
     seed: int = Field(
@@ -24,9 +22,8 @@ class SearchSettings(Section):
         lt=2**63,
         description="The same seed and settings give the same run.",
     )
-    algorithm: AlgorithmName = Field(
-        "hill-climber", description=f"One of {', '.join(get_args(AlgorithmName))}."
-    )
+    problem: Annotated[str, Problem] = Field(description="What is searched: robots, control, or your own.")
+    algorithm: Annotated[str, Algorithm] = Field("hill-climber", description="The search algorithm.")
     population: int = Field(10, ge=1, le=100_000, description="Candidates in a generation.")
     generations: Generations = Field(500, description="Generations after the first.")
     episodes: int = Field(1, ge=1, le=10_000, description="Starts that a fitness is the mean of.")
@@ -43,47 +40,8 @@ class SearchSettings(Section):
         le=1e6,
         description="Seconds before a worker counts as hung. It grows if episodes are slow.",
     )
-    scouting_share: float = Field(
-        0.1,
-        ge=0,
-        le=0.9,
-        description="Share of a `halving` or `map-elites` run spent on random robots first.",
-    )
-    halving_lineages: int = Field(
-        16, ge=1, le=10_000, description="Lineages in the first round of `halving`."
-    )
-    reset_age_on_body_change: bool = Field(
-        False, description="Whether `afpo` counts a changed body as newborn."
-    )
-    cma_spread: float = Field(
-        0.2, gt=0, le=10, description="First step of CMA-ES, as a share of the range of a weight."
-    )
-    survivors: float = Field(
-        0.25, gt=0, lt=1, description="Share of a `genetic` generation that lives on and breeds."
-    )
-    parent_selection: Literal["truncation", "weighted", "softmax"] = Field(
-        "truncation",
-        description="How `genetic` draws parents from the survivors: truncation, weighted or softmax.",
-    )
-    crossover: Literal["none", "single-point", "uniform", "own"] = Field(
-        "none", description="How `genetic` mixes two parents: none, single-point or uniform."
-    )
 
-    @property
-    def most_episodes(self) -> int:
-        """That any one candidate gets."""
-        if self.algorithm == "cma-restarts":
-            return max(self.episodes + MOST_EXTRA_EPISODES, EPISODES_IN_A_HEAT)
-        return self.episodes
 
-    @model_validator(mode="after")
-    def _check_population(self) -> Self:
-        least, most = {
-            "afpo": (2, 5000),
-            "genetic": (2, 100_000),
-            "cma-es": (4, 100_000),
-            "cma-restarts": (4, 100_000),
-        }.get(self.algorithm, (1, 100_000))
-        if not least <= self.population <= most:
-            raise ValueError(f"{self.algorithm} needs a population of {least} to {most}")
-        return self
+def make_settings(*layers: Layer) -> Any:
+    """Return the settings of a search, from layers of values that each override those before them."""
+    return layered_settings(SearchSettings, layers)

@@ -1,12 +1,14 @@
 """Workers on a Dask cluster. Each of its threads keeps a local worker process, which does the jobs."""
 
 import pickle
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
+import cloudpickle
 from distributed import Client, KilledWorker
 from distributed.client import ClosedClientError
 
@@ -15,11 +17,13 @@ from morpho.parallel.pool import ATTEMPTS
 from morpho.parallel.remote import source_mark
 from morpho.parallel.worker import Replies
 from morpho.support.errors import MorphoError, note
+from morpho.support.marks.own_code import is_own
 
 _SLOTS_PER_THREAD = 2  # so that the next batch is on its way while one runs
 _SECONDS_PER_TASK = 0.004  # of the scheduler's time, with room to spare
 _SECONDS_BETWEEN_COUNTS = 1.0
 _SECONDS_TO_CONNECT = 10
+_BY_VALUE = threading.Lock()  # cloudpickle keeps one list of such modules for all threads
 
 
 class Cluster(Dispatcher):
@@ -58,6 +62,15 @@ class Cluster(Dispatcher):
             answer: Replies = pickle.loads(replies)
             return answer
         raise MorphoError("Dask's workers keep dying on one job; check their logs and memory, then resume")
+
+    def _pickled(self, shared: object, modules: Sequence[str]) -> bytes:
+        """Send the classes in the user's own single-file modules along, since other machines lack them."""
+        files = [sys.modules[name] for name in modules if "." not in name and name in sys.modules]
+        with _BY_VALUE, ExitStack() as undo:
+            for module in set(filter(is_own, files)):
+                cloudpickle.register_pickle_by_value(module)
+                undo.callback(cloudpickle.unregister_pickle_by_value, module)
+            return super()._pickled(shared, modules)
 
     def close(self) -> None:
         super().close()

@@ -4,16 +4,17 @@ import itertools
 import pickle
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from queue import Empty, PriorityQueue
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from morpho.parallel.worker import Replies
+from morpho.support.errors import MorphoError
 
 Result = TypeVar("Result")
 
@@ -42,6 +43,7 @@ class Dispatcher(ABC):
         self._closed = threading.Event()
         self._threads: list[threading.Thread] = []
         self._job_seconds: float | None = None
+        self._least_batch = 1
 
     @property
     @abstractmethod
@@ -49,28 +51,44 @@ class Dispatcher(ABC):
         """The least work that makes a trip to a worker worth its cost."""
 
     @abstractmethod
-    def run(self, slot: int, shared: bytes, requests: list[bytes]) -> Replies: ...
+    def run(self, slot: int, shared: bytes, requests: list[bytes]) -> Replies:
+        """Have the worker of a slot carry out a batch of jobs, and wait for its replies."""
 
     def _stop_workers(self) -> None:  # noqa: B027
-        """If `run` needs that in order to return, once the dispatcher is closed."""
+        """End the workers, if `run` would not return otherwise once the dispatcher is closed."""
 
     @property
     def batch(self) -> int:
+        """The most jobs that travel to a worker together."""
         if self._job_seconds is None:
-            return 1
-        return min(max(int(self.trip_seconds / self._job_seconds), 1), _LARGEST_BATCH)
+            return self._least_batch
+        return max(min(int(self.trip_seconds / self._job_seconds), _LARGEST_BATCH), self._least_batch)
 
     @contextmanager
     def share(
-        self, shared: object, timeout: float = 0, versions: Mapping[str, str] | None = None
+        self,
+        shared: object,
+        timeout: float = 0,
+        versions: Mapping[str, str] | None = None,
+        least_batch: int = 1,
+        modules: Sequence[str] = (),
     ) -> Iterator["Share"]:
-        """Several searches may use the workers, each from its own thread. The eldest is served first."""
+        """Give the workers an object that the jobs of one search share, such as its problem.
+
+        Several searches may use the workers, each from its own thread, and the eldest is served first.
+        `modules` names those of the user's that define the object's classes.
+        """
+        self._least_batch = max(self._least_batch, least_batch)
         self.timeout, self.versions = max(self.timeout, timeout), self.versions | dict(versions or {})
-        self.shares.append(share := Share(self, cloudpickle.dumps(shared), next(self._arrivals)))
+        self.shares.append(share := Share(self, self._pickled(shared, modules), next(self._arrivals)))
         try:
             yield share
         finally:
             self.shares.remove(share)
+
+    def _pickled(self, shared: object, modules: Sequence[str]) -> bytes:
+        """Pickle what jobs share. Workers on this machine can import the user's modules for themselves."""
+        return pickled_for_workers(shared)
 
     def put(self, priority: tuple[int, int], shared: bytes, request: bytes) -> Future[Any]:
         self._jobs.put(job := _Job(priority, next(self._arrivals), Future(), shared, request))
@@ -121,7 +139,7 @@ class Dispatcher(ABC):
                     job.future.set_result(result)
 
     def _take_batch(self) -> list[_Job]:
-        """No more than its fair part, so that a small generation still spreads over the workers."""
+        """Take the next jobs, but no more than a fair part, so that a small generation spreads over the workers."""
         jobs = [self._jobs.get()]
         wanted = min(self.batch, 1 + self._jobs.qsize() // max(self.size, 1))
         with suppress(Empty):
@@ -134,7 +152,7 @@ class Dispatcher(ABC):
 
 
 class Share:
-    """Runs `function(shared, *arguments)` in the workers."""
+    """One search's use of the workers. Its jobs are calls of `function(shared, *arguments)`."""
 
     def __init__(self, dispatcher: Dispatcher, shared: bytes, seniority: int) -> None:
         self._dispatcher = dispatcher
@@ -143,7 +161,7 @@ class Share:
 
     @property
     def size(self) -> int:
-        """The jobs that it takes to keep its part of the workers busy."""
+        """The number of jobs that it takes to keep its part of the workers busy."""
         dispatcher = self._dispatcher
         return -(-dispatcher.size // len(dispatcher.shares)) * dispatcher.batch
 
@@ -155,6 +173,42 @@ class Share:
     def submit(
         self, function: Callable[..., Result], *arguments: object, priority: int = 0
     ) -> Future[Result]:
-        """Jobs with a lower `priority` start first."""
+        """Queue a job. Those with a lower `priority` start first."""
         request = pickle.dumps((function, arguments))
         return self._dispatcher.put((self._seniority, priority), self._shared, request)
+
+    def submit_item(
+        self, function: Callable[[Any, Sequence[Any]], list[Result]], item: object, priority: int = 0
+    ) -> Future[Result]:
+        """Queue one item for a `batched` function."""
+        return cast(Future[Result], self.submit(function, item, priority=priority))
+
+
+class InProcess(Share):
+    """Runs the same jobs at once, in this process."""
+
+    def __init__(self, shared: object) -> None:
+        self._object = shared
+
+    def submit(
+        self, function: Callable[..., Result], *arguments: object, priority: int = 0
+    ) -> Future[Result]:
+        future: Future[Result] = Future()
+        future.set_result(function(self._object, *arguments))
+        return future
+
+    def submit_item(
+        self, function: Callable[[Any, Sequence[Any]], list[Result]], item: object, priority: int = 0
+    ) -> Future[Result]:
+        return self.submit(lambda shared: function(shared, [item])[0])
+
+
+def pickled_for_workers(shared: object) -> bytes:
+    """Return the pickle of an object, with the code of any classes and functions that a script defines."""
+    try:
+        pickled: bytes = cloudpickle.dumps(shared)
+    except Exception as error:  # objects refuse in all kinds of ways
+        raise MorphoError(
+            f"your code cannot be sent to workers ({error}); keep open files and locks out of it"
+        ) from error
+    return pickled

@@ -5,13 +5,12 @@ import pickle
 import signal
 import threading
 import time
-import traceback
 from functools import lru_cache
 from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
 
-from morpho.support.errors import MorphoError
+from morpho.parallel.batches import run_jobs
 
 # What the jobs share, if it has changed, and the pickle of each job.
 Batch = tuple[bytes | None, list[bytes]]
@@ -30,7 +29,7 @@ def serve() -> None:
             changed, batch = batches.get()
             shared = changed or shared
             began = time.perf_counter()
-            answers = [_reply(shared, request) for request in batch]
+            answers = run_jobs(shared, batch, _unpickled)
             pickle.dump((answers, time.perf_counter() - began), replies)
             replies.flush()
     except OSError:  # a broken pipe, which Windows may call an invalid argument
@@ -60,16 +59,6 @@ def _receive(requests: BinaryIO, batches: SimpleQueue[Batch]) -> None:
 
 
 _unpickled = lru_cache(maxsize=64)(pickle.loads)
-
-
-def _reply(shared: bytes, request: bytes) -> bytes:
-    try:
-        function, arguments = pickle.loads(request)
-        return pickle.dumps((function(_unpickled(shared), *arguments), None))
-    except MorphoError as error:
-        return pickle.dumps((None, error))
-    except Exception:
-        return pickle.dumps((None, RuntimeError(f"a job failed in a worker:\n{traceback.format_exc()}")))
 
 
 if __name__ == "__main__":

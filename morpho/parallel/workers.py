@@ -10,7 +10,15 @@ from morpho.support.errors import MorphoError, require_extra
 Scheduler = Any  # a Dask scheduler's address, or a Dask client
 
 
-def start_workers(workers: int | None, scheduler: Scheduler = None) -> Dispatcher:
+def start_workers(workers: int | None = None, scheduler: Scheduler = None) -> Dispatcher:
+    """Start worker processes, or connect to a Dask cluster. Use the result in a `with` statement.
+
+    Workers take about a second to start. Pass these to `evaluate_many` as `workers` to pay that only once.
+
+    Args:
+        workers: How many processes to start. The default is one for each core.
+        scheduler: The address of a Dask scheduler, or a Dask client, to use instead.
+    """
     if scheduler is None:
         return Pool(worker_count(as_whole_number("workers", workers)))
     if workers is not None:

@@ -1,107 +1,149 @@
-"""What an engine provides, and where to find each."""
+"""The interface of every physics engine, and the running of episodes that they share."""
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from morpho.anatomy.assembly import placed_ground
-from morpho.anatomy.chassis import Part
+from morpho.anatomy.chassis import NO_SCENERY
+from morpho.anatomy.geometry import Vector
 from morpho.anatomy.imported import check_coordinates
 from morpho.anatomy.robot import Robot
-from morpho.physics.blocks import Blocks
+from morpho.physics.blocks import blocks_for, needs_too_many_blocks
+from morpho.physics.episode import Channel, Episode
+from morpho.physics.inputs import Moment
+from morpho.physics.request import Request
+from morpho.physics.terrain import has_sunk
+from morpho.physics.trajectory import Trajectory
 from morpho.physics.world import NO_NUDGE, Nudge, World
-from morpho.support.errors import MorphoError, require_extra
+from morpho.settings.plugin import Plugin, Unread
+from morpho.support.errors import MorphoError
 
-if TYPE_CHECKING:
-    from morpho.physics.neurons import Network
-
-Channel = Literal["centre", "touch", "shape", "work", "objects"]
-
-_MODULES = {
-    "pybullet": "morpho.physics.engines.pybullet.episode",
-    "mujoco": "morpho.physics.engines.mujoco.episode",
-    "soft": "morpho.physics.engines.soft.episode",
-}
+_STEPS_BETWEEN_DIVERGENCE_CHECKS = 250
+_STEPS_BETWEEN_CUTOFF_CHECKS = 50
 
 
-class Episode(Protocol):
-    """One robot, alone in its world."""
+class Engine(Plugin):
+    """Simulates robots. Define `build`; an engine that steps many robots at once defines `run` as well.
 
-    network: "Network"
-    blocks: Blocks | None  # any that must be kept round the robot
+    Attributes:
+        batch_size: How many episodes it likes to be given at once.
+        is_soft: Whether links deform, so that they have a stiffness and are recorded as lattices of nodes.
+        has_stock_ground: Whether it can use PyBullet's plane.urdf, which has edges.
+        takes_objects: Whether it simulates the loose objects of a world.sdf.
+    """
 
-    def advance(self, steps: int) -> None:
-        """Step, sense, think and act, `steps` times."""
+    role = "engine"
+    home = "physics/engines/*/engine.py"
+    scope = "episode"
+    recorded = ("is_soft", "link_shape")
 
-    def read(self, channel: Channel) -> NDArray[Any]:
-        """The present value of a channel; `Trajectory` describes each. Reading never alters the motion.
+    settings: World
+    batch_size = 1
+    is_soft = False
+    has_stock_ground = False
+    takes_objects = False
 
-        Metering work slows a step, so it begins only when that channel is first read.
-        """
+    @abstractmethod
+    def build(self, robot: Robot, world: Any, nudge: Nudge) -> Episode:
+        """Return a new episode in the ground's frame, where x runs uphill and a slope is slanting gravity."""
 
-    def close(self) -> None: ...
+    def check_robot(self, robot: Robot) -> None:
+        """Raise MorphoError, naming the cause, if it cannot simulate a robot."""
+        if robot.scenery.props and not (self.takes_objects and self.settings.terrain == "flat"):
+            raise MorphoError(
+                "the objects of a world.sdf need pybullet and flat terrain; "
+                "set world_objects=false to run without them"
+            )
+        try:
+            check_coordinates(robot.chassis)
+        except ValueError as error:  # a stored robot, since a file like this is refused as it is read
+            raise MorphoError(str(error)) from error
 
+    def check_search(self, largest: Robot, least_side: float, most_stiffness: float) -> None:
+        """Raise MorphoError if a search could not simulate its bodies, given the extremes that it allows."""
+        self.check_robot(largest)
+        if not self.fits_terrain(largest):
+            blocks_for(largest, self.settings, lambda slot, centre: None)  # which says what would fit
 
-def require_engine(name: str) -> None:
-    if name == "mujoco":
-        require_extra(
-            "mujoco", "mujoco", "where MuJoCo has no wheel, as on Intel Macs, use --engine pybullet"
-        )
+    def fits_terrain(self, robot: Robot) -> bool:
+        """Return whether it can hold enough blocks of ground round a robot."""
+        return not (self.settings.has_blocks and needs_too_many_blocks(robot, self.settings))
 
+    def link_mass(self, size: Vector) -> float:
+        """Return the mass of a link of this size that has no mass of its own."""
+        return self.settings.link_mass
 
-def check_fit(robot: Robot, world: World) -> None:
-    """Raise MorphoError, naming the cause, if the engine or the terrain cannot take an imported robot."""
-    if not robot.chassis:
-        return
-    if world.engine == "soft":
-        raise MorphoError("the soft engine cannot take a URDF body; use pybullet, or write the robot as TOML")
-    if world.engine == "mujoco":
-        _check_fit_in_mujoco(robot, world)
-    if robot.scenery.props and (world.engine, world.terrain) != ("pybullet", "flat"):
-        raise MorphoError(
-            "the objects of a world.sdf need pybullet and flat terrain; "
-            "set world_objects=false to run without them"
-        )
-    try:
-        check_coordinates(robot.chassis)
-    except ValueError as error:  # a stored robot, since a file like this is refused as it is read
-        raise MorphoError(str(error)) from error
+    @property
+    def link_shape(self) -> Sequence[int]:
+        """The shape of one link's part of the "shape" channel."""
+        return (7,)
 
+    def unread(self, genome: Any) -> Iterable[Unread]:
+        # On any engine, the stock ground takes the place of a robot's own.
+        has_one_ground = not self.has_stock_ground and not getattr(genome, "scenery", NO_SCENERY).ground
+        return [Unread(has_one_ground, ["stock_ground"], f"the engine is {self.name}")]
 
-def _check_fit_in_mujoco(robot: Robot, world: World) -> None:
-    def refusal(takes: str) -> MorphoError:
-        return MorphoError(f"the mujoco engine takes {takes}; use pybullet")
+    def start(self, robot: Robot, nudge: Nudge = NO_NUDGE) -> Episode:
+        """Return a new episode on the run's terrain, to be stepped from outside and read in the world's frame."""
+        self.check_robot(robot)
+        if robot.is_fixed:
+            nudge = NO_NUDGE
+        if self.settings.terrain == "flat":
+            return self.build(robot, self.settings, nudge)
+        from morpho.physics.on_terrain import OnTerrain  # loads SciPy
 
-    for link, part in zip(robot.links, robot.chassis, strict=True):
-        if not link.is_plain_box:
-            raise refusal(f"only plain upright boxes that have a size and a mass, unlike link {link.name!r}")
-        if part.friction not in (None, world.link_friction) or (part.mount and part.mount.damping):
-            raise refusal(f"no friction or damping from link {link.name!r}")
-        if not _is_plain_surface(part):
-            raise refusal(f"no <contact> tags or collision filter from link {link.name!r}")
-    for joint in robot.joints:
-        if not joint.is_hinge:
-            raise refusal(f"only hinges, unlike joint {joint.name!r}")
-    ground = robot.scenery.ground
-    is_plain_ground = all(part.friction is None and _is_plain_surface(part) for part in ground)
-    if not (is_plain_ground and all(piece.is_floor for piece in placed_ground(ground))):
-        raise refusal("only a ground.urdf that is one plain, level slab")
+        return OnTerrain(self.build, robot, self.settings, nudge)
 
+    def run(self, requests: Sequence[Request]) -> list[Trajectory]:
+        """Return the trajectory of each request. None may depend on what else is in the batch."""
+        return [self._run_one(request) for request in requests]
 
-def _is_plain_surface(part: Part) -> bool:
-    return not part.contact and all((each.group, each.mask) == (None, None) for each in part.colliders)
+    def has_diverged(self, robot: Robot, before: Sequence[float], after: Sequence[float], steps: int) -> bool:
+        """Return whether the centre of mass has moved too fast over some steps, sunk, or become NaN."""
+        world = self.settings
+        is_in_reach = math.dist(before, after) <= world.max_speed / world.steps_per_second * steps
+        return not is_in_reach or has_sunk(robot, world, after, self.has_stock_ground)
 
+    def _run_one(self, request: Request) -> Trajectory:
+        robot, cutoff, world = request.scene.holding(request.robot), request.cutoff, self.settings
+        last = world.steps
+        sampled = {*range(0, last, request.interval or last), last}
+        # Checks keep their own rhythm, so that recording an episode cannot change its verdict.
+        checked = {*range(0, last, _STEPS_BETWEEN_DIVERGENCE_CHECKS), last} - {0}
+        judged = range(_STEPS_BETWEEN_CUTOFF_CHECKS, last if cutoff else 0, _STEPS_BETWEEN_CUTOFF_CHECKS)
+        fed = {step for each in request.inputs for step in range(0, last, each.interval)}
+        steps: list[int] = []
+        samples: dict[Channel, list[NDArray[Any]]] = {channel: [] for channel in request.channels}
+        diverged = stopped = False
 
-def start_episode(robot: Robot, world: World, nudge: Nudge = NO_NUDGE) -> Episode:
-    require_engine(world.engine)
-    check_fit(robot, world)
-    if robot.is_fixed:
-        nudge = NO_NUDGE
-    start: Callable[[Robot, World, Nudge], Episode] = import_module(_MODULES[world.engine]).start
-    if world.terrain == "flat":
-        return start(robot, world, nudge)
-    from morpho.physics.on_terrain import OnTerrain
-
-    return OnTerrain(start, robot, world, nudge)
+        with closing(self.start(robot, request.nudge)) as episode:
+            now, last_check, last_centre = 0, 0, episode.read("centre").tolist()
+            for step in sorted({*sampled, *checked, *judged, *fed}):
+                episode.advance(step - now)
+                now = step
+                if step in checked or step in judged:
+                    centre = episode.read("centre").tolist()
+                if step in checked:
+                    diverged = self.has_diverged(robot, last_centre, centre, step - last_check)
+                    last_check, last_centre = step, centre
+                if cutoff and step in judged and not diverged:
+                    stopped = cutoff.is_out_of_reach(centre, last - step)
+                if step in fed and not diverged:
+                    moment = Moment(robot, step / world.steps_per_second, episode)
+                    due = (each for each in request.inputs if step % each.interval == 0)
+                    values = {each.name: each.checked_reading(moment) for each in due}
+                    diverged = not all(map(math.isfinite, values.values()))
+                    episode.feed(values)
+                if step in sampled or diverged or stopped:
+                    steps.append(step)
+                    for channel, recorded in samples.items():
+                        recorded.append(episode.read(channel))
+                if diverged or stopped:
+                    break
+        channels = {name: np.array(recorded) for name, recorded in samples.items()}
+        return Trajectory(np.array(steps), channels, diverged, stopped, world.steps_per_second, robot)

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from morpho.anatomy.robot import Robot
 from morpho.physics.blocks import MOVES_PER_SECOND, Blocks
-from morpho.physics.engine import Channel, Episode
+from morpho.physics.episode import Channel, Episode
 from morpho.physics.terrain import ground_axes, laid_on_ground
 from morpho.physics.world import Nudge, World
 

@@ -23,6 +23,8 @@ _STEP_WIDTH = 100_000.0
 
 
 class Grid(NamedTuple):
+    """The layout of a ground of blocks."""
+
     sides: tuple[float, float]
     rise: float  # from one row of blocks to the next
     heights: NDArray[np.float64]  # a pattern that repeats
@@ -30,11 +32,12 @@ class Grid(NamedTuple):
 
 @inlined
 def block_top(grid: Grid, row: Any, column: Any) -> Any:
-    """For whole numbers, or arrays of them."""
+    """Return the height of the block in a row and column, or of arrays of them."""
     return grid.rise * row + grid.heights[row % len(grid.heights), column % len(grid.heights)]
 
 
 def grid_of(terrain: TerrainSettings) -> Grid:
+    """Return the grid of a terrain. Flat ground and a slope are one level block."""
     side, height = terrain.block_side, terrain.block_height
     if terrain.terrain == "rough":
         return Grid((side, side), 0.0, height * _rough_pattern(terrain.terrain_seed))
@@ -48,25 +51,26 @@ def _rough_pattern(seed: int) -> NDArray[np.float64]:
 
 
 def cells_under(grid: Grid, places: Any) -> NDArray[np.int64]:
-    """(..., 2) rows and columns, for (..., 2) places."""
+    """Return the (..., 2) rows and columns of the blocks under (..., 2) places."""
     return np.asarray(np.rint(np.divide(places, grid.sides)), np.int64)
 
 
 def height_at(grid: Grid, places: Any) -> NDArray[np.float64]:
+    """Return the height of the ground at (..., 2) places."""
     return np.asarray(block_top(grid, *np.moveaxis(cells_under(grid, places), -1, 0)))
 
 
 def ground_axes(terrain: TerrainSettings) -> NDArray[np.float64]:
-    """Multiplies a vector in the ground's frame to give it in the world's."""
+    """Return the matrix that takes a vector from the ground's frame to the world's."""
     if terrain.terrain == "flat":
         return np.eye(3)
     return Nudge(tilt=terrain.incline, heading=-math.pi / 2, turn=terrain.uphill).rotation()
 
 
-def has_sunk(robot: Robot, world: World, centre: Sequence[float]) -> bool:
+def has_sunk(robot: Robot, world: World, centre: Sequence[float], has_stock_ground: bool) -> bool:
     """Return whether a robot's centre of mass is inside the ground, where only a fault could have put it."""
     # A robot may fairly walk off the edge of the stock plane, or into a pit in a ground of its own.
-    has_edges = world.stock_ground and world.engine == "pybullet" and not world.has_blocks
+    has_edges = world.stock_ground and has_stock_ground and not world.has_blocks
     if robot.is_fixed or robot.scenery.ground or (has_edges and _is_off_stock_ground(world, centre)):
         return False
     return not is_above_ground(world, centre)
@@ -77,7 +81,7 @@ def _is_off_stock_ground(world: World, centre: Sequence[float]) -> bool:
 
 
 def is_above_ground(terrain: TerrainSettings, centre: Sequence[float]) -> bool:
-    """False for NaN. A body may wrap round a block, but cannot be below the plane through the hollows."""
+    """Return whether a point is above the plane through the ground's hollows. NaN is not."""
     if terrain.terrain == "flat":
         return centre[2] > 0
     x, _, z = centre @ ground_axes(terrain)
@@ -85,7 +89,7 @@ def is_above_ground(terrain: TerrainSettings, centre: Sequence[float]) -> bool:
 
 
 def laid_on_ground(robot: Robot, terrain: TerrainSettings, nudge: Nudge) -> tuple[Robot, Nudge]:
-    """The robot and its start in the ground's frame, raised to clear any blocks."""
+    """Return a robot and its start in the ground's frame, raised to clear any blocks."""
     turned = replace(nudge, turn=-terrain.uphill)
     ahead, aside, _ = Nudge(turn=turned.turn).rotation() @ (*robot.goal, 0)
     robot = replace(robot, goal=(ahead / math.cos(terrain.incline), aside))

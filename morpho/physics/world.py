@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from morpho.anatomy.chassis import MOST_FRICTION
 from morpho.anatomy.formats.mjcf import Conditions
@@ -14,13 +14,15 @@ from morpho.anatomy.geometry import Vector
 from morpho.anatomy.robot import Robot, rotation_matrix
 from morpho.settings.section import Section
 
+Coordinate = Annotated[float, Field(ge=-10_000, le=10_000)]
+Point = tuple[Coordinate, Coordinate]
+
 
 class Mechanics(Section):
     """Physics"""
 
-    engine: Literal["pybullet", "mujoco", "soft"] = Field(
-        "pybullet", description="The physics engine: pybullet, mujoco or soft."
-    )
+    scope = "episode"
+
     steps: int = Field(2000, ge=1, le=1_000_000, description="Control ticks in an episode.")
     steps_per_second: int = Field(240, ge=1, le=100_000, description="Control ticks in a simulated second.")
     gravity: float = Field(9.8, ge=0, le=1e3, description="Downward acceleration, in m/s².")
@@ -50,42 +52,12 @@ class Mechanics(Section):
     )
 
 
-class SoftMechanics(Section):
-    """Soft bodies"""
-
-    resolution: int = Field(
-        2, ge=2, le=12, multiple_of=2, description="Cells along each side of a link; even."
-    )
-    density: float = Field(1000.0, ge=1e-2, le=1e6, description="Of all flesh, in kg/m³.")
-    youngs_modulus: float = Field(
-        8e6, ge=1, le=1e12, description="Of a link whose stiffness gene is 1, in Pa."
-    )
-    poisson_ratio: float = Field(0.3, ge=0, le=0.49, description="How much flesh bulges when squeezed.")
-    damping_time: float = Field(0.002, ge=0, le=1, description="Viscosity divided by shear modulus, in s.")
-    muscle_strain: float = Field(
-        0.25, ge=0, le=0.35, description="Most strain that a muscle aims for at its link's surface."
-    )
-    muscle_rate: float = Field(
-        10.0, gt=0, le=1e6, description="Fastest change in a muscle's activation (-1 to 1), per second."
-    )
-    step_refinement: int = Field(
-        1, ge=1, le=64, description="Divides each robot's own time step, to check that a result survives."
-    )
-
-    @property
-    def shear_per_youngs(self) -> float:
-        """Lamé's μ, for a Young's modulus of 1."""
-        return 1 / (2 + 2 * self.poisson_ratio)
-
-    @property
-    def lambda_per_youngs(self) -> float:
-        """Lamé's λ likewise."""
-        return 2 * self.poisson_ratio * self.shear_per_youngs / (1 - 2 * self.poisson_ratio)
-
-
 class TerrainSettings(Section):
     """Terrain"""
 
+    scope = "episode"
+
+    target: Point = Field((-100.0, -100.0), description="The point to reach, in m. Terrain climbs toward it.")
     terrain: Literal["flat", "slope", "steps", "rough"] = Field(
         "flat", description="flat, slope, steps or rough."
     )
@@ -104,37 +76,35 @@ class TerrainSettings(Section):
 
     @property
     def uphill(self) -> float:
-        """In rad from +x. Settings that know the target override this."""
-        return 0.0
+        """The direction of the target, in rad from +x."""
+        return math.atan2(self.target[1], self.target[0])
 
     @property
     def incline(self) -> float:
+        """The angle at which the ground climbs, in rad."""
         return math.radians(self.slope_degrees) if self.terrain == "slope" else 0.0
 
     @property
     def has_blocks(self) -> bool:
+        """Whether the ground is a grid of blocks."""
         return self.terrain in ("steps", "rough")
 
 
-class World(TerrainSettings, SoftMechanics, Mechanics):
-    """Everything that an engine reads. An engine works in the ground's frame; see `terrain.py`."""
+class World(TerrainSettings, Mechanics):
+    """The settings that every engine reads. An engine works in the ground's frame; see `terrain.py`."""
 
     @property
     def gravity_vector(self) -> Vector:
+        """Gravity in the ground's frame, where it slants on a slope."""
         return 0.0 - self.gravity * math.sin(self.incline), 0.0, -self.gravity * math.cos(self.incline)
 
     @property
     def conditions(self) -> Conditions:
+        """The numbers that an MJCF model needs."""
         frictions = self.link_friction, self.ground_friction
         return Conditions(
             1 / self.steps_per_second, self.gravity_vector, self.motor_torque, *frictions, self.self_collision
         )
-
-    @model_validator(mode="after")
-    def _check_engine(self) -> Self:
-        if self.self_collision and self.engine == "soft":
-            raise ValueError("the soft engine has no self_collision; turn that off, or use a rigid engine")
-        return self
 
 
 @dataclass(frozen=True)
@@ -147,16 +117,17 @@ class Nudge:
     turn: float = 0.0  # about z and after the tilt, in rad; it takes the robot into the ground's frame
 
     def quaternion(self) -> tuple[float, float, float, float]:
-        """As (x, y, z, w)."""
+        """Return the tilt and the turn as one (x, y, z, w) quaternion."""
         sine, cosine, half_turn = np.sin(self.tilt / 2), np.cos(self.tilt / 2), self.turn / 2
         x, y = sine * np.cos(self.heading + half_turn), sine * np.sin(self.heading + half_turn)
         return x, y, cosine * np.sin(half_turn), cosine * np.cos(half_turn)
 
     def rotation(self) -> NDArray[np.float64]:
+        """Return the tilt and the turn as a (3, 3) matrix."""
         return rotation_matrix(self.quaternion())
 
     def shift(self, robot: Robot) -> NDArray[np.float64]:
-        """What to add after rotating about the origin, so the tilt neither moves nor buries the robot."""
+        """Return what to add after rotating about the origin, so the tilt neither moves nor buries a robot."""
         if not self.tilt:
             return np.array([0.0, 0.0, self.lift])
         rotation = self.rotation()

@@ -1,83 +1,233 @@
 """A robot with its settings, and its score if a search made it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
 from morpho.anatomy.robot import Robot
+from morpho.evolution.fitness import Score, is_close
+from morpho.evolution.settings import make_settings
+from morpho.parallel.batches import batched
 from morpho.parallel.dispatch import Share
-from morpho.physics.trajectory import Trajectory, channels_of
-from morpho.robots.encodings.tree.genome import AnyGenome
-from morpho.robots.formats.plain_genome import genome_from_plain
-from morpho.robots.problem import Locomotion
-from morpho.robots.starts import Result, retest_nudges, scores, summarise
-from morpho.runs.champion_file import PackedArray
+from morpho.physics.episode import channels_of
+from morpho.physics.trajectory import Trajectory
+from morpho.physics.world import NO_NUDGE, Nudge
+from morpho.robots.design import Design, build, design_from_plain, design_to_plain
+from morpho.robots.encodings.weights import is_blank
+from morpho.robots.evaluation import Evaluation
+from morpho.robots.problem import Robots
+from morpho.robots.scoring import Result, Scorer, summary_of
+from morpho.robots.settings import RobotSettings
+from morpho.robots.sources import read_robot
+from morpho.robots.starts import retest_nudges
+from morpho.runs.champion_file import ChampionFile, PackedArray
 from morpho.runs.evolved import Evolved
-from morpho.settings.layering import Settings
+from morpho.runs.loading import RobotSource, load
+from morpho.settings.catalogue import catalogue
+from morpho.settings.layering import Layer
+from morpho.support.errors import MorphoError, note
+
+_OPTIONAL_CHANNELS = {"work", "angles", "torques"}  # earlier formats lack them
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Champion(Evolved):
-    genome: AnyGenome
-    settings: Settings
-    trajectory: Trajectory | None = None  # a run's final champion has one
+    """A robot, as `morpho.load` and a run's `best`, `child` and `front` return it.
 
-    settings_model = Settings
+    Besides the attributes of every evolved genome (`genome`, `settings`, `fitness`, `objectives`, `origin`,
+    `retest`), it has the developed `robot`, and for a run's final champion the recorded `trajectory`.
+    """
+
+    settings: RobotSettings
+    trajectory: Trajectory | None = None
+    stored_design: Design | None = None  # so that it runs without its encoding's code
+
+    problem_name = "robots"
     noun = "robot"
+    is_default_kind = True
 
     def __repr__(self) -> str:
-        return f"<Champion of {len(self.genome.body)} links, fitness {self.fitness}>"
-
-    @classmethod
-    def problem_for(cls, settings: Settings, code: Any = None, founder: Any = None) -> Locomotion:
-        return Locomotion(settings, code, None if founder is None else genome_from_plain(founder))
-
-    @cached_property
-    def problem(self) -> Locomotion:
-        return Locomotion(self.settings)
+        return f"<Champion of {len(self.robot.links)} links, {self._score_text}>"
 
     @property
-    def robot(self) -> Robot:
-        return self.problem.robot(self.genome)
+    def problem(self) -> Robots:
+        return cast(Robots, self.settings.part("problem"))
 
-    def crowned(self, pool: Share) -> Self:
-        """Whatever starts selection used, its own fitness is that of the episode that it replays."""
-        recording = pool.submit(Locomotion.record, self.genome)
-        retests = [pool.submit(Locomotion.run, self.genome, nudge) for nudge in retest_nudges(self.settings)]
-        fitness = pool.submit(Locomotion.judge, recording.result(), self.robot).result().fitness
-        retest = summarise([episode.result() for episode in retests], self.problem.task)
-        return replace(self, fitness=fitness, starts=range(1), retest=retest, trajectory=recording.result())
+    @cached_property
+    def design(self) -> Design:
+        """What its genome develops into, before any settings apply."""
+        return self.stored_design or self.problem.encoding.design(self.genome)
+
+    @cached_property
+    def robot(self) -> Robot:
+        """The developed robot, with its `links`, `joints` and `neurons`."""
+        return build(self.design, self.settings)
+
+    @property
+    def scorer(self) -> Scorer:
+        """What runs and scores it."""
+        return self.problem.scorer
+
+    @classmethod
+    def from_source(cls, source: Any) -> Self:
+        return cls(*read_robot(source))
+
+    def under(self, settings: Any) -> Self:
+        return type(self)(self.genome, settings, stored_design=self.stored_design)
+
+    def heritage(self) -> dict[str, Any]:
+        """Return the settings that it takes along. Plain defaults are left out, so that presets can apply."""
+        settings = self.settings
+        owners = catalogue(type(settings), settings.parts)
+        changed = (
+            settings.model_dump(exclude_defaults=True).keys()
+            | settings.spare.keys()
+            | settings.presets.keys()
+        )
+        return settings.as_layer(
+            [name for name in changed | settings.own_parts().keys() if owners[name].scope != "search"]
+        )
+
+    @classmethod
+    def search_settings(cls, layers: Sequence[Layer], start: Any) -> Any:
+        inherited = start.heritage() if start else {}
+        # Its ranges are moved to hold it, so that a mutation is a change and not a leap.
+        suited = start.problem.encoding.suited_settings(start.genome) if start else {}
+        return make_settings({"problem": cls.problem_name}, inherited | suited, *layers)
+
+    def as_founder(self, settings: Any) -> Any:
+        encoding = settings.part("encoding")
+        is_same = encoding.name == self.settings.encoding
+        return encoding.as_founder(self.genome if is_same else encoding.genome_from(self.design))
+
+    def with_retest(self, pool: Share) -> Self:
+        """Return this champion with its retest and its recorded trajectory added.
+
+        Whatever starts selection used, its own fitness becomes that of the episode that it replays.
+        """
+        recording = pool.submit(_recorded, self.robot)
+        episodes = [pool.submit_item(_results, (self.robot, nudge)) for nudge in retest_nudges(self.settings)]
+        (trajectory, result), retest = (
+            recording.result(),
+            self.scorer.retest_of([each.result() for each in episodes]),
+        )
+        score = result.score
+        return replace(
+            self,
+            fitness=score.fitness,
+            objectives=score.objectives,
+            descriptors=score.descriptors,
+            starts=range(1),
+            retest=retest,
+            trajectory=trajectory,
+        )
 
     def scores(self) -> dict[str, Any]:
         assert self.trajectory and self.retest
         metres = 0.0 if self.fitness is None else self.problem.task.metres(self.trajectory)
-        return scores(Result(self.fitness, metres, self.settings.steps), self.retest, self.settings)
+        return summary_of(
+            Result(Score(self.fitness, objectives=self.objectives), metres), self.retest, self.settings
+        )
 
-    def _packed_trajectory(self) -> dict[str, PackedArray] | None:
-        if self.trajectory is None:
+    @classmethod
+    def score_lines(cls, scores: dict[str, Any], problem: Any) -> list[str]:
+        task, settings = problem.task, problem.settings
+
+        def described(fitness: float, metres: float) -> str:
+            if task.lower_is_better and task.has_target:
+                return f"{fitness:.2f} {task.unit}".rstrip() + f", {metres:.2f} m gained"
+            return (
+                f"{fitness:.4g} {task.unit}".rstrip()
+                + f", {metres:.2f} m toward the target" * task.has_target
+            )
+
+        diverged = f" ({scores['retests_diverged']} diverged)" if scores["retests_diverged"] else ""
+        fitness = (
+            "none: the episode diverged"
+            if scores["fitness"] is None
+            else described(scores["fitness"], scores["metres"])
+        )
+        return [
+            f"Fitness  {fitness}",
+            f"Retest   {described(scores['retest'], scores['retest_metres'])}, on average over nudged starts{diverged}",
+            f"Ran with {settings.run_with_text}, in {settings.engine}",
+        ]
+
+    def evaluation(self) -> Evaluation:
+        if is_blank(self.design):
+            note("this robot has no working brain, so it will not move; `morpho search --from` evolves one")
+        return Evaluation(self.scorer, self.robot, self.scorer.results([(self.robot, NO_NUDGE)])[0])
+
+    def is_scored_alike_by(self, problem: Any) -> bool | None:
+        """A recording tells the user's code from the physics: if the motion repeats, the code has changed."""
+        if not self.trajectory:
             return None
-        arrays = [("steps", self.trajectory.steps), *self.trajectory.channels.items()]
-        return {name: PackedArray.pack(array) for name, array in arrays}
+        robot = problem.phenotype(self.genome)
+        if robot != self.robot or np.array_equal(
+            problem.scorer.record(robot)["shape"], self.trajectory["shape"]
+        ):
+            return False
+        return is_close(problem.scorer.judge(self.trajectory).fitness, self.fitness)
 
-    def _with_trajectory(self, packed: dict[str, PackedArray]) -> Self:
-        arrays, settings = {name: each.unpack() for name, each in packed.items()}, self.settings
-        steps = arrays.pop("steps", np.empty(0))
-        samples, links = steps.size, len(self.genome.body)
-        link_shape = (*[settings.resolution + 1] * 3, 3) if settings.is_soft else (7,)
-        expected = {"centre": (samples, 3), "touch": (samples, links), "shape": (samples, links, *link_shape)}
-        expected |= {"work": (samples,)} if "work" in arrays else {}
-        if props := self.robot.scenery.props:
-            expected["objects"] = (samples, len(props), 7)
+    def _file_extras(self) -> dict[str, Any]:
+        extras: dict[str, Any] = {}
+        if self.design is not self.genome:
+            extras["design"] = design_to_plain(self.design)
+        if self.trajectory is not None:
+            arrays = [("steps", self.trajectory.steps), *self.trajectory.channels.items()]
+            extras["trajectory"] = {name: PackedArray.pack(array) for name, array in arrays}
+        return extras
+
+    def _with_file_extras(self, file: ChampionFile) -> Self:
+        champion = replace(
+            self, stored_design=None if file.design is None else design_from_plain(file.design)
+        )
+        robot, settings = champion.robot, self.settings
+        if file.trajectory is None:
+            return champion
+        arrays = {name: each.unpack() for name, each in file.trajectory.items()}
+        steps, links, joints = arrays.pop("steps", np.empty(0)), len(robot.links), len(robot.joints)
+        shapes = {
+            "centre": (3,),
+            "touch": (links,),
+            "shape": (links, *self.scorer.engine.link_shape),
+            "work": (),
+            "angles": (joints,),
+            "torques": (joints,),
+            "objects": (len(robot.scenery.props), 7),
+        }
+        names = [name for name in channels_of(robot) if name in arrays or name not in _OPTIONAL_CHANNELS]
+        expected = {name: (steps.size, *shapes[name]) for name in names}
         if (
             steps.ndim != 1
-            or not samples
+            or not steps.size
             or {name: array.shape for name, array in arrays.items()} != expected
         ):
             raise ValueError("its trajectory does not fit its body")
-        channels = {name: arrays[name] for name in channels_of(self.robot) if name in arrays}
+        channels = {name: arrays[name] for name in names}
         return replace(
-            self,
-            trajectory=Trajectory(steps, channels, self.fitness is None, False, settings.steps_per_second),
+            champion,
+            trajectory=Trajectory(
+                steps, channels, self.fitness is None, False, settings.steps_per_second, robot
+            ),
         )
+
+
+def load_robot(source: RobotSource, **settings: Any) -> Champion:
+    """Load a robot as `load` does, and refuse anything that has no body."""
+    if not isinstance(robot := load(source, **settings), Champion):
+        raise MorphoError(f"that is a {robot.noun}, which has no body; give a robot")
+    return robot
+
+
+def _recorded(problem: Robots, robot: Robot) -> tuple[Trajectory, Result]:
+    trajectory = problem.scorer.record(robot)
+    return trajectory, problem.scorer.judge(trajectory)
+
+
+@batched
+def _results(problem: Robots, episodes: Sequence[tuple[Robot, Nudge]]) -> list[Result]:
+    return problem.scorer.results(episodes)

@@ -11,14 +11,16 @@ from morpho.anatomy.formats.nndf import brain_nndf, kinds_unknown_to_pyrosim
 from morpho.anatomy.formats.sdf import world_sdf
 from morpho.anatomy.formats.urdf import body_urdf, ground_of_blocks, ground_under, ground_urdf
 from morpho.anatomy.geometry import Vector
+from morpho.evolution.settings import make_settings
 from morpho.physics.blocks import EXPORTED_BLOCKS_AHEAD, ground_round
-from morpho.physics.world import Nudge
-from morpho.robots.champion import Champion
+from morpho.physics.world import Nudge, World
+from morpho.robots.champion import Champion, load_robot
+from morpho.robots.design import build
 from morpho.robots.encodings.tree.genome import Genome
 from morpho.robots.formats.robot_toml import robot_toml
-from morpho.robots.problem import Locomotion
-from morpho.runs.loading import RobotSource, load_robot, with_settings
-from morpho.settings.layering import Settings
+from morpho.robots.settings import RobotSettings
+from morpho.runs.loading import RobotSource
+from morpho.settings.own_plugins import is_own, record_of
 from morpho.support.arguments import PathLike, as_path
 from morpho.support.errors import MorphoError, require_extra
 from morpho.support.files import write_whole
@@ -32,18 +34,27 @@ _NOT_IN_URDF = (
     "motor_range",
     "motor_torque",
 )
+_RIGID_ENGINE = RobotSettings.model_fields["engine"].default
 _NOT_IN_MJCF = "<contact> tags, damping, friction, effort, velocity, mimic and spherical joints' limits"
 
 
 def export(robot: RobotSource, folder: PathLike, **settings: Any) -> list[Path]:
-    """Write `body.urdf`, `brain.nndf`, `ground.urdf`, `robot.xml` and `robot.toml`, but over no other files.
+    """Write a robot into a folder as URDF and NNDF with its ground, as MJCF, and as TOML.
 
-    Only TOML holds a soft robot. The others have the same genome with rigid links. A robot that came with
-    a `world.sdf` gets that too.
+    Only TOML holds a soft robot; the others have the same body with rigid links. A robot that came with a
+    `world.sdf` gets that too. No other robot's files are overwritten.
+
+    Args:
+        robot: Any that `load` takes.
+        folder: Where to write the files.
+        **settings: Any that replace the robot's own.
+
+    Returns:
+        The paths of the files.
     """
     champion = robot_to_export(robot, **settings)
     world = champion.settings
-    rigid = Locomotion(world.model_copy(update={"engine": "pybullet"})).robot(champion.genome)
+    rigid = build(champion.design, make_settings(world.as_layer(), {"engine": _RIGID_ENGINE}))
     blocks = ground_round(rigid, world)
     ground = ground_of_blocks(blocks) if blocks else ground_under(rigid, world.stock_ground)
     texts = {
@@ -54,8 +65,8 @@ def export(robot: RobotSource, folder: PathLike, **settings: Any) -> list[Path]:
     }
     if rigid.scenery.props:
         texts[WORLD_NAME] = world_sdf(rigid.scenery.props)
-    if isinstance(champion.genome, Genome):
-        texts["robot.toml"] = robot_toml(champion.genome, world.heritage())
+    if isinstance(champion.design, Genome):
+        texts["robot.toml"] = robot_toml(champion.design, _portable_settings(champion))
     contents = {as_path(folder) / name: text.encode() for name, text in texts.items()}
     for path, content in contents.items():
         if path.exists() and path.read_bytes() != content:
@@ -68,13 +79,18 @@ def export(robot: RobotSource, folder: PathLike, **settings: Any) -> list[Path]:
 def robot_to_export(robot: RobotSource, **settings: Any) -> Champion:
     """Load a robot with these settings. A `robot.toml` keeps them all, for whichever engine runs it next."""
     champion = load_robot(robot)
-    if isinstance(champion.genome, Genome):
-        return load_robot(with_settings(champion, settings))
+    if isinstance(champion.design, Genome):
+        return champion.with_settings(settings)
     return load_robot(champion, **settings)
 
 
 def make_env(robot: RobotSource, **options: Any) -> Any:
-    """A Gymnasium environment. `options` are `steps_per_action`, `render_mode`, and any settings."""
+    """Return a Gymnasium environment in which an agent drives a robot's motors.
+
+    Args:
+        robot: Any that `load` takes. Its brain is not used.
+        **options: `steps_per_action`, `render_mode`, and any settings that replace the robot's own.
+    """
     require_extra("gymnasium", "control")
     import gymnasium
 
@@ -84,23 +100,41 @@ def make_env(robot: RobotSource, **options: Any) -> Any:
 
 
 def caveats(champion: Champion) -> list[str]:
-    """What an export's files cannot say."""
+    """Return a sentence for each thing that an export's files cannot say."""
     world, unknown = champion.settings, kinds_unknown_to_pyrosim(champion.robot)
     unwritten = ", ".join(f"{name}={value}" for name, value in world.plain(*_NOT_IN_URDF).items())
     slanted = ", ".join(f"{part:.6g}" for part in _gravity(world))
+    own = [
+        f"{each.role} {each.name}"
+        for role in ("task", "engine", "inputs")
+        for each in world.parts[role]
+        if is_own(each)
+    ]
     has_scenery = champion.robot.scenery != NO_SCENERY
     lines = {
         f"Run the URDF with: {unwritten}": True,
         f"The ground is level, so make the slope by slanting gravity to ({slanted}).": world.incline,
         f"The ground ends {EXPORTED_BLOCKS_AHEAD} blocks from the start.": world.has_blocks,
-        "URDF and MJCF have no flesh, so their links are rigid, and it moves differently.": world.is_soft,
+        "URDF and MJCF have no flesh, so their links are rigid, and it moves differently.": champion.scorer.engine.is_soft,
         f"pyrosim cannot run this brain: it has no neurons of the types {', '.join(unknown)}.": unknown,
         f"A URDF body has no robot.toml, and robot.xml lacks its {_NOT_IN_MJCF}.": champion.robot.chassis,
         "robot.xml has neither the robot's own ground.urdf nor the objects of its world.sdf.": has_scenery,
+        f"The files hold no code, so they lack your own {' and '.join(own)}.": own,
     }
     return [line for line, applies in lines.items() if applies]
 
 
-def _gravity(world: Settings) -> Vector:
+def _portable_settings(champion: Champion) -> dict[str, Any]:
+    """Return the settings for a TOML robot, without the user's plug-ins that it can run without."""
+    settings, heritage = champion.settings, champion.heritage()
+    heritage |= settings.plain(*heritage.keys() & settings.parts.keys() or ["encoding"])
+    for role in ("encoding", "task", "engine"):
+        if is_own(plugin := settings.part(role)):
+            for name in (role, *record_of(plugin).settings):
+                heritage.pop(name, None)
+    return {name: value for name, value in heritage.items() if name != "encoding"}
+
+
+def _gravity(world: World) -> Vector:
     x, y, z = (Nudge(turn=world.uphill).rotation() @ world.gravity_vector + 0.0).tolist()
     return x, y, z

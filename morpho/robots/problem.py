@@ -1,194 +1,206 @@
 """Robots, as a problem that `evolution` can search."""
 
-import math
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, Self
 
-import numpy as np
 from numpy.random import Generator, default_rng
 
-from morpho.anatomy.assembly import assemble
-from morpho.anatomy.chassis import Scenery
-from morpho.anatomy.imported import Imported
+from morpho.anatomy.chassis import NO_SCENERY
 from morpho.anatomy.robot import Robot
-from morpho.evolution.problem import Problem, Score, mean_fitness
-from morpho.physics.blocks import blocks_for, needs_too_many_blocks
-from morpho.physics.engine import Channel, check_fit, require_engine
-from morpho.physics.engines.soft.time_step import stable_substeps
-from morpho.physics.trajectory import Trajectory, channels_of, simulate
-from morpho.physics.world import NO_NUDGE, Nudge
-from morpho.robots.encodings.tree.body_mutations import BODY_MUTATIONS
-from morpho.robots.encodings.tree.development import develop
-from morpho.robots.encodings.tree.genome import AnyGenome, random_genome, with_random_brain
-from morpho.robots.encodings.tree.mutation import mutate
-from morpho.robots.encodings.weights import brain_vector, is_blank, with_brain_vector
-from morpho.robots.formats.plain_genome import genome_from_plain, genome_to_plain
+from morpho.evolution.descriptors import CellAxis
+from morpho.evolution.fitness import Score
+from morpho.evolution.genetics import Mutant
+from morpho.evolution.problem import Problem, Trial
+from morpho.robots.design import build, is_intersection
+from morpho.robots.encoding import Encoding
+from morpho.robots.measurements import height_of, measure_body
+from morpho.robots.scoring import Scorer
 from morpho.robots.settings import RobotSettings
-from morpho.robots.starts import Result, selection_nudge
-from morpho.robots.stopping import hopelessness
 from morpho.robots.task import Task
-from morpho.robots.tasks.all import FitnessFunction, task_of
+from morpho.settings.plugin import Unread
+from morpho.support.errors import MorphoError
 
-_FRAMES_PER_SECOND = 60
 _DRAWS_FOR_A_BODY_THAT_FITS = 1000
 
 
-class Locomotion(Problem[AnyGenome]):
-    task: Task
+class Robots(Problem[Any]):
+    """Robots that an encoding develops, an engine simulates and a task scores."""
 
-    def __init__(
-        self,
-        settings: RobotSettings,
-        fitness: FitnessFunction | None = None,
-        founder: AnyGenome | None = None,
-    ) -> None:
-        self.settings = settings
-        self.founder = founder
-        self.task = task_of(settings, fitness)
-        self.steps_per_episode = settings.steps_per_episode
-        self._frame_interval = max(settings.steps_per_second // _FRAMES_PER_SECOND, 1)
+    Settings = RobotSettings
+    settings: RobotSettings
+    libraries = ("numba", "llvmlite", "scipy", "networkx")
+    is_immutable = True  # the encoding makes any copies
 
-    def create(self, rng: Generator) -> AnyGenome:
-        """What the search leaves alone of a founder, every newcomer shares."""
-        founder, settings = self.founder, self.settings
-        if founder and (settings.mutate == "brain" or is_blank(founder)):
-            return with_random_brain(founder, settings, rng)
-        if founder and settings.mutate == "body":
-            return founder
+    @cached_property
+    def encoding(self) -> Encoding[Any]:
+        """The encoding, which knows any founder."""
+        encoding: Encoding[Any] = self.settings.part("encoding")
+        return encoding.with_founder(self.founder)
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """What runs and scores developed robots."""
+        return Scorer(self.settings)
+
+    @property
+    def task(self) -> Task:
+        return self.scorer.task
+
+    def with_founder(self, founder: Any) -> Self:
+        started = super().with_founder(founder)
+        started.encoding = self.encoding.with_founder(founder)
+        return started
+
+    @cached_property
+    def lower_is_better(self) -> bool:  # type: ignore[override]
+        return self.task.lower_is_better
+
+    @cached_property
+    def steps_per_episode(self) -> int:  # type: ignore[override]
+        return self.settings.steps * len(self.task.goals)
+
+    @cached_property
+    def batch_size(self) -> int:  # type: ignore[override]
+        return self.scorer.engine.batch_size
+
+    @cached_property
+    def varies_body(self) -> bool:  # type: ignore[override]
+        return self.encoding.varies_body
+
+    @cached_property
+    def cell_axes(self) -> Sequence[CellAxis]:  # type: ignore[override]
+        return CellAxis("links", "Links"), CellAxis("height", "Height (m)", self.settings.height_bin)
+
+    def phenotype(self, genome: Any) -> Robot:
+        return build(self.encoding.design(genome), self.settings)
+
+    def create(self, rng: Generator) -> Any:
         for _ in range(_DRAWS_FOR_A_BODY_THAT_FITS):
-            if self._fits_terrain(genome := random_genome(settings, rng)):
+            if self._is_viable(genome := self.encoding.as_stored(self.encoding.create(rng))):
                 break
         return genome
 
-    def rehearse(self) -> AnyGenome:
-        """A first genome of the largest size. Raises MorphoError if some robot could not be built."""
-        settings, rng = self.settings, default_rng(0)
-        require_engine(settings.engine)
-        largest = settings.model_copy(update={"min_initial_links": settings.max_initial_links})
-        genome = self.create(rng) if self.founder and is_blank(self.founder) else self.founder
-        genome = genome or random_genome(largest, rng)
-        robot = self.robot(genome)
-        check_fit(robot, settings)
-        if settings.is_soft:
-            stiffest = max(settings.stiffness_span**0.5, *(link.stiffness for link in robot.links))
-            side = min(settings.min_side, *(min(link.size) for link in robot.links)) / settings.resolution
-            stable_substeps(np.full((1, 3), side), np.array([settings.youngs_modulus * stiffest]), settings)
-        else:
-            blocks_for(robot, settings, lambda seat, centre: None)
-        if self.settings.task == "custom":
-            self.run(genome)
-        return genome
+    def mutate(self, genome: Any, rng: Generator, progress: float) -> Mutant:
+        """Return a child. One whose links intersect, or that outgrows the terrain's blocks, is aborted."""
+        child, mutation = self.encoding.vary(genome, rng, progress)
+        return Mutant(child if child is not None and self._is_viable(child) else None, mutation)
 
-    def vary(self, genome: AnyGenome, rng: Generator, progress: float) -> tuple[AnyGenome | None, str]:
-        """A body that outgrows the terrain's blocks is aborted, like one that breaks any other rule."""
-        child, mutation = mutate(genome, self.settings, rng, progress)
-        if child and self.changes_body(mutation) and not self._fits_terrain(child):
-            return None, mutation
-        return child, mutation
+    def crossover(self, genome: Any, mate: Any, rng: Generator) -> Any:
+        encoding = self.encoding
+        return encoding.as_stored(encoding.crossover(encoding.copy_of(genome), encoding.copy_of(mate), rng))
+
+    def vector(self, genome: Any) -> Sequence[float]:
+        return self.encoding.vector(self.encoding.copy_of(genome))
+
+    def with_vector(self, genome: Any, vector: Sequence[float]) -> Any:
+        return self.encoding.as_stored(self.encoding.with_vector(self.encoding.copy_of(genome), vector))
 
     def changes_body(self, mutation: str) -> bool:
-        return mutation in BODY_MUTATIONS
+        return self.encoding.changes_body(mutation)
 
-    def evaluate(
-        self, genome: AnyGenome, starts: range = range(1), fitness_to_beat: float | None = None
-    ) -> Score:
-        """With early stopping, the mean so far must beat the rival after every episode, not just the last."""
-        robot, task, settings = self.robot(genome), self.task, self.settings
-        rival = (
-            task.gain(fitness_to_beat) if settings.early_stopping and fitness_to_beat is not None else None
-        )
-        fitnesses: list[float] = []
-        steps, needed = 0, rival or 0.0
-        for start in starts:
-            is_hopeless = None
-            if rival is not None and task.progress((0, 0, 0)) < math.inf:
-                is_hopeless = hopelessness(task, settings, rival, needed)
-            trajectory = self._simulate(robot, selection_nudge(start, settings), is_hopeless=is_hopeless)
-            result = self.judge(trajectory, robot)
-            steps += result.steps
-            if result.fitness is None:
-                return Score(None, steps, trajectory.stopped)
-            fitnesses.append(result.fitness)
-            if rival is not None and start != starts[-1]:
-                needed -= task.gain(result.fitness)
-                if needed >= 0:
-                    return Score(None, steps, stopped=True)
-                needed += rival
-        return Score(mean_fitness(fitnesses), steps)
+    def lacks(self, method: str) -> str | None:
+        if method == "cell":
+            return None if self.varies_body else "only the brain evolves, and no descriptors were given"
+        return self.encoding.lacks(method)
 
-    def descriptors(self, genome: AnyGenome) -> tuple[int, ...]:
-        """The number of links, and the bin of the body's height."""
-        height = max(link.centre[2] + link.bounds[2] / 2 for link in self.robot(genome).links)
-        return len(genome.body), int(height / self.settings.height_bin)
-
-    def vector(self, genome: AnyGenome) -> tuple[float, ...]:
-        return brain_vector(genome, self.settings)
-
-    def with_vector(self, genome: AnyGenome, vector: tuple[float, ...]) -> AnyGenome:
-        return with_brain_vector(genome, vector, self.settings)
-
-    def to_plain(self, genome: AnyGenome) -> Any:
-        return genome_to_plain(genome)
-
-    def from_plain(self, plain: Any) -> AnyGenome:
-        return genome_from_plain(plain)
+    def is_complete(self, founder: Any) -> bool:
+        return self.encoding.is_complete(founder)
 
     def sizes(self, plain: Any) -> dict[str, int]:
-        if "neurons" in plain:
-            hidden = sum(neuron["kind"] == "hidden" for neuron in plain["neurons"])
-        else:
-            hidden = len(plain["brain"][-1]["to_motor"])
-        return {"links": len(plain["body"]), "hidden_neurons": hidden}
+        return self.encoding.sizes(plain)
 
-    def robot(self, genome: AnyGenome) -> Robot:
-        settings = self.settings
-        if isinstance(genome, Imported):
-            keeps_ground = settings.terrain == "flat" and not settings.stock_ground
-            ground, props = genome.scenery.ground, genome.scenery.props
-            scenery = Scenery(ground if keeps_ground else (), props if settings.world_objects else ())
-            return assemble(replace(genome, scenery=scenery), settings.target)
-        masses = [
-            settings.density * math.prod(link.size) if settings.is_soft else settings.link_mass
-            for link in genome.body
+    def to_plain(self, genome: Any) -> Any:
+        return self.encoding.to_plain(genome)
+
+    def from_plain(self, plain: Any) -> Any:
+        return self.encoding.from_plain(plain)
+
+    def evaluate(self, genome: Any, starts: range = range(1), fitness_to_beat: float | None = None) -> Score:
+        return self.evaluate_batch([Trial(genome, starts, fitness_to_beat)])[0]
+
+    def evaluate_batch(self, trials: Sequence[Trial]) -> list[Score]:
+        robots = [self._robot_if_viable(trial.genome) for trial in trials]
+        runnable = [
+            trial._replace(genome=robot) for trial, robot in zip(trials, robots, strict=True) if robot
         ]
-        return develop(genome, masses, settings.target)
+        scores = iter(self.scorer.scores(runnable))
+        # A sampled vector can give a body that no mutation would have let through. It counts as diverged.
+        return [next(scores) if robot else Score(None, self.steps_per_episode) for robot in robots]
 
-    def run(self, genome: AnyGenome, nudge: Nudge = NO_NUDGE) -> Result:
-        robot = self.robot(genome)
-        return self.judge(self._simulate(robot, nudge), robot)
+    def cell(self, genome: Any) -> tuple[int, ...]:
+        """Return the number of links, and the bin of the body's height."""
+        robot = self.phenotype(genome)
+        return len(robot.links), int(height_of(robot) / self.settings.height_bin)
 
-    def record(self, genome: AnyGenome) -> Trajectory:
-        """The episode that `evaluate` scores, with all that a replay needs."""
-        robot = self.robot(genome)
-        return self._simulate(robot, NO_NUDGE, channels_of(robot))
+    def measurements(self, genome: Any) -> dict[str, float]:
+        return measure_body(self.phenotype(genome))
 
-    def judge(self, trajectory: Trajectory, robot: Robot) -> Result:
-        steps = int(np.diff(trajectory.steps).clip(0).sum())
-        fitness = (
-            math.nan if trajectory.diverged or trajectory.stopped else self.task.fitness(trajectory, robot)
+    def rehearse(self) -> tuple[Any, Score | None]:
+        encoding, rng = self.encoding, default_rng(0)
+        genome = encoding.largest_first_genome(rng) if self.founder is None else self.founder
+        if genome is None or not encoding.is_complete(genome):
+            genome = self.create(rng)
+        robot, (least_side, most_stiffness) = self.phenotype(genome), encoding.extremes
+        self.scorer.engine.check_search(
+            robot,
+            min(least_side, *(min(link.size) for link in robot.links)),
+            max(most_stiffness, *(link.stiffness for link in robot.links)),
         )
-        if not math.isfinite(fitness):
-            return Result(None, 0.0, steps)
-        return Result(fitness, self.task.metres(trajectory), steps)
+        if not self.settings.own_parts():
+            return genome, None
+        self.mutate(genome, rng, 0.0)
+        return genome, self.evaluate(genome)
 
-    def _fits_terrain(self, genome: AnyGenome) -> bool:
-        holds_blocks = self.settings.has_blocks and not self.settings.is_soft
-        return not (holds_blocks and needs_too_many_blocks(self.robot(genome), self.settings))
-
-    def _simulate(
-        self,
-        robot: Robot,
-        nudge: Nudge,
-        recorded: tuple[Channel, ...] = (),
-        is_hopeless: Callable[[int, list[float]], bool] | None = None,
-    ) -> Trajectory:
-        interval = self._frame_interval if recorded or self.task.needs_every_frame else None
-        channels, legs = recorded or self.task.channels or channels_of(robot), []
-        for goal in self.settings.goals:
-            legs.append(
-                simulate(replace(robot, goal=goal), self.settings, nudge, channels, interval, is_hopeless)
+    def check(self) -> None:
+        settings = self.settings
+        first_generation = settings.population * settings.episodes * self.steps_per_episode
+        if settings.budget is not None and settings.budget < first_generation:
+            raise MorphoError(
+                f"budget must be at least population × episodes × steps, which is {first_generation}"
             )
-            if legs[-1].diverged:
-                break
-        return Trajectory.joined(legs)
+        if len(set(settings.inputs)) < len(settings.inputs):
+            raise MorphoError("two inputs have the same name; give each its own `name`")
+
+    def unread(self, genome: Any) -> Iterable[Unread]:
+        settings, algorithm = self.settings, self.settings.part("algorithm")
+        terrain, stops_midway = f"the terrain is {settings.terrain}", self.task.progress is not None
+        sorts_by_height = algorithm.keeps_archive and not settings.part("descriptors")
+        has_objects = bool(getattr(genome, "scenery", NO_SCENERY).props)
+        return [
+            Unread(not has_objects, ["world_objects"], "the robot has no world.sdf with objects in it"),
+            Unread(settings.has_blocks, ["stock_ground"], terrain),
+            Unread(not settings.has_blocks, ["block_side", "block_height"], terrain),
+            Unread(settings.terrain != "rough", ["terrain_seed"], terrain),
+            Unread(settings.terrain != "slope", ["slope_degrees"], terrain),
+            Unread(
+                not sorts_by_height,
+                ["height_bin"],
+                f"this {algorithm.name} search keeps no archive by height",
+            ),
+            Unread(not stops_midway, ["catch_up"], f"{settings.task} stops no episode midway"),
+            Unread(
+                not stops_midway and settings.episodes == 1,
+                ["early_stopping"],
+                "there is no later episode to skip",
+            ),
+            Unread(not settings.early_stopping, ["catch_up"], "early_stopping is off"),
+            Unread(
+                not algorithm.gives_rivals,
+                ["early_stopping", "catch_up"],
+                f"{algorithm.name} scores every child in full",
+            ),
+        ]
+
+    def _is_viable(self, genome: Any) -> bool:
+        if not self.encoding.is_viable(genome):
+            return False
+        return not self.settings.has_blocks or self.scorer.engine.fits_terrain(self.phenotype(genome))
+
+    def _robot_if_viable(self, genome: Any) -> Robot | None:
+        try:
+            return self.phenotype(genome)
+        except MorphoError as error:
+            if is_intersection(error):
+                return None
+            raise

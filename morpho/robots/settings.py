@@ -1,35 +1,43 @@
-"""The settings of the robot problem."""
+"""The settings of the robot problem, apart from those of its plug-ins."""
 
-import math
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from morpho.evolution.settings import SearchSettings
+from morpho.physics.engine import Engine
+from morpho.physics.inputs import BrainInput
 from morpho.physics.world import World
-from morpho.robots.encodings.tree.settings import GenomeSettings
+from morpho.robots.encoding import Encoding
+from morpho.robots.task import Task
 from morpho.settings.section import Section
 
-Coordinate = Annotated[float, Field(ge=-10_000, le=10_000)]
-Point = tuple[Coordinate, Coordinate]
+
+class EpisodeParts(Section):
+    """What a robot does"""
+
+    scope = "episode"
+
+    engine: Annotated[str, Engine] = Field("pybullet", description="The physics engine.")
+    task: Annotated[str, Task] = Field(
+        "reach", description="What is scored. `fitness=` in the API sets custom."
+    )
+    inputs: Annotated[tuple[str, ...], BrainInput] = Field((), description="Your own inputs to the brain.")
 
 
-class TaskSettings(Section):
-    """Fitness and retests"""
+class EncodingPart(Section):
+    """What a robot is"""
 
-    task: Literal["reach", "travel", "jump", "steer", "efficiency", "custom"] = Field(
-        "reach", description="reach, travel, jump, steer or efficiency. `fitness=` in the API sets custom."
-    )
-    target: Point = Field((-100.0, -100.0), description="The point to reach, in m. Terrain climbs toward it.")
-    targets: tuple[Point, ...] = Field(
-        ((30.0, 0.0), (-15.0, 26.0), (-15.0, -26.0)),
-        min_length=2,
-        max_length=100,
-        description="The points to `steer` to, each from the start, in m.",
-    )
-    resting_power: float = Field(
-        1.0, ge=1e-3, le=1e6, description="What `efficiency` charges just for being alive, in W/kg."
-    )
-    fitness_name: str = Field("", description="The name of a `custom` task's function. The API records it.")
+    scope = "genome"
+
+    encoding: Annotated[str, Encoding] = Field("tree", description="How a genome describes a robot.")
+
+
+class RetestSettings(Section):
+    """Retests"""
+
+    scope = "episode"
+
     retests: int = Field(20, ge=1, le=10_000, description="Nudged starts in a retest.")
     min_lift: float = Field(0.001, ge=0, description="Least lift of a nudged start, in m.")
     max_lift: float = Field(0.02, le=100, description="Most lift of a nudged start, in m.")
@@ -58,37 +66,18 @@ class SelectionSettings(Section):
     )
 
 
-class RobotSettings(SelectionSettings, TaskSettings, World, GenomeSettings):
-    """Everything that decides how a robot grows, moves and scores."""
-
-    @property
-    def is_soft(self) -> bool:
-        return self.engine == "soft"
-
-    @property
-    def uphill(self) -> float:
-        return math.atan2(self.target[1], self.target[0])
-
-    @property
-    def goals(self) -> tuple[Point, ...]:
-        """An episode has a leg for each."""
-        return self.targets if self.task == "steer" else (self.target,)
+class RobotSettings(SelectionSettings, RetestSettings, World, EpisodeParts, EncodingPart, SearchSettings):
+    """The settings that every robot has, whatever its encoding, engine and task."""
 
     @property
     def run_with(self) -> dict[str, float]:
-        """Those that a ludobots project keeps in its code, and not in a robot's files."""
+        """The settings that a ludobots project keeps in its code, and not in a robot's files."""
         return {"steps": self.steps, "motor_torque": self.motor_torque, "motor_range": self.motor_range}
 
     @property
     def run_with_text(self) -> str:
-        """The same in words, without the torque for a soft robot, whose muscles do not read it."""
-        shown = [name for name in self.run_with if not (self.is_soft and name == "motor_torque")]
-        return ", ".join(f"{name}={self.run_with[name]:.10g}" for name in shown)
-
-    @property
-    def steps_per_episode(self) -> int:
-        return self.steps * len(self.goals)
-
-
-# Those that can change a given robot's score.
-EPISODE_SETTINGS = World.model_fields.keys() | TaskSettings.model_fields.keys()
+        """The same settings in words, without any that the engine does not read."""
+        unread = {name for rule in self.part("engine").unread(None) if rule.applies for name in rule.names}
+        return ", ".join(
+            f"{name}={value:.10g}" for name, value in self.run_with.items() if name not in unread
+        )

@@ -1,56 +1,94 @@
 """What a robot is asked to do."""
 
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
 from statistics import fmean
+from typing import Any, cast
 
-from morpho.anatomy.robot import Robot
-from morpho.evolution.problem import Measure
-from morpho.physics.engine import Channel
+from rich.progress import Progress
+
+from morpho.evolution.fitness import RECORDED_MEASURE, Measure
+from morpho.physics.episode import Channel
+from morpho.physics.request import Scene
 from morpho.physics.trajectory import Trajectory
-from morpho.robots.settings import RobotSettings
+from morpho.settings.lookup import class_named
+from morpho.settings.own_plugins import mark_of
+from morpho.settings.plugin import Plugin
 
 
-class Task(Measure, ABC):
+class Task(Plugin, Measure):
+    """Scores a robot's trajectory. Define `fitness`, and set `lower_is_better` if it is minimised.
+
+    Attributes:
+        channels: The channels of the trajectory that it reads. None finds that out as it runs.
+        needs_every_frame: Whether it reads 60 samples a second, and not just the start and the end.
+        has_target: Whether its goals matter, so that replays show them.
+
+    Example:
+        class StandTall(morpho.Task):
+            measure, unit = "Mean height (m)", "m high"
+
+            def fitness(self, trajectory):
+                return trajectory["centre"][:, 2].mean()
+
+        run = morpho.evolve(task=StandTall())
+    """
+
+    role = "task"
+    home = "robots/tasks/*.py"
+    scope = "episode"
+    recorded = (*RECORDED_MEASURE, "has_target", "goals")
+
+    channels: tuple[Channel, ...] | None = None
+    needs_every_frame = True
     has_target = True
-    channels: tuple[Channel, ...] | None = ("centre",)  # None for every one that the robot has
-    needs_every_frame = False  # or else only the start and the end
-
-    def __init__(self, settings: RobotSettings) -> None:
-        self.settings = settings
 
     @abstractmethod
-    def fitness(self, trajectory: Trajectory, robot: Robot) -> float: ...
+    def fitness(self, trajectory: Trajectory) -> Any:
+        """Return a trajectory's fitness, or a tuple of objectives. It must depend only on the trajectory."""
+
+    @property
+    def goals(self) -> Sequence[tuple[float, float]]:
+        """The points to make for. An episode has a leg for each, and every leg begins at the start."""
+        return (self.settings.target,)
+
+    def scenes(self) -> list[Scene]:
+        """Return the scene of each leg."""
+        return [Scene((x, y)) for x, y in self.goals]
+
+    @property
+    def progress(self) -> Progress | None:
+        """How to tell midway the most that a robot can have gained. Without it, no episode is stopped."""
+        return None
 
     @property
     def meaning(self) -> tuple[str, ...]:
-        """Leave out the engine, the terrain and the physics, whose effects an experiment may ask about."""
+        # The engine, the terrain and the physics are left out, since an experiment may ask about them.
         settings = self.settings
-        is_custom = settings.task == "custom"
-        phrases = [
-            f"the fitness function {settings.fitness_name}" if is_custom else f"the task {settings.task}",
+        return (
+            f"the task {mark_of(self) or self.name}",
             f"episodes of {settings.steps / settings.steps_per_second:g} s",
             f"starts lifted by {settings.min_lift:g} to {settings.max_lift:g} m",
             f"starts tilted by up to {settings.max_tilt:g} degrees",
-        ]
-        if settings.task == "steer":
-            phrases.append("targets at " + " ".join(f"({x:g}, {y:g})" for x, y in sorted(settings.targets)))
-        elif self.has_target and not is_custom:
-            phrases.append(f"a target {math.hypot(*settings.target):g} m away")
-        if settings.task == "efficiency":
-            phrases.append(f"a resting_power of {settings.resting_power:g} W/kg")
-        return tuple(phrases)
+            *self.terms(),
+        )
 
-    def progress(self, centre: Sequence[float]) -> float:
-        """The most that a robot at `centre` can have gained. A task that cannot tell stops no episode."""
-        return math.inf
+    def terms(self) -> list[str]:
+        """Return a phrase for each setting of its own that decides what its fitness means."""
+        names = [name for section in self.sections() for name in section.model_fields]
+        return [f"a {name} of {getattr(self.settings, name)}" for name in sorted(set(names))]
 
     def metres(self, trajectory: Trajectory) -> float:
-        """The ground gained toward the target."""
+        """Return the ground that was gained toward the goals."""
         return self.distance_left(trajectory, 0) - self.distance_left(trajectory, -1)
 
     def distance_left(self, trajectory: Trajectory, sample: int) -> float:
-        """On the level, from the centre of mass. With several legs, it is their mean."""
-        legs = zip(trajectory.legs, self.settings.goals, strict=True)
+        """Return the level distance from the centre of mass to the goal at one sample, as a mean over legs."""
+        legs = zip(trajectory.legs, self.goals, strict=True)
         return fmean(math.dist(leg["centre"][sample, :2], goal) for leg, goal in legs)
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any]) -> Plugin:
+        wrapper: Any = class_named(Task, "custom")
+        return cast(Plugin, wrapper(function))

@@ -14,7 +14,7 @@ from morpho.support.files import write_whole
 from morpho.support.other_formats import WHAT_IS_READ, refuse_other_formats
 
 FORMAT_NAME = "morpho-champion"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_BYTES = 2**31
 _PROTOCOL = 4
 
@@ -24,6 +24,8 @@ class _Record(BaseModel):
 
 
 class PackedArray(_Record):
+    """A NumPy array as plain data."""
+
     dtype: Literal["<f8", "<f4", "<i8", "|b1"]
     shape: tuple[int, ...]
     data: StrictBytes
@@ -37,7 +39,7 @@ class PackedArray(_Record):
 
 
 class Origin(_Record):
-    """Where in its run a robot was born."""
+    """Where in its run a genome was born."""
 
     serial: int
     lineage: int
@@ -45,6 +47,8 @@ class Origin(_Record):
 
 
 class ChampionFile(_Record):
+    """The contents of a champion's pickle."""
+
     genome: Any  # as its problem gives it
     settings: dict[str, Any]
     versions: dict[str, str]
@@ -52,7 +56,10 @@ class ChampionFile(_Record):
     fitness: float | None  # None if it diverged
     starts: tuple[int, int]  # the range of those that `fitness` is the mean of
     retest: dict[str, float | tuple[float, ...]] | None
-    trajectory: dict[str, PackedArray] | None  # `steps` and each channel
+    trajectory: dict[str, PackedArray] | None = None  # `steps` and each channel
+    design: Any = None  # the robot that the genome develops into, unless the genome is that already
+    objectives: tuple[float, ...] = ()
+    descriptors: tuple[float, ...] = ()
 
 
 class _PlainUnpickler(pickle.Unpickler):
@@ -61,6 +68,7 @@ class _PlainUnpickler(pickle.Unpickler):
 
 
 def write_champion(path: Path, champion: ChampionFile) -> None:
+    """Write a champion's pickle."""
     content = io.BytesIO()
     pickler = pickle.Pickler(content, _PROTOCOL)
     # Without the memo, equal data gives equal bytes, however its objects happen to be shared.
@@ -70,6 +78,7 @@ def write_champion(path: Path, champion: ChampionFile) -> None:
 
 
 def read_champion(path: Path) -> ChampionFile:
+    """Read a champion's pickle of any format, refusing one that refers to code."""
     if path.stat().st_size > MAX_BYTES:
         raise MorphoError(
             f"{path} is larger than a champion can be ({MAX_BYTES // 2**30} GiB); check the path"

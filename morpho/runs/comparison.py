@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from morpho.runs.groups import Group
 from morpho.analysis.mann_whitney import mann_whitney
+from morpho.runs.groups import Group
 
 SIGNIFICANCE = 0.05
 _FEWEST_SEEDS = 4

@@ -1,95 +1,203 @@
-"""What every kind of champion shares. Each kind also tells the run how to make and finish its problem."""
+"""A genome with its settings and score. Robots and controllers add to this in a `champion.py` of their own."""
 
-from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from morpho.support.arguments import PathLike, as_path
-from morpho.settings.layering import validate_settings
-from morpho.support.errors import MorphoError, first_fault
-from morpho.parallel.dispatch import Share
-from morpho.evolution.problem import Problem
+from morpho.evolution.fitness import Numbers
+from morpho.evolution.problem import VALIDATION_STARTS, Problem, Trial, evaluate_trials
 from morpho.evolution.retest import Retest
-from morpho.evolution.settings import SearchSettings
-from morpho.runs.champion_file import ChampionFile, Origin, PackedArray, write_champion
+from morpho.evolution.settings import make_settings
+from morpho.parallel.dispatch import InProcess, Share
+from morpho.runs.champion_file import ChampionFile, Origin, write_champion
+from morpho.runs.libraries import changed_versions, library_versions
+from morpho.settings.catalogue import names_in_scope
+from morpho.settings.combined import Settings
+from morpho.settings.layering import Layer, with_proper_names
+from morpho.support.arguments import PathLike, as_path
+from morpho.support.errors import MorphoError
+
+_RETEST_STARTS = 2 * VALIDATION_STARTS  # beyond any that a search uses
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evolved(ABC):
-    genome: Any
-    settings: SearchSettings
-    versions: dict[str, str] = field(default_factory=dict)  # of the libraries that scored it
-    origin: Origin | None = None  # None if no search scored it under these settings
-    fitness: float | None = None  # None then too, or if it diverged
-    starts: range = range(1)  # that the fitness is the mean of
-    retest: Retest | None = None  # a run's final champion has one; its snapshots do not
+class Evolved:
+    """A genome, with the settings that it runs under, and its score if a search made it.
 
-    settings_model: ClassVar[type[SearchSettings]]
-    noun: ClassVar[str]
+    Attributes:
+        genome: The genome itself.
+        settings: Every setting of the run that it came from.
+        versions: The versions of the libraries that scored it.
+        origin: Its serial number, lineage and generation; None if no search scored it under these settings.
+        fitness: Its score, or the first of its objectives; None if it has no origin, or diverged.
+        starts: The numbers of the episodes that the fitness is the mean of.
+        retest: Its score on unseen starts. Only a run's final champion has one.
+        objectives: All of its scores, if there are several.
+        descriptors: Its values of the user's descriptors, if the run has any.
+    """
+
+    genome: Any
+    settings: Settings
+    versions: dict[str, str] = field(default_factory=dict)
+    origin: Origin | None = None
+    fitness: float | None = None
+    starts: range = range(1)
+    retest: Retest | None = None
+    objectives: Numbers = ()
+    descriptors: Numbers = ()
+
+    problem_name: ClassVar[str] = ""  # of the problem whose genomes a subclass holds
+    noun: ClassVar[str] = "genome"
+    is_default_kind: ClassVar[bool] = (
+        False  # whether it is what a search evolves, and a file holds, by default
+    )
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} of fitness {self.fitness}>"
+        return f"<{type(self).__name__} of {self._score_text}>"
 
-    @classmethod
-    @abstractmethod
-    def problem_for(cls, settings: Any, code: Any = None, founder: Any = None) -> Problem[Any]:
-        """`code` is the user's own, which is never stored. `founder` is a genome as plain data."""
-
-    @abstractmethod
-    def crowned(self, pool: Share) -> Self:
-        """As a run's final champion."""
-
-    @abstractmethod
-    def scores(self) -> dict[str, Any]:
-        """A final champion's, as `--json` prints them."""
+    @property
+    def _score_text(self) -> str:
+        return f"objectives {self.objectives}" if self.objectives else f"fitness {self.fitness}"
 
     @property
     def serial(self) -> int:
-        """In its run, or -1."""
+        """Its number in its run, or -1."""
         return self.origin.serial if self.origin else -1
 
-    @cached_property
+    @property
     def problem(self) -> Problem[Any]:
-        return self.problem_for(self.settings)
+        """The problem that it is a genome of."""
+        problem: Problem[Any] = self.settings.part("problem")
+        return problem
 
     def save(self, path: PathLike) -> None:
+        """Write it to a .pkl file, which holds only plain data."""
         contents = ChampionFile(
             genome=self.problem.to_plain(self.genome),
-            settings=self.settings.plain(),
+            settings=self.settings.spare | self.settings.stored(),
             versions=self.versions,
             origin=self.origin,
             fitness=self.fitness,
             starts=(self.starts.start, self.starts.stop),
             retest=asdict(self.retest) if self.retest else None,
-            trajectory=self._packed_trajectory(),
+            objectives=self.objectives,
+            descriptors=self.descriptors,
+            **self._file_extras(),
         )
         write_champion(as_path(path), contents)
 
     @classmethod
-    def from_file(cls, file: ChampionFile, path: Path) -> Self:
-        damaged = f"{path} is damaged or comes from a newer morpho"
-        try:
-            settings = validate_settings(cls.settings_model, file.settings)
-        except MorphoError as error:
-            raise MorphoError(f"{damaged}: {error}") from error
-        try:
-            genome = cls.problem_for(settings).from_plain(file.genome)
-            retest = TypeAdapter(Retest).validate_python(file.retest) if file.retest else None
-            evolved = cls(
-                genome, settings, file.versions, file.origin, file.fitness, range(*file.starts), retest
+    def from_file(cls, file: ChampionFile, settings: Settings) -> Self:
+        """Return the genome in a champion's file, or raise ValueError if the file is damaged."""
+        genome = settings.part("problem").from_plain(file.genome)
+        retest = TypeAdapter(Retest).validate_python(file.retest) if file.retest else None
+        score = (file.fitness, range(*file.starts), retest, file.objectives, file.descriptors)
+        return cls(genome, settings, file.versions, file.origin, *score)._with_file_extras(file)
+
+    @classmethod
+    def from_source(cls, source: Any) -> Self:
+        """Return one from something that no search made: a list of paths, or a value in memory."""
+        raise NotImplementedError
+
+    def with_settings(self, changes: Layer) -> Self:
+        """Return it with some settings of its episode replaced. It then has no score."""
+        if not changes:
+            return self
+        for name in with_proper_names(changes).keys() & names_in_scope(self.settings, "search", "genome"):
+            raise MorphoError(
+                f"{name} shapes a search, and cannot change a {self.noun}'s score; leave it out"
             )
-            return evolved._with_trajectory(file.trajectory) if file.trajectory is not None else evolved
-        except ValidationError as error:
-            raise MorphoError(f"{damaged}: {first_fault(error)}") from error
-        except (ValueError, TypeError, LookupError) as error:
-            raise MorphoError(f"{damaged}: {error}") from error
+        return self.under(make_settings(self.settings.as_layer(), {"budget": None}, changes))
 
-    def _packed_trajectory(self) -> dict[str, PackedArray] | None:
-        return None
+    def under(self, settings: Any) -> Self:
+        """Return the same genome, with these settings and no score."""
+        return type(self)(self.genome, settings, starts=self.starts)
 
-    def _with_trajectory(self, packed: dict[str, PackedArray]) -> Self:
+    # Setting up a search.
+
+    @classmethod
+    def is_asked_for(cls, names: Collection[str]) -> bool:
+        """Return whether settings with these names ask for this kind of search, without naming its problem."""
+        return False
+
+    @classmethod
+    def typed_names(cls, layers: Sequence[Layer]) -> list[str]:
+        """Return the names of the settings that the user gave in these layers."""
+        return [name for layer in layers for name in layer]
+
+    @classmethod
+    def search_settings(cls, layers: Sequence[Layer], start: Any) -> Any:
+        """Return the settings of a new search. The first layer is any preset, and `start` any founder."""
+        return make_settings(*layers)
+
+    def as_founder(self, settings: Any) -> Any:
+        """Return its genome, made ready for a search with these settings to start from."""
+        if settings.problem != self.settings.problem:
+            raise MorphoError(
+                f"that is a genome of another problem, {self.settings.problem}; leave start= out"
+            )
+        return self.genome
+
+    # Finishing one.
+
+    def with_retest(self, pool: Share) -> Self:
+        """Return this champion with its retest added, which is its score on as many fresh starts."""
+        unseen = range(_RETEST_STARTS, _RETEST_STARTS + len(self.starts))
+        again = pool.submit_item(evaluate_trials, Trial(self.genome, unseen)).result().fitness
+        return replace(
+            self, retest=Retest.of(self.problem.task, [again], idle=self.fitness if again is None else None)
+        )
+
+    def scores(self) -> dict[str, Any]:
+        """Return a final champion's scores, as `--json` prints them."""
+        assert self.retest
+        objectives = {"objectives": list(self.objectives)} if self.objectives else {}
+        return {"fitness": self.fitness, **objectives, "retest": self.retest.fitness}
+
+    @classmethod
+    def score_lines(cls, scores: dict[str, Any], problem: Any) -> list[str]:
+        """Return the lines that say those scores in words."""
+        return ["Fitness  none" if scores["fitness"] is None else f"Fitness  {scores['fitness']:.5g}"]
+
+    def evaluation(self) -> Any:
+        """Score it again, here and now."""
+        return Rescore(self)
+
+    def is_scored_alike_by(self, problem: Any) -> bool | None:
+        """Judge whether the user's code is the same, when a run's scores did not repeat.
+
+        Return None if another processor or library may be the cause.
+        """
+        return None if changed_versions(self.versions, library_versions(problem.settings)) else False
+
+    def _file_extras(self) -> dict[str, Any]:
+        return {}
+
+    def _with_file_extras(self, file: ChampionFile) -> Self:
         return self
+
+
+class Rescore:
+    """The result of `morpho.evaluate` for anything but a robot: its `fitness`, and its `retest`."""
+
+    def __init__(self, evolved: Evolved) -> None:
+        [score] = evolved.problem.evaluate_batch([Trial(evolved.genome, evolved.starts)])
+        self.task = evolved.problem.task
+        self.fitness, self.objectives = score.fitness, score.objectives
+        self._evolved = replace(evolved, fitness=score.fitness, objectives=score.objectives)
+
+    @cached_property
+    def _scores(self) -> dict[str, Any]:
+        return self._evolved.with_retest(InProcess(self._evolved.problem)).scores()
+
+    @property
+    def retest(self) -> float:
+        """The mean fitness over unseen episodes, which are run when this is first read."""
+        return float(self._scores["retest"])
+
+    def summary(self) -> dict[str, Any]:
+        """Return all the figures, as `--json` prints them."""
+        return dict(self._scores)

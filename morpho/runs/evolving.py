@@ -1,28 +1,36 @@
 """Starting, resuming and extending searches."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
-from morpho.support.arguments import PathLike, as_path, as_whole_number
-from morpho.runs.libraries import library_versions
-from morpho.runs.loading import RobotSource
-from morpho.runs.new_run import create_run, locked
-from morpho.runs.run import Run
-from morpho.runs.run_files import PLOT_NAME, Snapshots, plot_lineages, warm_up_plots, write_archive
-from morpho.runs.same_function import remember_names, require_same_function
-from morpho.runs.setting_up import read_config, search_job, set_up
-from morpho.settings.layering import validate_settings
-from morpho.settings.unread import refuse_unread_settings
-from morpho.parallel.workers import Scheduler, start_workers
-from morpho.support.errors import MorphoError, note
-from morpho.parallel.dispatch import Dispatcher, Share
 from morpho.evolution.loop import search
-from morpho.runs.moves import changed_versions, settle_in
-from morpho.evolution.own_problem import OwnProblem
 from morpho.evolution.plan import Plan
-from morpho.evolution.settings import SearchSettings
-from morpho.runs.store import Totals
-from morpho.robots.tasks.all import FitnessFunction
+from morpho.evolution.records import Totals
+from morpho.evolution.settings import make_settings
+from morpho.parallel.dispatch import Dispatcher, Share
+from morpho.parallel.workers import Scheduler, start_workers
+from morpho.runs.libraries import changed_versions, library_versions
+from morpho.runs.loading import RobotSource, with_fitness
+from morpho.runs.moves import restore_algorithm, settle_in
+from morpho.runs.new_run import create_run, locked
+from morpho.runs.own_code import settings_with_code
+from morpho.runs.run import Run
+from morpho.runs.run_files import (
+    PLOT_NAME,
+    Snapshots,
+    plot_lineages,
+    warm_up_plots,
+    write_archive,
+    write_front,
+)
+from morpho.runs.same_function import remember_names, require_same_function
+from morpho.runs.setting_up import read_config, set_up
+from morpho.runs.sharing import share_problems
+from morpho.settings.combined import OWN_CODE, Settings
+from morpho.settings.unread import refuse_unread_settings
+from morpho.support.arguments import PathLike, as_whole_number
+from morpho.support.errors import MorphoError, note
 
 Watcher = Callable[[Run, Totals], None]
 
@@ -34,25 +42,32 @@ def evolve(
     scheduler: Scheduler = None,
     config: PathLike | None = None,
     start: RobotSource | None = None,
-    fitness: FitnessFunction | None = None,
-    problem: OwnProblem | None = None,
+    fitness: Callable[..., Any] | None = None,
     watch: Watcher | None = None,
     **settings: Any,
 ) -> Run:
-    """Run a search in the new folder `out`, by default a fresh one under `runs/`.
+    """Run a search to its end, and return its `Run`.
 
-    Any setting may be given by name, and overrides the TOML file `config`. `start` is a robot to carry on
-    evolving. `watch` is called with the run and its totals about once a second.
+    Args:
+        out: A new folder for the run. The default is a fresh one under `runs/`.
+        workers: How many processes to start. The default is one for each core.
+        scheduler: The address of a Dask scheduler, or a Dask client, to use instead.
+        config: A TOML file of settings.
+        start: A robot to carry on evolving, in any form that `load` takes.
+        fitness: A function of a trajectory, in place of a task. It returns a number, or a tuple of objectives.
+        watch: A function that is called with the run and its totals about once a second.
+        **settings: Any setting, which overrides `config` and any `preset=`. Each of `encoding`, `task`,
+            `engine`, `algorithm`, `inputs`, `descriptors` and `problem` takes a name, or your own.
+            `control=` names a preset or a Gymnasium environment, to evolve a controller in place of robots.
 
-    `fitness` scores a robot's trajectory in place of a task. In place of robots, `control=` names a preset
-    or a Gymnasium environment, and `problem` gives your own genomes.
+    Example:
+        run = morpho.evolve(seed=20, algorithm="halving", engine="mujoco")
+        morpho.replay(run)
     """
-    code = problem or fitness
     with start_workers(workers, scheduler) as pool:  # first, so that the workers start up meanwhile
-        layers = [read_config(config), settings]
-        chosen, founder = set_up(layers, start, code)
-        refuse_unread_settings([search_job(layers, chosen, founder)])
-        return carry_on(create_run(chosen, out, founder), pool, watch, code, [])
+        planned = set_up([read_config(config), settings], start, fitness)
+        refuse_unread_settings([planned.job])
+        return carry_on(create_run(planned.settings, out, planned.founder), pool, watch, [])
 
 
 def resume(
@@ -61,47 +76,71 @@ def resume(
     workers: int | None = None,
     scheduler: Scheduler = None,
     generations: int | None = None,
-    fitness: FitnessFunction | None = None,
-    problem: OwnProblem | None = None,
+    fitness: Callable[..., Any] | None = None,
     same_function: bool = False,
     watch: Watcher | None = None,
+    **code: Any,
 ) -> Run:
-    """Carry a run on from its last checkpoint. `generations` gives it a new, greater length.
+    """Carry a run on from its last checkpoint, or extend a finished one, and return its `Run`.
 
-    Give the `fitness` or `problem` that began it, if any. One that seems to have changed is refused, unless
-    you vouch for it with `same_function`. A run that has been moved to another processor or to other library
-    versions has its living robots scored again, and goes on with a note.
+    A run that has been moved to another processor or to other library versions has its living robots scored
+    again, and goes on with a note.
+
+    Args:
+        folder: The run or its folder.
+        workers, scheduler, watch: As for `evolve`.
+        generations: A new, greater length.
+        fitness: The fitness function that began it, if any.
+        same_function: Vouch that your code is the same, though it seems to have changed.
+        **code: The plug-ins of your own that began it, such as `encoding=Snake(6)`. Those that are imported
+            and need no arguments are found by name.
     """
     length = as_whole_number("generations", generations)
-    run = Run(as_path(folder))
+    stored = Run(folder).store.settings()
+    carried = folder.settings.own_parts() if isinstance(folder, Run) else {}
+    run = Run.with_settings(folder, settings_with_code(stored, carried | with_fitness(code, fitness)))
     if not same_function:
-        require_same_function(run.folder, run.settings, [run], problem or fitness)
+        require_same_function(run.folder, stored, run.settings, [run])
     with start_workers(workers, scheduler) as pool:
-        return carry_on(run, pool, watch, problem or fitness, [] if length is None else [length])
+        return carry_on(run, pool, watch, [] if length is None else [length])
 
 
-def carry_on(
-    run: Run, workers: Dispatcher, watch: Watcher | None, code: object, lengths: Sequence[int]
-) -> Run:
+def carry_on(run: Run, workers: Dispatcher, watch: Watcher | None, lengths: Sequence[int]) -> Run:
     """Finish a run, having extended it to each of `lengths` in turn."""
-    problem, versions = run.problem_with(code), library_versions(run.settings)
-    for_workers = {name: number for name, number in versions.items() if name != "python"}
-    with locked(run.folder), workers.share(problem, run.settings.worker_timeout, for_workers) as pool:
-        run = Run(run.folder)  # as it is now that nothing else can change it
-        settings = extended(run.settings, lengths)
-        remember_names(run, code)
-        new_settings = None if settings == run.settings else settings.plain()
-        if new_settings or not run.is_finished:
-            settle_in(run.problem, run.plan, run.store, pool, versions, new_settings)
-            run = Run(run.folder)
-            _note_moves(run)
-        snapshots = Snapshots(run)
-        for totals in search(run.problem, run.plan, run.store, pool):
-            snapshots.catch_up(totals)
-            if watch:
-                watch(run, totals)
-        _finish(run, pool)
+    with locked(run.folder):
+        stored = run.store.settings()  # as it is now that nothing else can change it
+        settings = run.settings
+        if stored != settings.stored():
+            settings = make_settings(stored | settings.own_parts())
+        longer = extended(settings, lengths)
+        has_changed = longer != settings or longer.stored().get(OWN_CODE) != stored.get(OWN_CODE)
+        if longer is not run.settings:
+            run = Run.with_settings(run.folder, longer)
+        if absent := next((plugin for plugin in longer.plugins if plugin.is_absent), None):
+            if has_changed or not run.is_finished:
+                absent.refuse()
+            return run
+        with share_problems(workers, run.problem, [run.problem]) as pool:
+            remember_names(run)
+            _search(run, pool, watch, longer.stored() if has_changed else None)
+            _finish(run, pool)
     return run
+
+
+def _search(run: Run, pool: Share, watch: Watcher | None, new_settings: dict[str, Any] | None) -> None:
+    if new_settings or not run.is_finished:
+        algorithm = settle_in(run.problem, run.store, pool, library_versions(run.settings), new_settings)
+        _note_moves(run)
+    else:
+        algorithm, _ = restore_algorithm(run.problem, run.store)
+    pool.warm_up()
+    snapshots, totals = Snapshots(run), run.totals
+    for checkpoint in chain([None], search(algorithm, totals, pool)):
+        if checkpoint:
+            run.store.checkpoint(checkpoint)
+        snapshots.catch_up(totals)
+        if watch:
+            watch(run, totals)
 
 
 def _note_moves(run: Run) -> None:
@@ -125,16 +164,19 @@ def _finish(run: Run, pool: Share) -> None:
     was_finished = run.is_finished
     if not was_finished:
         warm_up_plots()
-        run.best().crowned(pool).save(run.champion)
-    if run.settings.algorithm == "map-elites":
+        run.best().with_retest(pool).save(run.champion)
+    if run.algorithm.keeps_archive:
         write_archive(run)
+    if run.store.details([run.totals.best_serial or 0]) and run.best().objectives:
+        write_front(run)
     plot = run.folder / PLOT_NAME
     # An extension that was stopped just after it saved its champion has left the shorter run's plot.
     if not (was_finished and plot.exists() and plot.stat().st_mtime >= run.champion.stat().st_mtime):
         plot_lineages(run)
 
 
-def extended(settings: SearchSettings, lengths: Sequence[int]) -> SearchSettings:
+def extended(settings: Settings, lengths: Sequence[int]) -> Settings:
+    """Return settings for a run that is extended to each of these lengths in turn."""
     for length in lengths:
         if Plan(settings, 1).has_budget:
             raise MorphoError("a run with a budget of steps cannot be extended; start a new search --from it")
@@ -144,7 +186,5 @@ def extended(settings: SearchSettings, lengths: Sequence[int]) -> SearchSettings
             )
         if length > settings.generations:
             past = (*settings.earlier_lengths, settings.generations)
-            settings = validate_settings(
-                type(settings), settings.plain(), {"generations": length, "earlier_lengths": past}
-            )
+            settings = make_settings(settings.as_layer(), {"generations": length, "earlier_lengths": past})
     return settings

@@ -6,19 +6,22 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from morpho.support.arguments import PathLike, as_numbers, as_path
+from morpho.evolution.settings import make_settings
+from morpho.parallel.workers import Scheduler, start_workers
 from morpho.runs.evolving import Watcher
 from morpho.runs.groups import Conditions
 from morpho.runs.loading import ready_made
+from morpho.runs.migrations import is_imported_in_format_1
 from morpho.runs.new_run import claim_folder, locked
 from morpho.runs.run import EXPERIMENT_NAME, TRIALS_NAME
-from morpho.runs.seed_sets import Trials, run_trials
+from morpho.runs.seed_sets import Trials, checked_seeds, require_same_code, run_trials
+from morpho.runs.setting_up import Search, set_up
+from morpho.settings.layering import with_proper_names
+from morpho.settings.presets import is_settings_file
 from morpho.settings.unread import refuse_unread_settings, unread_settings
-from morpho.parallel.workers import Scheduler, start_workers
+from morpho.support.arguments import PathLike, as_numbers, as_path
 from morpho.support.errors import MorphoError, blamed_on
 from morpho.support.files import folder_name, proper_name, read_toml
-from morpho.robots.formats.plain_genome import is_imported_in_format_1
-from morpho.anatomy.imported import Imported
 
 MAX_CONDITIONS = 100
 
@@ -26,7 +29,7 @@ MAX_CONDITIONS = 100
 def run_experiment(
     file: PathLike, out: PathLike | None, workers: int | None, scheduler: Scheduler, watch: Watcher | None
 ) -> Path:
-    """Returns its folder."""
+    """Run or carry on the experiment in a TOML file, and return its folder."""
     path = as_path(file)
     entries = read_toml(path, "experiment file")
     with blamed_on(path):
@@ -45,8 +48,11 @@ def run_experiment(
                 f"{home} holds another experiment, with none of these conditions; choose another --out"
             )
         folders = {name: home / folder for name, folder in conditions.folders.items()}
-        merged = {folders[name]: _merged(trials, folders[name]) for name, trials in plans.items()}
-        for folder, trials in merged.items():
+        merged = {
+            folders[name]: (_merged(trials, search, folders[name]), search.settings.own_parts())
+            for name, (trials, search) in plans.items()
+        }
+        for folder, (trials, _) in merged.items():
             with nullcontext() if (folder / TRIALS_NAME).exists() else claim_folder(folder, folder.name):
                 trials.save(folder)
         conditions.save(home)
@@ -54,7 +60,7 @@ def run_experiment(
     return home
 
 
-def _plan_conditions(entries: dict[str, Any], path: Path) -> dict[str, Trials]:
+def _plan_conditions(entries: dict[str, Any], path: Path) -> dict[str, tuple[Trials, Search]]:
     conditions = _take(entries, "conditions", {path.stem: {}})
     if not isinstance(conditions, dict) or not all(isinstance(each, dict) for each in conditions.values()):
         raise MorphoError("start each condition with a heading such as [conditions.soft]")
@@ -67,17 +73,17 @@ def _plan_conditions(entries: dict[str, Any], path: Path) -> dict[str, Trials]:
                 f"[{name}] is no part of an experiment; put shared settings at the top, "
                 "and each condition's under [conditions.NAME]"
             )
-    shared, plans, jobs = entries, {}, []
+    shared, plans = entries, {}
     for name, own in conditions.items():
         with blamed_on(f"condition {name!r}"):
             plans[name] = _plan(_take(own, "seeds", seeds), _take(own, "from", start), shared, own, path)
-        jobs.append(plans[name].job([shared, own]))
-    refuse_unread_settings(jobs)
+    refuse_unread_settings([search.job for _, search in plans.values()])
     return plans
 
 
-def _plan(seeds: object, start: object, shared: dict[str, Any], own: dict[str, Any], path: Path) -> Trials:
-    layers = [shared, own]
+def _plan(
+    seeds: object, start: object, shared: dict[str, Any], own: dict[str, Any], path: Path
+) -> tuple[Trials, Search]:
     listed = as_numbers(seeds) if isinstance(seeds, str) else seeds
     if not isinstance(listed, list) or "seed" in map(proper_name, [*shared, *own]):
         raise MorphoError(
@@ -93,7 +99,21 @@ def _plan(seeds: object, start: object, shared: dict[str, Any], own: dict[str, A
         each if str(each) in ready_made() and not (path.parent / each).is_file() else path.parent / each
         for each in paths
     ]
-    return Trials.planned(listed, layers, tuple(found) or None)
+    checked, search = (
+        checked_seeds(listed),
+        set_up([_with_preset_beside(each, path) for each in (shared, own)], tuple(found) or None),
+    )
+    return Trials.planned(checked, search), search
+
+
+def _with_preset_beside(layer: dict[str, Any], path: Path) -> dict[str, Any]:
+    """Return a layer in which the path of a preset's file starts from the experiment's folder."""
+    layer = with_proper_names(layer)
+    return (
+        layer | {"preset": path.parent / as_path(layer["preset"])}
+        if is_settings_file(layer.get("preset"))
+        else layer
+    )
 
 
 def _take(entries: dict[str, Any], name: str, default: Any) -> Any:
@@ -115,21 +135,23 @@ def _folder_names(names: list[str]) -> dict[str, str]:
     return {name: folder for folder, name in owners.items()}
 
 
-def _merged(wanted: Trials, folder: Path) -> Trials:
-    """Seeds may be added to a condition that has begun, but nothing that it reads may change."""
+def _merged(wanted: Trials, search: Search, folder: Path) -> Trials:
+    """Return the plan of a condition. If it has begun, seeds may be added, but nothing that it reads may change."""
     if not (folder / TRIALS_NAME).exists():
         return wanted
     begun = Trials.read(folder)
-    before, now = begun.job(), wanted.job()
-    old, ignored = before.settings.plain(), set(unread_settings(now.settings, now.genome))
-    founders = [to_jsonable_python(job.genome) for job in (before, now)]
-    if is_imported_in_format_1(begun.founder) and isinstance(now.genome, Imported):
+    before, now = make_settings(begun.stored_settings(0)), search.settings
+    old, ignored = before.plain(), {"seed", *unread_settings(now, search.job.genome)}
+    problem = before.part("problem")
+    genome = None if begun.founder is None else problem.to_plain(problem.from_plain(begun.founder))
+    founders = [to_jsonable_python(plain) for plain in (genome, search.founder)]
+    if is_imported_in_format_1(begun.founder) and "neurons" in (search.founder or {}):
         # Its pair's files are read more fully now, but it keeps the body and ground that it was scored with.
         ignored |= {"stock_ground", "ground_friction"}
         founders = [founder["neurons"] for founder in founders]
     changes = [
         f"{name} = {old.get(name)}, not {value}"
-        for name, value in now.settings.plain().items()
+        for name, value in now.plain().items()
         if value != old.get(name) and name not in ignored
     ]
     if changes or founders[0] != founders[1]:
@@ -137,4 +159,5 @@ def _merged(wanted: Trials, folder: Path) -> Trials:
             f"{folder} was begun with {changes[0] if changes else 'another robot to start from'}; "
             "give the changed condition a new name, or choose another --out"
         )
+    require_same_code(folder, begun, now)
     return begun.model_copy(update={"seeds": sorted({*begun.seeds, *wanted.seeds})})

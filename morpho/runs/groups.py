@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
-from morpho.support.arguments import PathLike, as_path
+from morpho.evolution.fitness import Measure, cost
 from morpho.runs.evolved import Evolved
 from morpho.runs.loading import RobotSource, main_path
 from morpho.runs.run import EXPERIMENT_NAME, STORE_NAME, Run, seed_runs
+from morpho.settings.combined import Settings
+from morpho.support.arguments import PathLike, as_path
 from morpho.support.errors import MorphoError, first_fault
-from morpho.evolution.problem import Measure, cost
-from morpho.evolution.settings import SearchSettings
 from morpho.support.files import write_whole
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Conditions(BaseModel, frozen=True):
-    """The list that an experiment's folder keeps."""
+    """The list of conditions that an experiment's folder keeps."""
 
     folders: dict[str, Annotated[str, Field(pattern=r"^[^./\\:]+$")]]  # by the condition's name
 
@@ -44,6 +44,8 @@ class Conditions(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Group:
+    """Runs that differ only in their seeds."""
+
     name: str
     runs: tuple[Run, ...]  # each with a seed of its own, and at least one robot scored
 
@@ -56,7 +58,7 @@ class Group:
         return [run.history() for run in self.runs]
 
     @property
-    def settings(self) -> SearchSettings:
+    def settings(self) -> Settings:
         return self.runs[0].settings
 
     @property
@@ -65,12 +67,12 @@ class Group:
 
     @property
     def retests(self) -> dict[int, float]:
-        """By seed, for those that have finished."""
+        """The retests of the seeds that have finished, by seed."""
         return {each.settings.seed: each.retest.fitness for each in self.champions if each.retest}
 
     @property
     def leader(self) -> int:
-        """The place of the run with the best retest, or with the best fitness if none has finished."""
+        """The index of the run with the best retest, or with the best fitness if none has finished."""
         scores = [each.fitness for each in self.champions]
         if self.retests:
             scores = [self.retests.get(run.settings.seed) for run in self.runs]
@@ -78,14 +80,18 @@ class Group:
 
 
 def find_groups(sources: Iterable[PathLike]) -> list[Group]:
-    """Runs are grouped by their settings, whatever folders they are in. Each counts once."""
-    folders = list({folder.resolve(): folder for folder in map(as_path, sources)}.values())
+    """Group the runs in some folders by their settings, whatever folders they are in. Each counts once."""
+    listed = list(sources)
+    given = {run.folder.resolve(): run for run in listed if isinstance(run, Run)}  # with the user's code
+    folders = list({folder.resolve(): folder for folder in map(as_path, listed)}.values())
     names, seen = short_names(folders), set[Path]()
     members: dict[tuple[Path | None, str], dict[int, Run]] = {}
     titles: dict[tuple[Path | None, str], list[str]] = {}
     for folder in folders:
         for name, home in _parts(folder, names[folder], len(folders) > 1).items():
-            runs = [Run(home)] if (home / STORE_NAME).exists() else seed_runs(home)
+            runs = (
+                [given.get(home.resolve()) or Run(home)] if (home / STORE_NAME).exists() else seed_runs(home)
+            )
             for run in (run for run in runs if run.folder.resolve() not in seen and run.totals.children):
                 seen.add(run.folder.resolve())
                 key: tuple[Path | None, str] = None, _recipe(run)
@@ -114,10 +120,11 @@ def _parts(folder: Path, name: str, is_one_of_several: bool) -> dict[str, Path]:
 
 
 def _recipe(run: Run) -> str:
-    return json.dumps([run.settings.plain() | {"seed": None}, run.store.get("founder")], sort_keys=True)
+    return json.dumps([run.settings.stored() | {"seed": None}, run.store.get("founder")], sort_keys=True)
 
 
 def source_names(sources: Sequence[RobotSource]) -> list[tuple[str, RobotSource]]:
+    """Return each robot with a short name for it."""
     paths = list(map(main_path, sources))
     names = short_names([path for path in paths if path])
     return [
@@ -126,7 +133,7 @@ def source_names(sources: Sequence[RobotSource]) -> list[tuple[str, RobotSource]
 
 
 def short_names(folders: list[Path]) -> dict[Path, str]:
-    """Each folder's own name, or as much of its path as tells them apart."""
+    """Return each folder's own name, or as much of its path as tells them apart."""
     whole = [folder.resolve() for folder in folders]
     if len({folder.name for folder in whole}) == len(set(whole)):
         return {folder: path.name for folder, path in zip(folders, whole, strict=True)}

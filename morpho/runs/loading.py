@@ -1,29 +1,34 @@
-"""Robots from wherever they are kept."""
+"""Robots and other champions, from wherever they are kept."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from morpho.support.arguments import PathLike, as_path
-from morpho.robots.champion import Champion
+from morpho.anatomy.formats.ludobots import SUFFIXES, files_in
 from morpho.runs.evolved import Evolved
-from morpho.runs.kinds import read_evolved
+from morpho.runs.kinds import default_kind, read_evolved
 from morpho.runs.run import EXPERIMENT_NAME, STORE_NAME, TRIALS_NAME, Run
-from morpho.settings.layering import HERITABLE, make_settings, validate_settings, with_proper_names
+from morpho.settings.layering import Layer, with_proper_names
 from morpho.settings.unread import Job, refuse_unread_settings
-from morpho.support.errors import MorphoError, blamed_on, note
-from morpho.anatomy.formats.ludobots import SUFFIXES, files_in, read_pair
-from morpho.robots.formats.robot_toml import read_robot_toml
-from morpho.robots.settings import EPISODE_SETTINGS
+from morpho.support.arguments import as_path, is_path, is_path_list
+from morpho.support.errors import MorphoError
 
-RobotSource = Evolved | PathLike | tuple[PathLike, ...] | list[PathLike]
+# A champion, a path or a ready-made name, the paths of a ludobots pair, or a robot in memory.
+RobotSource = Any
 
 
-def load(source: RobotSource, **settings: Any) -> Evolved:
-    """A champion from a pickle or a run; or a robot from TOML, a ludobots pair, or a ready-made one's name.
+def load(source: RobotSource, **settings: Any) -> Any:
+    """Return a robot or a controller with its settings, ready to evaluate, replay, export or evolve from.
 
-    Any `settings` replace its own, and it then has no score until it is evaluated.
+    Args:
+        source: A champion's .pkl, a run or its folder, a TOML robot, a ready-made name such as "hexapod",
+            or a ludobots folder or pair of paths. In memory: a champion, its `genome` or its `robot`, or a
+            dict shaped like a TOML robot.
+        **settings: Any that replace its own. It then has no score until it is evaluated.
+
+    Returns:
+        A `Champion` for a robot, or a `Controller` for a network.
     """
     [champion] = load_all([source], **settings)
     return champion
@@ -32,53 +37,61 @@ def load(source: RobotSource, **settings: Any) -> Evolved:
 def load_all(sources: Sequence[RobotSource], **settings: Any) -> list[Evolved]:
     """Load several with the same settings, each of which must matter to at least one of them."""
     originals = list(map(_read, sources))
-    champions = [with_settings(original, settings) for original in originals]
-    jobs = []
-    for original, champion in zip(originals, champions, strict=True):
-        names = with_proper_names(settings, champion.settings_model)
-        changed = [
-            name for name in names if getattr(champion.settings, name) != getattr(original.settings, name)
-        ]
-        jobs.append(Job(changed, champion.settings, champion.genome))
-    refuse_unread_settings(jobs)
-    return champions
-
-
-def with_settings(champion: Evolved, settings: Mapping[str, Any]) -> Evolved:
-    """Return it with some of its settings replaced, whether or not its engine reads them."""
-    model = champion.settings_model
-    allowed = EPISODE_SETTINGS if isinstance(champion, Champion) else {"steps", "retests"}
-    for name in with_proper_names(settings, model).keys() - allowed:
-        raise MorphoError(
-            f"{name} shapes a search, and cannot change a {champion.noun}'s score; leave it out"
-        )
     if not settings:
-        return champion
-    changed = validate_settings(model, champion.settings.plain(), {"budget": None}, settings)
-    return type(champion)(
-        champion.genome, changed, starts=range(1) if isinstance(champion, Champion) else champion.starts
-    )
+        return originals
+    # Robots often share their settings, which are then changed and checked only once.
+    examples = {id(each.settings): each for each in originals}
+    changed = {key: example.with_settings(settings) for key, example in examples.items()}
+    jobs = []
+    for key, example in examples.items():
+        before, after = example.settings.as_layer(), changed[key].settings.as_layer()
+        names = [name for name in with_proper_names(settings) if before.get(name) != after.get(name)]
+        jobs.append(Job(names, changed[key].settings, example.genome))
+    refuse_unread_settings(jobs)
+    return [each.under(changed[id(each.settings)].settings) for each in originals]
 
 
-def load_robot(source: RobotSource, **settings: Any) -> Champion:
-    if not isinstance(robot := load(source, **settings), Champion):
-        raise MorphoError(f"that is a {robot.noun}, which has no body; give a robot")
-    return robot
+def evaluate(robot: RobotSource, *, fitness: Callable[..., Any] | None = None, **settings: Any) -> Any:
+    """Score a robot or a controller in one episode.
+
+    Args:
+        robot: Any that `load` takes.
+        fitness: A function of a trajectory, to score a robot with in place of its task.
+        **settings: Any that replace its own, such as `gravity=1.6`.
+
+    Returns:
+        An `Evaluation`, with `fitness` and `metres`. Its `trajectory` and `retest` are run when first read.
+
+    Example:
+        print(morpho.evaluate("hexapod", engine="mujoco").metres)
+    """
+    return load(robot, **with_fitness(settings, fitness)).evaluation()
+
+
+def with_fitness(layer: Layer, fitness: object) -> dict[str, Any]:
+    """Return a layer of settings whose task is the user's fitness function, if one was passed."""
+    if fitness is None:
+        return dict(layer)
+    if not callable(fitness):
+        raise MorphoError("fitness must be a function of a trajectory; to choose a task by name, use task=")
+    if layer.get("task", "custom") != "custom":
+        raise MorphoError("give either a task or a fitness function, not both")
+    return {**layer, "task": fitness}
 
 
 def holds_runs(source: RobotSource) -> bool:
-    """Whether it is a folder, and no ludobots project. `Run` says what is wrong with one that is neither."""
-    if isinstance(source, Evolved | tuple | list) or not (folder := as_path(source)).is_dir():
+    """Return whether it is a folder, and no ludobots project. `Run` says what is wrong with one that is neither."""
+    if not is_path(source) or not (folder := as_path(source)).is_dir():
         return False
     is_marked = any((folder / name).exists() for name in (STORE_NAME, TRIALS_NAME, EXPERIMENT_NAME))
     return is_marked or not (files_in(folder) or str(source) in ready_made())
 
 
 def paired(sources: Iterable[RobotSource]) -> list[RobotSource]:
-    """Joins each body with a brain that is listed beside it."""
+    """Return the sources with each body's path joined to that of a brain listed beside it."""
     robots: list[RobotSource] = []
     for source in sources:
-        both = [each for each in (*robots[-1:], source) if not isinstance(each, Evolved | tuple | list)]
+        both = list(filter(is_path, (*robots[-1:], source)))
         if {as_path(each).suffix.lower() for each in both} == set(SUFFIXES):
             robots[-1] = tuple(both)
         else:
@@ -87,13 +100,13 @@ def paired(sources: Iterable[RobotSource]) -> list[RobotSource]:
 
 
 def main_path(source: RobotSource) -> Path | None:
-    """The one that names it."""
-    if isinstance(source, Evolved):
-        return None
-    return as_path(source[0] if isinstance(source, tuple | list) else source)
+    """Return the path that names a source, or None for one in memory."""
+    first = source[0] if is_path_list(source) else source
+    return as_path(first) if is_path(first) else None
 
 
 def ready_made() -> dict[str, Path]:
+    """Return the files of the robots that come with morpho, by name."""
     paths = sorted(Path(str(files("morpho.bodies"))).iterdir())
     return {path.stem: path for path in paths if path.suffix in (".toml", ".pkl")}
 
@@ -101,34 +114,22 @@ def ready_made() -> dict[str, Path]:
 def _read(source: RobotSource) -> Evolved:
     if isinstance(source, Evolved):
         return source
-    paths = list(map(as_path, source if isinstance(source, tuple | list) else [source]))
+    if isinstance(source, Run):
+        return source.best()
+    if not (is_path(source) or is_path_list(source)):
+        return default_kind().from_source(source)
+    paths = list(map(as_path, [source] if is_path(source) else source))
     if len(paths) != 1 or paths[0].suffix.lower() in SUFFIXES:
-        return _imported(paths)
+        return default_kind().from_source(paths)
     [path] = paths
     if holds_runs(path):
         return Run(path).best()
-    if path.is_dir() and files_in(path):
-        if (path / "robot.toml").is_file():
-            note(f"{path} is read as its URDF and NNDF, with default settings; robot.toml has its own")
-        return _imported(files_in(path))
-    if not path.is_file():
+    if not path.is_file() and not (path.is_dir() and files_in(path)):
         if str(path).lower() not in (named := ready_made()):
             raise MorphoError(
                 f"{path} does not exist; give a robot's file or folder, a run's folder, "
                 f"or one of {', '.join(named)}"
             )
         path = named[str(path).lower()]
-    if path.suffix.lower() != ".toml":
-        return read_evolved(path)
-    genome, settings = read_robot_toml(path)
-    with blamed_on(path):
-        for name in with_proper_names(settings).keys() - HERITABLE:
-            raise MorphoError(
-                f"{name} shapes a search, not a robot; give it as an option, or in a --config file"
-            )
-        return Champion(genome, make_settings({"seed": 0}, settings))
-
-
-def _imported(paths: list[Path]) -> Champion:
-    imported, settings = read_pair(paths)
-    return Champion(imported, make_settings({"seed": 0}, settings))
+    is_pickle = path.is_file() and path.suffix.lower() != ".toml"
+    return read_evolved(path) if is_pickle else default_kind().from_source([path])

@@ -4,36 +4,40 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from morpho.support.errors import MorphoError
 from morpho.evolution.algorithm import Algorithm
-from morpho.evolution.algorithms import ALGORITHMS
 from morpho.evolution.candidate import Individual
-from morpho.parallel.dispatch import Share
+from morpho.evolution.fitness import cost
 from morpho.evolution.plan import Plan
-from morpho.evolution.problem import Problem, cost
-from morpho.runs.store import Child, Move, Store
+from morpho.evolution.problem import Problem, Trial, evaluate_trials
+from morpho.evolution.records import Child, Details
+from morpho.parallel.dispatch import Share
+from morpho.runs.libraries import changed_versions
+from morpho.runs.store import Move, Store
+from morpho.support.errors import MorphoError
 
 # The best alone is a poor witness, since it may stand still or be at the task's ceiling.
 _WITNESSES = 4
 
-Fitnesses = dict[int, float | None]  # by serial
+Scores = dict[int, tuple[float | None, Details]]  # by serial
 
 
 def restore_algorithm(
-    problem: Problem[Any], plan: Plan, store: Store, fitnesses: Mapping[int, float | None] | None = None
+    problem: Problem[Any], store: Store, scores: Scores | None = None
 ) -> tuple[Algorithm, list[Child]]:
     """Return the algorithm as it was at the last checkpoint, and the rows of the genomes that it holds.
 
-    Each genome has its latest fitness, unless `fitnesses` gives it another.
+    Each genome has its latest score, unless `scores` gives it another.
     """
-    algorithm, living = ALGORITHMS[plan.settings.algorithm](problem, plan), dict[int, Child]()
+    algorithm: Algorithm = problem.settings.part("algorithm").started(problem, Plan.of(problem))
     rescored = {serial: fitness for move in store.moves() for serial, fitness in move.fitnesses.items()}
-    rescored.update(fitnesses or {})
+    living, latest = dict[int, Child](), store.latest_details()
 
     def find(serial: int) -> Individual:
         row = store.child(serial)
-        living[serial] = child = row._replace(fitness=rescored.get(serial, row.fitness))
-        return Individual(serial, child.lineage, store.genome_of(child, problem), child.fitness)
+        stored = rescored.get(serial, row.fitness), latest.get(serial, Details())
+        fitness, details = (scores or {}).get(serial, stored)
+        living[serial] = row._replace(fitness=fitness)
+        return Individual(serial, row.lineage, store.genome_of(row, problem), fitness, *details)
 
     if store.totals().children:
         with store.blamed_for_bad_data():
@@ -43,64 +47,60 @@ def restore_algorithm(
 
 def settle_in(
     problem: Problem[Any],
-    plan: Plan,
     store: Store,
     pool: Share,
     versions: Mapping[str, str],
     new_settings: Mapping[str, Any] | None = None,
-) -> None:
-    """Prepare the store for the search to go on here, with these `versions` of its libraries.
+) -> Algorithm:
+    """Prepare the store for the search to go on here with these library `versions`, and return its algorithm.
 
     If a version, a score or the algorithm's own arithmetic has changed, every living genome is scored again,
     so that children meet their parents on equal terms. That move and any `new_settings` are stored together
     or not at all.
     """
-    totals = store.totals()
-    algorithm, living = restore_algorithm(problem, plan, store)
+    totals, details = store.totals(), store.latest_details()
+    algorithm, living = restore_algorithm(problem, store)
     living.sort(key=lambda child: (child.serial != totals.best_serial, cost(problem, child.fitness)))
-    witnesses = _spread_over(living)
+    before: Scores = {child.serial: (child.fitness, details.get(child.serial, Details())) for child in living}
 
-    def score(children: Sequence[Child]) -> Fitnesses:
-        jobs = {
-            child.serial: pool.submit(
-                type(problem).evaluate, store.genome_of(child, problem), child.starts, None
-            )
-            for child in children
+    def score(children: Sequence[Child]) -> Scores:
+        trials = [Trial(store.genome_of(child, problem), child.starts) for child in children]
+        results = [job.result() for job in [pool.submit_item(evaluate_trials, trial) for trial in trials]]
+        return {
+            child.serial: (result.fitness, Details(result.objectives, result.descriptors))
+            for child, result in zip(children, results, strict=True)
         }
-        return {serial: job.result().fitness for serial, job in jobs.items()}
 
-    fitnesses = score(witnesses)
-    scores_repeat = all(fitnesses[child.serial] == child.fitness for child in witnesses)
-    if (
-        scores_repeat
-        and algorithm.is_restored_exactly
-        and not changed_versions(store.latest_versions(), versions)
-    ):
+    # A genome that was trained as it was scored would only be trained further, and so is no witness.
+    witnessed = {} if problem.trains else score(_spread_over(living))
+    has_moved = changed_versions(store.latest_versions(), versions) or not algorithm.is_restored_exactly
+    if witnessed.items() <= before.items() and not has_moved:
         if new_settings:
             store.replace_settings(new_settings)
-        return
+        return algorithm
 
-    first_try, fitnesses = fitnesses, score(living)
-    if not first_try.items() <= fitnesses.items():
+    scores = before if problem.trains else score(living)
+    if not witnessed.items() <= scores.items():
         raise MorphoError(
             f"the same genome of {store.path.parent} scores differently each time, so the run cannot be "
             "carried on; keep its fitness function or environment free of unseeded randomness"
         )
     state = None
     if living:
-        algorithm, _ = restore_algorithm(problem, plan, store, fitnesses)
-        scores_repeat = all(fitnesses[child.serial] == child.fitness for child in living)
-        if not (scores_repeat and algorithm.is_restored_exactly):
+        algorithm, _ = restore_algorithm(problem, store, scores)
+        if scores != before or not algorithm.is_restored_exactly:
             algorithm.forget_old_scores(totals.children)
         best, state = algorithm.best(), algorithm.state()
         totals = replace(totals, best_serial=best.serial, best_fitness=best.fitness)
-    move = Move(totals.children, totals.children // plan.settings.population, dict(versions), fitnesses)
+    move = Move(
+        totals.children,
+        totals.children // problem.settings.population,
+        dict(versions),
+        {serial: fitness for serial, (fitness, _) in scores.items()},
+        {serial: more for serial, (_, more) in scores.items() if any(more)},
+    )
     store.add_move(move, totals, state, new_settings)
-
-
-def changed_versions(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
-    """Describe each change. A library that only one of the two lists is not known to have changed."""
-    return [f"{name} {old} to {after[name]}" for name, old in before.items() if after.get(name, old) != old]
+    return restore_algorithm(problem, store)[0]
 
 
 def _spread_over(ranked: list[Child]) -> list[Child]:

@@ -8,12 +8,12 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from morpho.support.arguments import PathLike, as_path
 from morpho.runs.libraries import library_versions
 from morpho.runs.run import EXPERIMENT_NAME, STORE_NAME, TRIALS_NAME, Run
-from morpho.support.errors import MorphoError
-from morpho.evolution.settings import SearchSettings
 from morpho.runs.store import Store
+from morpho.settings.combined import Settings
+from morpho.support.arguments import PathLike, as_path
+from morpho.support.errors import MorphoError
 from morpho.support.files import partial_path
 
 _LOCK_NAME = ".lock"
@@ -35,16 +35,16 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def create_run(settings: SearchSettings, out: PathLike | None, founder: Any = None) -> Run:
-    """`founder` is a genome as plain data."""
+def create_run(settings: Settings, out: PathLike | None, founder: Any = None) -> Run:
+    """Make the folder and the store of a new run. `founder` is the genome to start from, as plain data."""
     with claim_folder(out, f"seed-{settings.seed}") as folder:
-        Store.create(folder / STORE_NAME, settings.plain(), library_versions(settings), founder)
-    return Run(folder)
+        Store.create(folder / STORE_NAME, settings.stored(), library_versions(settings), founder)
+    return Run.with_settings(folder, settings)
 
 
 @contextmanager
 def claim_folder(out: PathLike | None, default_name: str) -> Iterator[Path]:
-    """An empty folder, locked until its first file is written."""
+    """Give an empty folder, which is locked until its first file is written."""
     folder = _fresh_folder(default_name) if out is None else as_path(out)
     _require_empty(folder)
     with locked(folder):

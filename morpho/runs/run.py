@@ -1,24 +1,33 @@
 """A run's folder, finished or not."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
-from morpho.support.arguments import as_path, as_whole_number
-from morpho.robots.champion import Champion
+import numpy as np
+
+from morpho.evolution.algorithm import Algorithm
+from morpho.evolution.fitness import Numbers, cost
+from morpho.evolution.pareto import as_costs, hypervolume, on_front
+from morpho.evolution.plan import Plan
+from morpho.evolution.problem import Problem
+from morpho.evolution.records import Child, Details, Totals
+from morpho.evolution.settings import make_settings
+from morpho.runs.champion_file import Origin
 from morpho.runs.evolved import Evolved
 from morpho.runs.kinds import kind_of, read_evolved
-from morpho.settings.layering import validate_settings
+from morpho.runs.moves import restore_algorithm
+from morpho.runs.own_code import settings_with_code, stored_marks
+from morpho.runs.remaking import remade_genomes
+from morpho.runs.store import Move, Store
+from morpho.settings.combined import Settings
+from morpho.settings.own_plugins import mark_of
+from morpho.support.arguments import PathLike, as_path, as_whole_number
 from morpho.support.errors import MorphoError
-from morpho.evolution.algorithms import ALGORITHMS
-from morpho.evolution.plan import Plan
-from morpho.evolution.problem import Problem, cost
-from morpho.evolution.settings import SearchSettings
-from morpho.runs.store import Child, Move, Store, Totals
-from morpho.runs.champion_file import Origin
-from morpho.robots.encodings.weights import is_blank
+from morpho.support.marks.function_names import compare_marks
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -28,12 +37,21 @@ TRIALS_NAME = "seeds.json"
 EXPERIMENT_NAME = "experiment.json"
 
 
-@dataclass(frozen=True)
 class Run:
-    folder: Path
+    """A search, as its folder holds it, whether or not it has finished. It serves as a path, too.
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "folder", as_path(self.folder))
+    Args:
+        folder: The run's folder.
+        **code: Any plug-ins of your own that it used and that are not known by name, as in
+            `Run(folder, encoding=Snake(6))`. Only what has to develop or score a genome needs them.
+
+    Example:
+        run = morpho.Run("runs/seed-20")
+        print(run.summary(), run.best().genome, run.history())
+    """
+
+    def __init__(self, folder: PathLike, **code: Any) -> None:
+        self.folder = as_path(folder)
         if (self.folder / TRIALS_NAME).exists():
             raise MorphoError(f"{self.folder} holds several seeds; give one of its seed-N folders")
         if (self.folder / EXPERIMENT_NAME).exists():
@@ -48,52 +66,78 @@ class Run:
                 f"{self.folder} is not a run: it has no {STORE_NAME}; give a folder that a search made, "
                 "or search again if it was stopped before it began"
             )
+        if code:
+            stored = self.store.settings()
+            self.settings = settings_with_code(stored, code)
+            for role in self.settings.parts:
+                for plugin, mark in zip(self.settings.chosen(role), stored_marks(stored, role), strict=False):
+                    if compare_marks(mark_of(plugin) or mark, [mark]) == "changed":
+                        raise MorphoError(
+                            f"{self.folder} was made with another {plugin.role}, {mark}; pass it as it was"
+                        )
+
+    @classmethod
+    def with_settings(cls, folder: PathLike, settings: Settings) -> Self:
+        """Open a run whose settings are at hand, with any of the user's code in them."""
+        run = cls(folder)
+        run.settings = settings
+        return run
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Run) and self.folder == other.folder
+
+    def __hash__(self) -> int:
+        return hash(self.folder)
 
     def __fspath__(self) -> str:
         return str(self.folder)
 
     @property
     def store(self) -> Store:
+        """Its SQLite file."""
         return Store(self.folder / STORE_NAME)
 
     @property
     def champion(self) -> Path:
-        """The champion's pickle, which exists once the run has finished."""
+        """The path of the champion's pickle, which exists once the run has finished."""
         return self.folder / "champion.pkl"
 
     @cached_property
-    def kind(self) -> type[Evolved]:
-        return kind_of(self.store.get("settings"))
-
-    @cached_property
-    def settings(self) -> SearchSettings:
-        return validate_settings(self.kind.settings_model, self.store.get("settings"))
+    def settings(self) -> Settings:
+        """Its settings, as attributes."""
+        settings: Settings = make_settings(self.store.settings())
+        return settings
 
     @cached_property
     def problem(self) -> Problem[Any]:
-        return self.problem_with(None)
-
-    def problem_with(self, code: object) -> Problem[Any]:
-        """`code` is the user's own, which the run does not store."""
-        founder = self.store.get("founder")
+        """What it searches."""
+        problem: Problem[Any] = self.settings.part("problem")
         with self.store.blamed_for_bad_data():
-            return self.kind.problem_for(self.settings, code, founder)
+            plain = self.store.get("founder")
+            return problem.with_founder(None if plain is None else problem.from_plain(plain))
+
+    @property
+    def algorithm(self) -> Algorithm:
+        """Its algorithm, with no state."""
+        algorithm: Algorithm = self.settings.part("algorithm")
+        return algorithm
+
+    @cached_property
+    def kind(self) -> type[Evolved]:
+        """The class of its champions."""
+        return kind_of(self.problem)
 
     @cached_property
     def plan(self) -> Plan:
-        plain = self.store.get("founder")
-        with self.store.blamed_for_bad_data():
-            founder = None if plain is None else self.problem.from_plain(plain)
-        # A robot with no brain gets a random one for each lineage, from the problem.
-        is_whole = founder is not None and not (self.kind is Champion and is_blank(founder))
-        return Plan(self.settings, self.problem.steps_per_episode, founder if is_whole else None)
-
-    @property
-    def rescores(self) -> bool:
-        return ALGORITHMS[self.settings.algorithm].rescores
+        """Its length, and any genome that it started from."""
+        return Plan.of(self.problem)
 
     @property
     def totals(self) -> Totals:
+        """Its counts and best score, as of the last checkpoint."""
         return self.store.totals()
 
     @property
@@ -110,32 +154,44 @@ class Run:
         ) or not self.champion.exists():
             return False
         try:
-            saved = read_evolved(self.champion)
+            saved = read_evolved(self.champion, self.settings)
         except MorphoError:
             return False  # `resume` makes it again from the store
         return saved.serial == totals.best_serial and saved.settings == self.settings
 
     def children(self) -> list[Child]:
-        """Every child so far, in order of birth."""
+        """Return the row of every child so far, in order of birth."""
         return self.store.children()
 
-    def history(self) -> "DataFrame":
-        """The same as a pandas table, with running totals, and the size of each robot that was kept."""
-        from morpho.analysis.history import history_table
+    def child(self, serial: int) -> Any:
+        """Return any child of the run, by its serial number. One that lost is made again from its seed."""
+        number, count = as_whole_number("serial", serial), self.totals.children
+        if number is None or not 0 <= number < count:
+            raise MorphoError(f"{self.folder} has no child {serial}; choose from 0 to {count - 1}")
+        return self.revive(self.store.child(number))
 
-        return history_table(self.store, self.problem)
+    def history(self, descriptors: bool | Callable[[Any], Any] = False) -> "DataFrame":
+        """Return a pandas table with a row for every child, running totals, and the sizes of those kept.
+
+        Args:
+            descriptors: True adds body descriptors for every child, the losers too. A function of the
+                developed robot adds what it returns instead: a number, a tuple or a dict of columns.
+        """
+        from morpho.runs.history import history_table
+
+        return history_table(self.store, self.problem, descriptors)
 
     def ancestry(self, serial: int) -> list[Child]:
-        """From the first of a kept robot's line down to itself."""
+        """Return the rows of a child's ancestors, from the first of its line down to itself."""
         kept = {child.serial: child for child in self.store.kept()}
         with self.store.blamed_for_bad_data():
-            line = [kept.pop(serial)]
+            line = [kept.pop(serial, None) or self.store.child(serial)]
             while (parent := line[-1].parent) is not None:
                 line.append(kept.pop(parent))
         return line[::-1]
 
-    def best(self, lineage: int | None = None, generation: int | None = None) -> Evolved:
-        """The best robot so far, or the best of one lineage, or the best once a generation was over."""
+    def best(self, lineage: int | None = None, generation: int | None = None) -> Any:
+        """Return the best robot so far, or the best of one lineage, or the best once a generation was over."""
         lineage, generation = as_whole_number("lineage", lineage), as_whole_number("generation", generation)
         totals = self.totals
         if not totals.children:
@@ -158,7 +214,7 @@ class Run:
             best = self.revive(chosen[0])
         if best.serial == totals.best_serial and self.is_finished:
             # A champion of format 1 may be dated from its last rescore, and not its birth.
-            return replace(read_evolved(self.champion), origin=best.origin)
+            return replace(read_evolved(self.champion, self.settings), origin=best.origin)
         return best
 
     def leaders(self, generation: int) -> list[Child]:
@@ -167,7 +223,7 @@ class Run:
         After a move, robots have the scores that they got then, and lineages that had died out come last.
         """
         moves = [move for move in self.moves if move.generation <= generation]
-        if self.rescores:
+        if self.algorithm.rescores:
             rescored = {child.serial: child for move in moves for child in self.store.rescored_at(move)}
             rows = [rescored.get(child.serial, child) for child in self.store.parents_at(generation)]
         else:
@@ -180,22 +236,59 @@ class Run:
             leaders.setdefault(row.lineage, row)
         return list(leaders.values())
 
-    def archive(self) -> dict[tuple[int, ...], Evolved]:
-        """The best robot of each (number of links, height bin), in a `map-elites` run."""
-        if self.settings.algorithm != "map-elites":
-            raise MorphoError(f"{self.folder} has no archive; only --algorithm map-elites keeps one")
-        serials = self.store.get("algorithm") if self.totals.children else []
-        elites = self._revive_living(serials)
-        return dict(sorted((self.problem.descriptors(elite.genome), elite) for elite in elites))
+    def archive(self) -> dict[tuple[int, ...], Any]:
+        """Return the best robot of each cell, in a run whose algorithm keeps an archive.
+
+        A cell is the number of links and the bin of height, or else the bin of each of your descriptors.
+        """
+        if not self.algorithm.keeps_archive:
+            raise MorphoError(f"{self.folder} has no archive; --algorithm map-elites keeps one")
+        elites = dict(sorted(restore_algorithm(self.problem, self.store)[0].archive().items()))
+        serials: list[Any] = [elite.serial for elite in elites.values()]
+        return dict(zip(elites, self._revive_living(serials), strict=True))
+
+    def front(self) -> list[Any]:
+        """Return the champions that no other child dominates, the best by the first objective first.
+
+        Each has its scores in `objectives`. With only one objective, the front is just the best.
+        """
+        objectives = self.comparable_objectives()
+        if not objectives:
+            return [self.best()]
+        costs = as_costs(list(objectives.values()), self.problem.lower_is_better)
+        serials = np.array(list(objectives))
+        chosen = on_front(costs)
+        return self._revive_living(serials[chosen][np.argsort(costs[chosen, 0], kind="stable")].tolist())
+
+    def comparable_objectives(self) -> dict[int, Numbers]:
+        """Return each child's objectives by its serial number, leaving out scores from before any move."""
+        moves, details = self.moves, self.store.latest_details()
+        return {
+            serial: more.objectives
+            for serial, more in details.items()
+            if more.objectives and (not moves or serial >= moves[-1].serial or serial in moves[-1].fitnesses)
+        }
+
+    def hypervolume(self, reference: Sequence[float]) -> float:
+        """Return the volume that the front dominates, up to a point that is worse in every objective."""
+        objectives = list(self.comparable_objectives().values())
+        if not objectives or len(reference) != len(objectives[0]):
+            raise MorphoError(
+                "a hypervolume needs a run with several objectives, and a reference with a number for each"
+            )
+        return hypervolume(
+            *(as_costs(each, self.problem.lower_is_better) for each in (objectives, reference))
+        )
 
     def summary(self) -> dict[str, Any]:
-        """A finished run's result, as `--json` prints it."""
+        """Return a finished run's result, as `--json` prints it."""
         champion, totals = self.best(), self.totals
         if champion.retest is None:
             raise MorphoError(f"{self.folder} has not finished; resume it first")
         return {
             "seed": self.settings.seed,
             **champion.scores(),
+            **({"front": len(self.front())} if champion.objectives else {}),
             "champion": str(self.champion),
             "generations": totals.generation,
             "evaluations": totals.evaluations,
@@ -205,23 +298,45 @@ class Run:
             "stopped": totals.stopped,
         }
 
-    def revive(self, child: Child) -> Evolved:
-        """Return the robot in a row that was kept, with that fitness and the versions that gave it."""
-        if child.genome is None:
-            raise MorphoError(
-                f"child {child.serial} was not kept, so its genome is not stored; choose one that was"
-            )
-        genome = self.store.genome_of(child, self.problem)
-        born = self.store.birth_of(child).generation
-        origin = Origin(serial=child.serial, lineage=child.lineage, generation=born)
-        moves = self.moves
-        versions = [self._first_versions, *(move.versions for move in moves)][_moves_before(child, moves)]
-        return self.kind(genome, self.settings, versions, origin, child.fitness, child.starts)
+    def revive(self, child: Child) -> Any:
+        """Return the robot in a row, with that fitness and the versions that gave it."""
+        return self._revived([child])[0]
 
-    def _revive_living(self, serials: list[int]) -> list[Evolved]:
+    def _revived(self, children: list[Child]) -> list[Any]:
+        moves, at_birth, revived = self.moves, self.store.details([child.serial for child in children]), []
+        lost = {child.serial for child in children if child.genome is None}
+        for child in children:
+            if child.fate == "aborted":
+                raise MorphoError(
+                    f"child {child.serial} was never made, as its mutation was aborted; choose another"
+                )
+        remade = (
+            remade_genomes(self.problem, self.store, lambda row: row.serial in lost, max(lost))
+            if lost
+            else ()
+        )
+        genomes = {row.serial: genome for row, genome in remade}
+        for child in children:
+            genome = (
+                genomes[child.serial] if child.genome is None else self.store.genome_of(child, self.problem)
+            )
+            born = self.store.birth_of(child).generation
+            origin = Origin(serial=child.serial, lineage=child.lineage, generation=born)
+            count = _moves_before(child, moves)
+            versions = [self._first_versions, *(move.versions for move in moves)][count]
+            is_rescored = count and child.serial < moves[count - 1].serial
+            details = (moves[count - 1].details if is_rescored else at_birth).get(child.serial, Details())
+            revived.append(
+                self.kind(
+                    genome, self.settings, versions, origin, child.fitness, child.starts, None, *details
+                )
+            )
+        return revived
+
+    def _revive_living(self, serials: list[int]) -> list[Any]:
         """Return robots that the search still holds, with their latest scores."""
         rescored = {child.serial: child for move in self.moves[-1:] for child in self.store.rescored_at(move)}
-        return [self.revive(rescored.get(serial) or self.store.child(serial)) for serial in serials]
+        return self._revived([rescored.get(serial) or self.store.child(serial) for serial in serials])
 
     @cached_property
     def _first_versions(self) -> dict[str, str]:
@@ -238,6 +353,6 @@ def _moves_before(child: Child, moves: list[Move]) -> int:
 
 
 def seed_runs(folder: Path) -> list[Run]:
-    """Those begun in a folder that `--seeds` made, in order of seed."""
+    """Return the runs that have begun in a folder that `--seeds` made, in order of seed."""
     stores = [] if (folder / STORE_NAME).exists() else folder.glob(f"seed-*/{STORE_NAME}")
     return sorted((Run(store.parent) for store in stores), key=lambda run: run.settings.seed)

@@ -8,26 +8,27 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
-from morpho.runs.run import Run
-from morpho.settings.layering import Settings
 from morpho.analysis.charts import Spec, as_png
-from morpho.support.errors import note
 from morpho.analysis.curves import Curve, across_moves, as_kept, best_so_far, curves_chart
-from morpho.runs.store import Child, Totals
-from morpho.support.own_files import ARCHIVE_COLUMNS, write_output
+from morpho.evolution.records import Child, Totals
+from morpho.runs.run import Run
+from morpho.support.errors import note
+from morpho.support.own_files import write_output
 
 PLOT_NAME = "fitness.png"
 
 
 class Snapshots:
-    """Pickles of the `population` best lineages, at each multiple of `snapshot_interval`."""
+    """Writes pickles of the `population` best lineages, at each multiple of `snapshot_interval`."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
         self._next_generation = 0
 
     def catch_up(self, totals: Totals) -> None:
+        """Write every snapshot that is due and missing."""
         run, settings = self._run, self._run.settings
         while (self._next_generation + 1) * settings.population <= totals.children:
             folder = run.folder / "snapshots" / f"generation-{self._next_generation:04}"
@@ -39,28 +40,47 @@ class Snapshots:
 
 
 def write_archive(run: Run) -> None:
-    assert isinstance(run.settings, Settings)
-    folder, table, bin_height = run.folder / "archive", io.StringIO(), run.settings.height_bin
-    writer = csv.writer(table)
-    writer.writerow(ARCHIVE_COLUMNS)
-    for (links, height), elite in run.archive().items():
+    """Save a pickle of each cell's elite, and a table of them."""
+    folder, axes, rows = run.folder / "archive", run.algorithm.cell_axes, []
+    for cell, elite in run.archive().items():
         if elite.fitness is not None:
-            name = f"links-{links:02}_height-{height * bin_height:g}.pkl"
-            elite.save(folder / name)
-            writer.writerow(
-                [name, links, height * bin_height, elite.fitness, run.problem.task.gain(elite.fitness)]
+            edges = [axis.lower_edge(index) for axis, index in zip(axes, cell, strict=True)]
+            words = (
+                f"{axis.name}-{edge:02}" if axis.cell_size is None else f"{axis.name}-{edge:.12g}"
+                for axis, edge in zip(axes, edges, strict=True)
             )
-    write_output(folder / "archive.csv", table.getvalue().encode())
+            elite.save(folder / (name := f"{'_'.join(words)}.pkl"))
+            rows.append([name, *edges, elite.fitness, run.problem.task.gain(elite.fitness)])
+    columns = [axis.name if axis.cell_size is None else f"least_{axis.name}" for axis in axes]
+    _write_table(folder / "archive.csv", ["file", *columns, "fitness", "gain"], rows)
+
+
+def write_front(run: Run) -> None:
+    """Save a table of the children on the Pareto front."""
+    front = run.front()
+    columns = [f"objective_{place + 1}" for place in range(len(front[0].objectives))]
+    rows = [[each.serial, each.origin.generation, *each.objectives] for each in front]
+    _write_table(run.folder / "front.csv", ["serial", "generation", *columns], rows)
+
+
+def _write_table(path: Path, columns: list[str], rows: list[list[Any]]) -> None:
+    csv.writer(text := io.StringIO()).writerows([columns, *rows])
+    write_output(path, text.getvalue().encode())
 
 
 def lineage_curves(run: Run) -> dict[str, Curve]:
+    """Return the fitness curve of each lineage."""
     stretches = run.store.kept_between_moves()
     lineages: dict[int, list[list[Child]]] = defaultdict(lambda: [[] for _ in stretches])
     for stretch, kept in enumerate(stretches):
         for child in kept:
             lineages[child.lineage][stretch].append(child)
     ends = run.store.last_generations()
-    curve = as_kept if run.rescores else partial(best_so_far, lower_is_better=run.problem.lower_is_better)
+    curve = (
+        as_kept
+        if run.algorithm.rescores
+        else partial(best_so_far, lower_is_better=run.problem.lower_is_better)
+    )
     return {
         f"lineage {number}": across_moves(own, ends[number], curve)
         for number, own in sorted(lineages.items())
@@ -68,11 +88,12 @@ def lineage_curves(run: Run) -> dict[str, Curve]:
 
 
 def lineages_chart(run: Run) -> Spec:
+    """Return the chart of a run's lineages."""
     return curves_chart(lineage_curves(run), run.problem.task.fitness_label)
 
 
 def seeds_chart(runs: Sequence[Run]) -> Spec:
-    """Each seed's best, with its lineages behind it."""
+    """Return the chart of each seed's best, with its lineages behind it."""
     task, named = runs[0].problem.task, {f"seed {run.settings.seed}": run for run in runs}
     best = partial(best_so_far, lower_is_better=task.lower_is_better)
     curves = {

@@ -1,101 +1,107 @@
-"""Refusing to carry a run on with other functions than those that began it."""
+"""Refusing to carry a run on with other code of the user's than that which began it."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from morpho.robots.champion import Champion
-from morpho.support.marks.function_names import PYTHON, compare, functions_by_setting, names_of
-from morpho.runs.kinds import read_evolved
-from morpho.runs.libraries import library_versions
+from morpho.evolution.fitness import is_close
+from morpho.evolution.problem import Trial
+from morpho.evolution.records import Details
+from morpho.runs.moves import restore_algorithm
+from morpho.runs.own_code import stored_marks
 from morpho.runs.run import Run
+from morpho.settings.combined import Settings
+from morpho.settings.layering import Layer
+from morpho.settings.own_plugins import mark_of
 from morpho.support.errors import MorphoError, note
-from morpho.runs.moves import changed_versions, restore_algorithm
-from morpho.evolution.settings import SearchSettings
-from morpho.robots.problem import Locomotion
+from morpho.support.marks.function_names import PYTHON, Verdict, compare, compare_marks, name_of
 
 _MOST_WITNESSES = 10
 _DESCRIPTIONS = {"fitness_name": "the fitness function", "operators_name": "create, mutate or crossover"}
 
 
-def require_same_function(folder: Path, settings: SearchSettings, runs: Iterable[Run], code: object) -> None:
-    """Raise MorphoError unless `code` is what the `runs` in a folder, which share `settings`, began with.
+def require_same_function(folder: Path, stored: Layer, settings: Settings, runs: Iterable[Run]) -> None:
+    """Raise MorphoError unless the user's code in `settings` is what the `runs` in a folder began with.
 
-    Its names must not have changed, and it must give the scores that it gave, since a name cannot show
-    everything: a file that it reads, for one.
+    `stored` are the settings that they were stored with. The code's marks must not have changed, and it must
+    give the scores that it gave, since a mark cannot show everything: a file that it reads, for one.
     """
-    recorded = settings.plain()
-    if code is None or not recorded.get("fitness_name"):
-        return  # the problem says so, if a function is missing or unwanted
+    if not settings.own_parts() or any(plugin.is_absent for plugin in settings.plugins):
+        return  # a plug-in that is missing says so when it is needed
     runs = list(runs)
     python = runs[0].store.get("versions").get("python", "").rpartition(".")[0] if runs else None
-    verdicts = {}
-    for setting, function in functions_by_setting(code).items():
-        names = [recorded.get(setting, ""), *(name for run in runs for name in run.store.aliases(setting))]
-        verdicts[setting] = compare(function, names, python) if any(names) else "same"
 
-    def refusal(setting: str) -> MorphoError:
+    def refusal(what: str, name: str) -> MorphoError:
         return MorphoError(
-            f"{_DESCRIPTIONS[setting]}, or a value that it reads, has changed since {folder} began with "
-            f"{recorded.get(setting) or 'another'}; pass it as it was"
+            f"{what}, or a value that it reads, has changed since {folder} began with {name}; pass it as it was"
             + (f", with Python {python}" if python and python != PYTHON else "")
-            + ", or start a new search; if it really is the same, add same_function=True"
+            + ", or start a new search; if it really is the same, add same_function=True (--same-function)"
         )
 
-    for setting, verdict in verdicts.items():
+    verdicts = list(_verdicts(stored, settings, runs, python))
+    for what, name, verdict in verdicts:
         if verdict == "changed":
-            raise refusal(setting)
+            raise refusal(what, name)
     for run in runs:
-        agrees = _scores_as_before(run, code)
-        if agrees is None and set(verdicts.values()) == {"same"}:
+        agrees = _scores_as_before(run)
+        if agrees is None and all(verdict == "same" for _, _, verdict in verdicts):
             note(f"{run.folder} scores differently here, so check that what its function reads is unchanged")
         elif not agrees:
-            raise refusal("fitness_name")
+            what, name, _ = verdicts[0]
+            raise refusal(
+                what
+                if len({what for what, _, _ in verdicts} - set(_DESCRIPTIONS.values())) < 2
+                else "your code",
+                name,
+            )
 
 
-def remember_names(run: Run, code: object) -> None:
+def _verdicts(
+    stored: Layer, settings: Settings, runs: list[Run], python: str | None
+) -> Iterator[tuple[str, str, Verdict]]:
+    """Yield each piece of the user's code in words, the name that it had, and whether it is the same."""
+    histories = [stored, *(run.store.settings() for run in runs)]
+    for role, plugins in settings.parts.items():
+        for place, plugin in enumerate(plugins):
+            for setting, function in plugin.named_functions().items():
+                names = [
+                    stored.get(setting, ""),
+                    *(name for run in runs for name in run.store.aliases(setting)),
+                ]
+                verdict = compare(function, names, python) if any(names) else "same"
+                yield _DESCRIPTIONS.get(setting, setting), names[0] or "another", verdict
+            if mark := mark_of(plugin):
+                marks = [
+                    each for history in histories for each in stored_marks(history, role)[place : place + 1]
+                ]
+                yield f"your {plugin.role}", marks[0] if marks else "another", compare_marks(mark, marks)
+
+
+def remember_names(run: Run) -> None:
     """Record the names that a run's own functions have now, where they are new.
 
     Python may have changed, or a trial call may have added to a log in a way that the mark takes in.
     """
-    recorded = run.settings.plain()
-    if code is not None and recorded.get("fitness_name"):
-        for setting, name in names_of(code).items():
-            if name not in (recorded[setting], *run.store.aliases(setting)):
+    for plugin in run.settings.plugins:
+        for setting, function in plugin.named_functions().items():
+            if function is not None and (name := name_of(function)) not in (
+                getattr(run.settings, setting),
+                *run.store.aliases(setting),
+            ):
                 run.store.add_alias(setting, name)
 
 
-def _scores_as_before(run: Run, code: object) -> bool | None:
-    """Tell whether a function gives a run's scores, or give None if a move may be why it does not."""
-    problem = run.problem_with(code)
-    _, living = restore_algorithm(problem, run.plan, run.store)
-    if all(
-        _is_close(
-            problem.evaluate(run.store.genome_of(child, problem), child.starts, None).fitness, child.fitness
+def _scores_as_before(run: Run) -> bool | None:
+    """Tell whether the code gives a run's scores, or give None if a move may be why it does not."""
+    problem, details = run.problem, run.store.latest_details()
+    witnesses = [] if problem.trains else restore_algorithm(problem, run.store)[1][:_MOST_WITNESSES]
+    for child in witnesses:
+        [score] = problem.evaluate_batch([Trial(run.store.genome_of(child, problem), child.starts)])
+        more = details.get(child.serial, Details())
+        before, now = (
+            (child.fitness, *more.objectives, *more.descriptors),
+            (score.fitness, *score.objectives, *score.descriptors),
         )
-        for child in living[:_MOST_WITNESSES]
-    ):
-        return True
-    if not isinstance(problem, Locomotion):
-        return (
-            None if changed_versions(run.store.latest_versions(), library_versions(run.settings)) else False
-        )
-    try:
-        champion = read_evolved(run.champion)
-    except (MorphoError, OSError):
-        return None
-    if not isinstance(champion, Champion) or not champion.trajectory:
-        return None
-    # A recording tells the function from the physics.
-    if np.array_equal(problem.record(champion.genome)["shape"], champion.trajectory["shape"]):
-        return False
-    return _is_close(problem.judge(champion.trajectory, champion.robot).fitness, champion.fitness)
-
-
-def _is_close(one: float | None, other: float | None) -> bool:
-    """Tell whether two scores differ by no more than rounding explains."""
-    if one is None or other is None:
-        return one is other
-    return math.isclose(one, other, rel_tol=1e-6, abs_tol=1e-9)
+        if len(before) != len(now) or not all(map(is_close, before, now)):
+            return replace(run.best(), versions=run.store.latest_versions()).is_scored_alike_by(problem)
+    return True

@@ -1,7 +1,7 @@
 """The same search for several seeds, each in a folder of its own."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from itertools import islice
@@ -10,32 +10,32 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
 
-from morpho.support.arguments import MAX_NUMBERS, PathLike, as_path, as_whole_number
+from morpho.evolution.records import Totals
+from morpho.evolution.settings import SearchSettings, make_settings
+from morpho.parallel.dispatch import Dispatcher
+from morpho.parallel.workers import Scheduler, start_workers
 from morpho.runs.evolving import Watcher, carry_on, extended
-from morpho.runs.kinds import kind_of
-from morpho.runs.loading import RobotSource
+from morpho.runs.loading import RobotSource, with_fitness
+from morpho.runs.migrations import upgraded_settings
 from morpho.runs.new_run import claim_folder, create_run
+from morpho.runs.own_code import settings_with_code
 from morpho.runs.run import STORE_NAME, TRIALS_NAME, Run
 from morpho.runs.run_files import plot_seeds
 from morpho.runs.same_function import require_same_function
-from morpho.runs.setting_up import Layers, read_config, search_job, set_up
-from morpho.settings.layering import validate_settings
-from morpho.settings.unread import Job, refuse_unread_settings
-from morpho.parallel.workers import Scheduler, start_workers
+from morpho.runs.setting_up import Search, read_config, set_up
+from morpho.settings.combined import Settings
+from morpho.settings.layering import Layer
+from morpho.settings.unread import refuse_unread_settings
+from morpho.support.arguments import MAX_NUMBERS, PathLike, as_path, as_whole_number
 from morpho.support.errors import MorphoError, first_fault
-from morpho.parallel.dispatch import Dispatcher
-from morpho.evolution.own_problem import OwnProblem
-from morpho.evolution.settings import SearchSettings
-from morpho.runs.store import Totals
 from morpho.support.files import write_whole
-from morpho.robots.tasks.all import FitnessFunction
 
 # More would share the coordinator's one core, and fill the screen with progress bars.
 _MOST_RUNS_AT_ONCE = 16
 
 
 class Trials(BaseModel, frozen=True):
-    """Saved before any run starts or grows, so that `resume` treats every seed alike."""
+    """The plan of a search with several seeds. It is saved first, so `resume` treats every seed alike."""
 
     seeds: list[int]
     settings: dict[str, Any]
@@ -43,22 +43,17 @@ class Trials(BaseModel, frozen=True):
     extensions: list[int] = []
 
     @classmethod
-    def planned(
-        cls,
-        seeds: Iterable[int],
-        layers: Layers,
-        start: RobotSource | None,
-        code: object = None,
-    ) -> Self:
-        listed = [] if isinstance(seeds, str | int) else list(islice(seeds, MAX_NUMBERS + 1))
-        if not 1 <= len(listed) <= MAX_NUMBERS:
-            raise MorphoError(f"give a list or range of 1 to {MAX_NUMBERS} seeds")
-        shared, founder = set_up(layers, start, code)
-        checked = sorted({validate_settings(SearchSettings, {"seed": seed}).seed for seed in listed})
-        return cls(seeds=checked, settings=shared.plain() | {"seed": None}, founder=founder)
+    def planned(cls, seeds: Iterable[int], search: Search) -> Self:
+        """Return the plan to run a search on each of these seeds."""
+        return cls(
+            seeds=checked_seeds(seeds),
+            settings=search.settings.stored() | {"seed": None},
+            founder=search.founder,
+        )
 
     @classmethod
     def read(cls, folder: Path) -> Self:
+        """Read the plan in a folder."""
         path = folder / TRIALS_NAME
         if not path.is_file():
             raise MorphoError(
@@ -72,14 +67,25 @@ class Trials(BaseModel, frozen=True):
             ) from error
 
     def save(self, folder: Path) -> None:
+        """Write the plan into a folder."""
         write_whole(folder / TRIALS_NAME, self.model_dump_json(indent=1).encode())
 
-    def settings_of(self, seed: int) -> SearchSettings:
-        return validate_settings(kind_of(self.settings).settings_model, self.settings, {"seed": seed})
+    def stored_settings(self, seed: int) -> dict[str, Any]:
+        """Return the settings of one seed, as its run stores them."""
+        return upgraded_settings(self.settings, self.founder) | {"seed": seed}
 
-    def job(self, layers: Layers = ()) -> Job:
-        """Describe the search that each seed runs, given the layers of settings that it was planned from."""
-        return search_job(layers, self.settings_of(0), self.founder)
+
+def checked_seeds(seeds: Iterable[int]) -> list[int]:
+    """Return the seeds in order and without repeats, or raise MorphoError if they are no list of seeds."""
+    listed = [] if isinstance(seeds, str | int) else list(islice(seeds, MAX_NUMBERS + 1))
+    if not 1 <= len(listed) <= MAX_NUMBERS:
+        raise MorphoError(f"give a list or range of 1 to {MAX_NUMBERS} seeds")
+    if any(isinstance(seed, bool) for seed in listed):
+        raise MorphoError("a seed is not a switch; give whole numbers")
+    try:
+        return sorted({SearchSettings(seed=seed, problem="").seed for seed in listed})
+    except ValidationError as error:
+        raise MorphoError(f"bad setting: {first_fault(error)}") from error
 
 
 def evolve_seeds(
@@ -90,21 +96,23 @@ def evolve_seeds(
     scheduler: Scheduler = None,
     config: PathLike | None = None,
     start: RobotSource | None = None,
-    fitness: FitnessFunction | None = None,
-    problem: OwnProblem | None = None,
+    fitness: Callable[..., Any] | None = None,
     watch: Watcher | None = None,
     **settings: Any,
 ) -> list[Run]:
-    """Run the same search once for each seed, in folders under `out`, and plot them together."""
+    """Run the same search once for each seed, in folders under `out`, and return the runs.
+
+    The other arguments are those of `evolve`. The seeds share the workers, and are plotted together.
+    """
     if "seed" in settings:
         raise MorphoError("give either one seed or several seeds, not both")
-    layers = [read_config(config), settings]
-    trials = Trials.planned(seeds, layers, start, problem or fitness)
-    refuse_unread_settings([trials.job(layers)])
+    seeds, search = checked_seeds(seeds), set_up([read_config(config), settings], start, fitness)
+    refuse_unread_settings([search.job])
+    trials = Trials.planned(seeds, search)
     with start_workers(workers, scheduler) as pool:
         with claim_folder(out, f"seeds-{trials.seeds[0]}-{trials.seeds[-1]}") as folder:
             trials.save(folder)
-        return run_trials({folder: trials}, pool, watch, problem or fitness)[folder]
+        return run_trials({folder: (trials, search.settings.own_parts())}, pool, watch)[folder]
 
 
 def resume_seeds(
@@ -113,30 +121,39 @@ def resume_seeds(
     workers: int | None = None,
     scheduler: Scheduler = None,
     generations: int | None = None,
-    fitness: FitnessFunction | None = None,
-    problem: OwnProblem | None = None,
+    fitness: Callable[..., Any] | None = None,
     same_function: bool = False,
     watch: Watcher | None = None,
+    **code: Any,
 ) -> list[Run]:
-    """`resume` for each run in a folder that `evolve_seeds` made. One that fails holds up no other."""
+    """Resume each run in a folder that `evolve_seeds` made, and return them. One that fails holds up no other.
+
+    The other arguments are those of `resume`.
+    """
     home = as_path(folder)
     trials = Trials.read(home)
+    settings = settings_with_code(trials.stored_settings(0), with_fitness(code, fitness))
     if not same_function:
-        require_same_function(home, trials.settings_of(0), _sound_runs(trials, home), problem or fitness)
+        require_same_code(home, trials, settings)
     if (length := as_whole_number("generations", generations)) is not None:
         trials = trials.model_copy(update={"extensions": [*trials.extensions, length]})
-        extended(trials.settings_of(0), trials.extensions)  # refuses a bad length
+        extended(settings, trials.extensions)  # refuses a bad length
         trials.save(home)
     with start_workers(workers, scheduler) as pool:
-        return run_trials({home: trials}, pool, watch, problem or fitness)[home]
+        return run_trials({home: (trials, settings.own_parts())}, pool, watch)[home]
 
 
 def run_trials(
-    plans: Mapping[Path, Trials], pool: Dispatcher, watch: Watcher | None, code: object = None
+    plans: Mapping[Path, tuple[Trials, Layer]], pool: Dispatcher, watch: Watcher | None
 ) -> dict[Path, list[Run]]:
-    """Finish every seed of every folder. Several go at once, so no core waits while one starts or ends."""
+    """Finish every seed of every folder, given its plan and the user's plug-ins for it.
+
+    Several seeds go at once, so that no core waits while one starts or ends.
+    """
     # Seed by seed, so that an experiment that is stopped half way can already be compared.
-    turns = sorted(((seed, home) for home in plans for seed in plans[home].seeds), key=lambda turn: turn[0])
+    turns = sorted(
+        ((seed, home) for home in plans for seed in plans[home][0].seeds), key=lambda turn: turn[0]
+    )
     one_at_a_time = threading.Lock()
 
     def watch_in_turn(run: Run, totals: Totals) -> None:
@@ -146,9 +163,10 @@ def run_trials(
 
     def finish(seed: int, home: Path) -> Run | MorphoError:
         try:
-            run = _run_of(seed, plans[home], home)
-            lengths = [length for length in plans[home].extensions if length > run.settings.generations]
-            return carry_on(run, pool, watch_in_turn, code, lengths)
+            trials, code = plans[home]
+            run = _run_of(seed, trials, home, code)
+            lengths = [length for length in trials.extensions if length > run.settings.generations]
+            return carry_on(run, pool, watch_in_turn, lengths)
         except MorphoError as error:
             return error
 
@@ -172,17 +190,28 @@ def run_trials(
     return runs
 
 
-def _sound_runs(trials: Trials, home: Path) -> Iterator[Run]:
+def require_same_code(home: Path, trials: Trials, settings: Settings) -> None:
+    """Raise MorphoError unless the user's code in `settings` is what the seeds in a folder began with."""
+    require_same_function(
+        home, trials.stored_settings(0), settings, _sound_runs(trials, home, settings.own_parts())
+    )
+
+
+def _sound_runs(trials: Trials, home: Path, code: Layer) -> Iterator[Run]:
     """Yield the seeds that have begun. A damaged one is passed over here, and reported in its turn."""
     for seed in trials.seeds:
         with suppress(MorphoError):
-            run = Run(home / f"seed-{seed}")
+            run = _opened(home / f"seed-{seed}", code)
             run.store.totals()
             yield run
 
 
-def _run_of(seed: int, trials: Trials, home: Path) -> Run:
+def _opened(folder: Path, code: Layer) -> Run:
+    return Run.with_settings(folder, make_settings(Run(folder).store.settings() | dict(code)))
+
+
+def _run_of(seed: int, trials: Trials, home: Path, code: Layer) -> Run:
     folder = home / f"seed-{seed}"
     if (folder / STORE_NAME).exists():
-        return Run(folder)
-    return create_run(trials.settings_of(seed), folder, trials.founder)
+        return _opened(folder, code)
+    return create_run(make_settings(trials.stored_settings(seed) | dict(code)), folder, trials.founder)

@@ -5,19 +5,22 @@ import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 from pathlib import Path, PurePath
-from typing import Any, Literal, NamedTuple, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
+from morpho.evolution.loop import Checkpoint
+from morpho.evolution.problem import Problem
+from morpho.evolution.records import Child, Details, Totals
+from morpho.runs.migrations import upgraded_settings
 from morpho.support.errors import MorphoError
-from morpho.evolution.problem import Genome, Problem
 from morpho.support.files import write_whole
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _APPLICATION_ID = int.from_bytes(b"mrph")
 
 _SCHEMA = f"""
@@ -38,43 +41,12 @@ CREATE TABLE children (
 );
 CREATE INDEX kept ON children (lineage, generation) WHERE genome IS NOT NULL;
 """
+# Only a run with several objectives or its own descriptors has this table. Each column is a JSON list.
+_DETAILS_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS details (serial INTEGER PRIMARY KEY, objectives TEXT, descriptors TEXT)"
+)
 
 Item = TypeVar("Item")
-Fate = Literal["kept", "lost", "aborted", "stopped", "diverged"]
-
-
-class Child(NamedTuple):
-    """A row of the `children` table."""
-
-    serial: int
-    generation: int
-    lineage: int
-    parent: int | None  # its serial
-    mutation: str
-    fitness: float | None  # None if it diverged or was stopped; its parent's if it was aborted
-    fate: Fate
-    steps: int
-    first_start: int
-    episodes: int
-    genome: str | None  # JSON, if it became a parent
-
-    @property
-    def starts(self) -> range:
-        return range(self.first_start, self.first_start + self.episodes)
-
-
-@dataclass
-class Totals:
-    children: int = 0
-    generation: int = 0  # of the latest child
-    evaluations: int = 0
-    steps: int = 0
-    wasted_steps: int = 0  # spent on wrong guesses; the one figure that depends on timing
-    diverged: int = 0
-    stopped: int = 0
-    best_serial: int | None = None
-    best_fitness: float | None = None
-    is_solved: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,6 +57,7 @@ class Move:
     generation: int  # of that child
     versions: dict[str, str]  # of the libraries from then on
     fitnesses: dict[int, float | None]  # what each living genome scored then, by its serial
+    details: dict[int, Details] = field(default_factory=dict)  # the rest of those scores, if they have more
 
 
 _TOTALS = TypeAdapter(Totals)
@@ -103,6 +76,7 @@ class Store:
     def create(
         cls, path: Path, settings: Mapping[str, Any], versions: Mapping[str, str], founder: Any = None
     ) -> Self:
+        """Write a new store. `founder` is the genome to start from, as plain data."""
         with closing(sqlite3.connect(":memory:")) as database:
             database.executescript(_SCHEMA)
             with database:
@@ -111,12 +85,14 @@ class Store:
         return cls(path)
 
     def get(self, name: Literal["settings", "versions", "founder", "algorithm"]) -> Any:
+        """Return one entry of the `run` table."""
         with self._open() as database:
             [(text,)] = database.execute("SELECT json FROM run WHERE name = ?", (name,))
             entry = json.loads(text)
             return dict(entry) if name in ("settings", "versions") else entry
 
     def totals(self) -> Totals:
+        """Return the totals at the last checkpoint."""
         with self._open() as database:
             [(text, rows)] = database.execute(
                 "SELECT json, (SELECT count(*) FROM children) FROM run WHERE name = 'totals'"
@@ -126,7 +102,34 @@ class Store:
                 raise ValueError(f"it has {rows} of its {totals.children} rows")
             return totals
 
+    def settings(self) -> dict[str, Any]:
+        """Return the stored settings, in the present format."""
+        return upgraded_settings(self.get("settings"), self.get("founder"))
+
+    def details(self, serials: Sequence[int] | None = None) -> dict[int, Details]:
+        """Return the objectives and descriptors that some children, or all, had at their birth."""
+        with self._open() as database:
+            if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'details'").fetchone():
+                return {}
+            if serials is None:
+                rows = database.execute("SELECT * FROM details ORDER BY serial")
+            else:
+                chosen = "SELECT * FROM details WHERE serial IN (SELECT value FROM json_each(?))"
+                rows = database.execute(chosen, (json.dumps(serials),))
+            return {
+                serial: Details(*(tuple(map(float, json.loads(text))) for text in texts))
+                for serial, *texts in rows
+            }
+
+    def latest_details(self) -> dict[int, Details]:
+        """Return the details, with those of the genomes that lived through a move as they were scored then."""
+        details = self.details()
+        for move in self.moves():
+            details |= {serial: move.details.get(serial, Details()) for serial in move.fitnesses}
+        return details
+
     def replace_settings(self, settings: Mapping[str, Any]) -> None:
+        """Store new settings, as when a run is extended."""
         with self._open() as database:
             _put(database, settings=settings)
 
@@ -154,24 +157,33 @@ class Store:
         return self._optional_list(f"{setting}_aliases", _NAMES)
 
     def add_alias(self, setting: str, name: str) -> None:
+        """Record another name that the user's function has had."""
         entry = {f"{setting}_aliases": [*self.aliases(setting), name]}
         with self._open() as database:
             _put(database, **entry)
 
-    def checkpoint(self, children: Sequence[Child], totals: Totals, algorithm_state: Any) -> None:
-        """One transaction, so the state always matches the rows."""
+    def checkpoint(self, checkpoint: Checkpoint) -> None:
+        """Store a checkpoint in one transaction, so that the algorithm's state always matches the rows."""
         with self._open() as database:
-            database.executemany("INSERT INTO children VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", children)
-            _put(database, totals=asdict(totals), algorithm=algorithm_state)
+            database.executemany(
+                "INSERT INTO children VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", checkpoint.children
+            )
+            if checkpoint.details:
+                database.execute(_DETAILS_SCHEMA)
+                rows = [(serial, *map(json.dumps, details)) for serial, details in checkpoint.details.items()]
+                database.executemany("INSERT INTO details VALUES (?, ?, ?)", rows)
+            _put(database, totals=asdict(checkpoint.totals), algorithm=checkpoint.state)
 
     def children(self) -> list[Child]:
+        """Return every child, in order of birth."""
         return self._select("ORDER BY serial")
 
     def kept(self) -> list[Child]:
-        """The children that became parents."""
+        """Return the children whose genomes were kept."""
         return self._select("WHERE genome IS NOT NULL ORDER BY serial")
 
     def child(self, serial: int) -> Child:
+        """Return the child with this serial number."""
         return self._select("WHERE serial = ?", serial)[0]
 
     def birth_of(self, child: Child) -> Child:
@@ -189,7 +201,7 @@ class Store:
         )[0]
 
     def parents_at(self, generation: int) -> list[Child]:
-        """Each lineage's parent once `generation` was over."""
+        """Return each lineage's parent once `generation` was over."""
         return self._select(
             "WHERE serial IN (SELECT max(serial) FROM children WHERE genome IS NOT NULL AND generation <= ? "
             "GROUP BY lineage) ORDER BY lineage",
@@ -230,16 +242,18 @@ class Store:
         ]
 
     def last_generations(self) -> dict[int, int]:
-        """By lineage."""
+        """Return the generation of each lineage's latest child."""
         with self._open() as database:
             return dict(database.execute("SELECT lineage, max(generation) FROM children GROUP BY lineage"))
 
-    def genome_of(self, child: Child, problem: Problem[Genome]) -> Genome:
+    def genome_of(self, child: Child, problem: Problem[Any]) -> Any:
+        """Return the genome of a child that was kept."""
         with self.blamed_for_bad_data():
             return problem.from_plain(json.loads(child.genome or "null"))
 
     @contextmanager
     def blamed_for_bad_data(self) -> Iterator[None]:
+        """Report any fault in the data that is read within as damage to the store."""
         try:
             yield
         except sqlite3.OperationalError as error:

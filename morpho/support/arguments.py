@@ -19,6 +19,16 @@ def as_path(path: PathLike) -> Path:
     return Path(path).expanduser()
 
 
+def is_path(value: object) -> bool:
+    """Return whether a value is a path, or text that may be one."""
+    return isinstance(value, str | os.PathLike)
+
+
+def is_path_list(value: object) -> bool:
+    """Return whether a value is a list or tuple of one or more paths."""
+    return isinstance(value, list | tuple) and bool(value) and all(map(is_path, value))
+
+
 def as_whole_number(name: str, value: object) -> int | None:
     """SQLite would take a NumPy integer for bytes, and compare it wrongly."""
     try:

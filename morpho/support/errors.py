@@ -7,9 +7,10 @@ import shlex
 import subprocess
 import sys
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from itertools import islice
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -17,12 +18,16 @@ if TYPE_CHECKING:
 
 
 class MorphoError(Exception):
-    """Something the user can fix. The message is one line that names the cause and the fix."""
+    """Raised for anything that the user can fix. The message is one line, with the cause and the fix."""
+
+
+class MissingCode(MorphoError):
+    """Raised where the fix is to install an extra, or to import or pass code of the user's own."""
 
 
 @contextmanager
 def blamed_on(place: object) -> Iterator[None]:
-    """Say where the faults found within are."""
+    """Put the name of a file or other place before the message of any MorphoError raised within."""
     try:
         yield
     except MorphoError as error:
@@ -30,7 +35,7 @@ def blamed_on(place: object) -> Iterator[None]:
 
 
 def first_fault(error: "ValidationError") -> str:
-    """The first of pydantic's complaints, on one line."""
+    """Return the first of pydantic's complaints, on one line."""
     fault = error.errors()[0]
     message = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
     place = ".".join(map(str, fault["loc"]))
@@ -41,22 +46,27 @@ def first_fault(error: "ValidationError") -> str:
     return f"{place} is {reprlib.repr(fault['input'])}: {message}"
 
 
+def did_you_mean(typed: str, known: Iterable[str]) -> str:
+    """Return a question that offers the known name nearest to a mistyped one, or "" if none is near."""
+    by_lower_case = {name.lower(): name for name in islice(known, 1000)}
+    close = difflib.get_close_matches(typed[:200].lower(), by_lower_case, n=1)
+    return f"did you mean {by_lower_case[close[0]]}?" if close else ""
+
+
 def one_of(name: str, known: Collection[str], kind: str) -> str:
-    """Raises ValueError, with the nearest name, unless it is known."""
+    """Return a name if it is known, or else raise ValueError with the nearest one that is."""
     if name not in known:
-        close = difflib.get_close_matches(name[:200], list(known)[:1000], n=1)
-        advice = (
-            f"did you mean {close[0]!r}?" if close else f"use one of {', '.join(list(known)[:8]) or 'none'}"
-        )
+        advice = did_you_mean(name, known) or f"use one of {', '.join(list(known)[:8]) or 'none'}"
         raise ValueError(f"there is no {kind} {name[:60]!r}; {advice}")
     return name
 
 
 class MorphoNote(UserWarning):
-    """One line on how a file was taken, where the user might expect otherwise."""
+    """A one-line warning that something was taken otherwise than the user might expect."""
 
 
 def note(message: str) -> None:
+    """Give the user a MorphoNote."""
     warnings.warn(message, MorphoNote, stacklevel=2)
 
 
@@ -71,4 +81,4 @@ def require_extra(module: str, extra: str, otherwise: str = "") -> None:
         # A bare `pip` is another Python's unless morpho's environment is active.
         install = f'{shell_command(sys.executable)} -m pip install -e ".[{extra}]"'
         advice = f"this needs {module}, which is an extra; in a clone of morpho, run: {install}"
-        raise MorphoError(f"{advice} ({otherwise})" if otherwise else advice)
+        raise MissingCode(f"{advice} ({otherwise})" if otherwise else advice)

@@ -15,6 +15,7 @@ _LONGEST_FOLDER_NAME = 60
 
 
 def read_toml(path: Path, kind: str) -> dict[str, Any]:
+    """Read a TOML file. `kind` says what it should be, for the message if it cannot be read."""
     if not path.is_file():
         raise MorphoError(f"there is no {kind} {path}; check the path")
     if path.stat().st_size > _MAX_TOML_BYTES:
@@ -28,11 +29,17 @@ def read_toml(path: Path, kind: str) -> dict[str, Any]:
 
 
 def proper_name(typed: str) -> str:
+    """Return the name of a setting as morpho spells it, however it was typed."""
     return typed.strip().lower().replace("-", "_")
 
 
+def hyphenated(typed: str) -> str:
+    """Return the name of a plug-in or a preset as morpho spells it, however it was typed."""
+    return proper_name(typed).replace("_", "-")
+
+
 def folder_name(name: str) -> str:
-    """Safe on every system, whatever the name holds."""
+    """Return a name for a folder that is safe on every system, whatever the text holds."""
     return re.sub(r"[^\w+=-]+", "_", name.lower().strip())[:_LONGEST_FOLDER_NAME] or "_"
 
 
@@ -43,6 +50,7 @@ def unused_path(path: Path, is_free: Callable[[Path], bool] = lambda path: not p
 
 
 def write_whole(path: Path, content: bytes) -> None:
+    """Write a file so that it is either complete or as it was, even after a power cut."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = partial_path(path)
     with partial.open("wb") as file:
@@ -53,5 +61,5 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def partial_path(path: Path) -> Path:
-    """Where `path` lies while it is being written."""
+    """Return where the file at `path` lies while it is being written."""
     return path.with_name(f".{path.name}.partial")

@@ -13,7 +13,8 @@ from zlib import crc32
 from morpho.support.errors import note
 from morpho.support.files import unused_path, write_whole
 
-ARCHIVE_COLUMNS = ("file", "links", "least_height", "fitness", "gain")
+# The heading of an archive's table, or of a front's.
+_OWN_COLUMNS = re.compile(rb"(file,[\w,]+,fitness,gain|serial,generation(,objective_\d+)+)\r\n")
 
 _LARGEST_OUTPUT = 500_000_000  # bytes
 _PNG_HEADER_LENGTH = 33  # the signature and the IHDR chunk, which must come first
@@ -70,7 +71,7 @@ def _is_own(content: bytes, suffix: str) -> bool:
         return content.startswith(_SVG_MARK) or bool(_UNMARKED_SVG.match(content))
     if suffix == ".png":
         return content.startswith(_PNG_MARK, _PNG_HEADER_LENGTH) or _is_unmarked_png(content)
-    return content.startswith(",".join(ARCHIVE_COLUMNS).encode() + b"\r\n")
+    return bool(_OWN_COLUMNS.match(content))
 
 
 def _is_unmarked_png(content: bytes) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from PIL import Image
 
-from morpho.control.controller import Controller
+from morpho.control.champion import Controller
 from morpho.support.display import open_display
 from morpho.support.errors import MorphoError
 from morpho.support.silence import silenced

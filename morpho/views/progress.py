@@ -9,9 +9,9 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
+from morpho.evolution.records import Totals
 from morpho.runs.evolving import Watcher
 from morpho.runs.run import Run
-from morpho.runs.store import Totals
 
 _SECONDS_BETWEEN_LOG_LINES = 30
 _TICKS = 10**9

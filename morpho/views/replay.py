@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 from typing import Any
 
-from morpho.control.controller import Controller
+from morpho.control.champion import Controller
+from morpho.robots.champion import load_robot
 from morpho.runs.evolved import Evolved
 from morpho.runs.groups import find_groups, source_names
-from morpho.runs.loading import RobotSource, holds_runs, load, load_all, load_robot, main_path, paired
+from morpho.runs.loading import RobotSource, holds_runs, load, load_all, main_path, paired
 from morpho.runs.run import EXPERIMENT_NAME, Run, seed_runs
 from morpho.support.arguments import PathLike, as_path, as_whole_number
 from morpho.support.errors import MorphoError

@@ -7,8 +7,9 @@ import networkx as nx
 from PIL import Image
 
 from morpho.anatomy.robot import Robot
+from morpho.robots.champion import load_robot
 from morpho.robots.encodings.weights import is_blank
-from morpho.runs.loading import RobotSource, load_robot
+from morpho.runs.loading import RobotSource
 from morpho.support.arguments import PathLike, output_path
 from morpho.support.files import write_whole
 

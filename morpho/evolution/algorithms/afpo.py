@@ -1,13 +1,15 @@
 """Age-fitness Pareto optimisation: an individual need only beat those whose line is no older."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
 from morpho.evolution.algorithm import Algorithm, Finder
-from morpho.evolution.candidate import Candidate, Individual, Outcome, choice_stream
-from morpho.evolution.plan import Plan
-from morpho.evolution.problem import Problem
+from morpho.evolution.candidate import Candidate, Individual, Outcome
+from morpho.settings.plugin import Unread
+from morpho.settings.section import Section
 
 
 class _Member(NamedTuple):
@@ -18,8 +20,22 @@ class _Member(NamedTuple):
 class AgeFitnessPareto(Algorithm):
     """Each generation has one random newcomer, and otherwise children of members drawn at random."""
 
-    def __init__(self, problem: Problem[Any], plan: Plan) -> None:
-        super().__init__(problem, plan)
+    class Settings(Section):
+        """The algorithm `afpo`"""
+
+        reset_age_on_body_change: bool = Field(
+            False, description="Whether `afpo` counts a changed body as newborn."
+        )
+
+    name = "afpo"
+    population_range = (2, 5000)
+    draws_newcomers = True
+
+    def unread(self, genome: Any) -> Iterable[Unread]:
+        varies_body = self.settings.part("problem").varies_body
+        return [Unread(not varies_body, ["reset_age_on_body_change"], "no body evolves here")]
+
+    def start(self) -> None:
         self._members: list[_Member] = []
 
     def ask(self, serial: int, progress: float) -> Candidate | None:
@@ -31,7 +47,7 @@ class AgeFitnessPareto(Algorithm):
             return Candidate(serial, size + generation - 1, self.starts)
         if len(self._members) < size:
             return None
-        parent = self._members[choice_stream(self.settings.seed, serial).integers(size)].individual
+        parent = self._members[self.rng(serial).integers(size)].individual
         # A child is as old as its parent, so unless it is better the parent dominates it.
         return self.child_of(parent, serial, progress, self.settings.reset_age_on_body_change)
 
@@ -48,16 +64,16 @@ class AgeFitnessPareto(Algorithm):
         self._members.append(_Member(candidate.born(outcome), began))
         if len(self._members) <= self.settings.population:
             return True
-        # The newcomer takes the loser's seat, so that guesses about the other seats still hold.
+        # The newcomer takes the loser's slot, so that guesses about the other slots still hold.
         loser = self._most_dominated()
         self._members[loser] = self._members[-1]
         self._members.pop()
         return loser < len(self._members)
 
     def _most_dominated(self) -> int:
-        """Where all are on the front, the least fit goes."""
-        order = sorted(range(len(self._members)), key=lambda seat: self.rank(self._members[seat].individual))
-        began = np.array([self._members[seat].line_began for seat in order])
+        """Return the slot of the member that most others dominate, or of the least fit if none is."""
+        order = sorted(range(len(self._members)), key=lambda slot: self.rank(self._members[slot].individual))
+        began = np.array([self._members[slot].line_began for slot in order])
         dominators = np.tril(began >= began[:, None], -1).sum(axis=1)
         return order[int(np.flatnonzero(dominators == dominators.max())[-1])]
 

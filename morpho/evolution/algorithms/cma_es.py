@@ -1,43 +1,35 @@
 """CMA-ES on the vector of one genome, from the `cmaes` library."""
 
 import sys
-from collections.abc import Iterable
 from typing import Any
-from zlib import crc32
 
-import numpy as np
+from morpho.evolution.algorithm import Finder
+from morpho.evolution.algorithms._cma import Climb, CmaAlgorithm, checksum
+from morpho.evolution.candidate import Candidate, Individual, Outcome
+from morpho.evolution.fitness import Score, cost
+from morpho.evolution.problem import Problem
+from morpho.support.errors import MorphoError
 
-from morpho.evolution.algorithm import Algorithm, Finder
-from morpho.evolution.candidate import Candidate, Individual, Outcome, choice_stream
-from morpho.evolution.plan import Plan
-from morpho.evolution.problem import Problem, cost
-from morpho.evolution.settings import SearchSettings
-
-
-def checksum(samples: Iterable[Any]) -> int:
-    """Return a number by which to tell whether an optimiser that was rebuilt draws the same samples.
-
-    Another processor may choose other eigenvectors. The stored costs then belong to samples that the
-    optimiser never draws, and it loses all its progress.
-    """
-    return crc32(b"".join(sample.tobytes() for sample in samples if sample is not None))
+_MOST_DIMENSIONS = 2000
 
 
-class CmaEs(Algorithm):
+class CmaEs(CmaAlgorithm):
     """Generation 0 picks the genome to work on: the founder, or the best of some random ones."""
 
-    def __init__(self, problem: Problem[Any], plan: Plan) -> None:
-        super().__init__(problem, plan)
+    def start(self) -> None:
         self._base: Individual
         self._best: Individual
         self._first = self.settings.population  # the serial of the first sample of `_base`
         self._costs: list[float] = []  # of every sample since, from which the optimiser can be rebuilt
         self._samples: list[Any] = []
-        self._optimiser: Any = None
+        self._climb: Climb
 
-    @classmethod
-    def needs(cls, settings: SearchSettings) -> list[str]:
-        return ["vector"]
+    def check_problem(self, problem: Problem[Any], genome: Any, score: Score | None) -> None:
+        super().check_problem(problem, genome, score)
+        if (size := len(problem.vector(genome))) > _MOST_DIMENSIONS:
+            raise MorphoError(
+                f"cma-es takes {_MOST_DIMENSIONS} weights, not {size}; choose another algorithm"
+            )
 
     def ask(self, serial: int, progress: float) -> Candidate | None:
         if serial < self.settings.population:
@@ -57,31 +49,25 @@ class CmaEs(Algorithm):
         else:
             self._base = self._best
             if candidate.serial == self.settings.population - 1:
-                self._start(self.problem.vector(self._base.genome))
+                self._restart_from(self._base.genome)
         return is_best
 
-    def _start(self, mean: Any) -> None:
-        from cmaes import CMA
-
-        samples_so_far = self._first - self.settings.population + len(self._costs)
-        seed = int(choice_stream(self.settings.seed, samples_so_far).integers(2**32))
-        self._optimiser = CMA(
-            np.array(mean), self.settings.cma_spread, seed=seed, population_size=self.settings.population
-        )
-        self._sample()
-
-    def _sample(self) -> None:
-        self._samples = [self._optimiser.ask() for _ in range(self.settings.population)]
+    def _restart_from(self, genome: Any) -> None:
+        settings = self.settings
+        samples_so_far = self._first - settings.population + len(self._costs)
+        seed = int(self.rng(samples_so_far).integers(2**32))
+        self._climb = Climb(self.vector_of(genome), settings.cma_spread, settings.population, seed)
+        self._samples = self._climb.draw()
 
     def _learn(self, sample_cost: float) -> None:
         self._costs.append(sample_cost)
         if len(self._costs) % len(self._samples) == 0:
-            self._optimiser.tell(list(zip(self._samples, self._costs[-len(self._samples) :], strict=True)))
-            if self._optimiser.should_stop():
-                in_range = self.problem.with_vector(self._base.genome, tuple(self._optimiser.mean.tolist()))
-                self._start(self.problem.vector(in_range))
+            self._climb.learn(self._costs[-len(self._samples) :])
+            if self._climb.has_converged:
+                base = self.problem.copy_of(self._base.genome)
+                self._restart_from(self.problem.with_vector(base, tuple(self._climb.mean.tolist())))
             else:
-                self._sample()
+                self._samples = self._climb.draw()
 
     def best(self) -> Individual:
         return self._best
@@ -91,7 +77,7 @@ class CmaEs(Algorithm):
         if self._samples:
             self._base = self._best = self.best_of([self._base, self._best])
             self._first, self._costs = next_serial, []
-            self._start(self.problem.vector(self._base.genome))
+            self._restart_from(self._base.genome)
 
     def state(self) -> dict[str, Any]:
         costs = self._costs if self._samples else None
@@ -107,7 +93,7 @@ class CmaEs(Algorithm):
         self._base, self._best = find(state["base"]), find(state["best"])
         self._first = state.get("first", self.settings.population)
         if state["costs"] is not None:
-            self._start(self.problem.vector(self._base.genome))
+            self._restart_from(self._base.genome)
             for sample_cost in state["costs"]:
                 self._learn(sample_cost)
         self.is_restored_exactly = state.get("checksum") in (None, checksum(self._samples))

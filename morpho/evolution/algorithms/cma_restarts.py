@@ -13,27 +13,28 @@ from typing import Any
 
 import numpy as np
 
-from morpho.evolution.algorithm import Algorithm, Finder
-from morpho.evolution.algorithms.cma_es import checksum
-from morpho.evolution.candidate import Candidate, Individual, Outcome, choice_stream
-from morpho.evolution.plan import Plan
-from morpho.evolution.problem import VALIDATION_STARTS, Problem, cost
-from morpho.evolution.settings import EPISODES_IN_A_HEAT, MOST_EXTRA_EPISODES, SearchSettings
+from morpho.evolution.algorithm import Finder
+from morpho.evolution.algorithms._cma import Climb, CmaAlgorithm, checksum
+from morpho.evolution.candidate import Candidate, Individual, Outcome
+from morpho.evolution.fitness import cost
+from morpho.evolution.problem import VALIDATION_STARTS
 
 _LEAST_SCOUTINGS, _MOST_SCOUTINGS = 2, 50
 _SCOUTINGS_TIMES_GENES = 120  # with few genes, random search is hard to beat
 _MOST_DOUBLINGS = 2
 _MOST_FOR_FULL_COVARIANCE = 400
 _GENERATIONS_BETWEEN_TRIALS = 25
-_HEATS_BY_ROUND = (2, 2, 4, 4, 8, 20)
-_HEATS_TO_LEAD = 4
+_MOST_EXTRA_EPISODES = 3
+_EPISODES_IN_A_BLOCK = 5  # a trial scores a vector on blocks of validation starts, in rounds
+_BLOCKS_BY_ROUND = (2, 2, 4, 4, 8, 20)
+_BLOCKS_TO_LEAD = 4
 _STANDARD_ERRORS = 2.0
 _IMAGINED_FAILURES = 2
 _WORST = sys.float_info.max**0.25  # stands for a divergence, and can still be squared
 
 
 _Batch = list[tuple[Any, range]]  # vectors, or None for the founder, and their starts
-_Part = Generator[_Batch, list[float], Any]
+_Strategy = Generator[_Batch, list[float], Any]
 
 
 @dataclass
@@ -50,21 +51,23 @@ class _Standing:
     carried_over: list[float] | None = None  # the vector that this lineage goes on from, after a move
 
 
-class CmaRestarts(Algorithm):
+class CmaRestarts(CmaAlgorithm):
     """Each restart is a lineage. The champion is the one that did best in a trial on validation starts."""
 
-    def __init__(self, problem: Problem[Any], plan: Plan) -> None:
-        super().__init__(problem, plan)
-        self._goal = -math.inf if problem.goal is None else cost(problem, problem.goal)
+    stops_at_goal = True
+
+    @property
+    def most_episodes(self) -> int:
+        return max(super().most_episodes + _MOST_EXTRA_EPISODES, _EPISODES_IN_A_BLOCK)
+
+    def start(self) -> None:
+        goal = self.problem.goal
+        self._goal = -math.inf if goal is None else cost(self.problem, goal)
         self._kept: dict[int, Individual] = {}
         self._now = _Standing(episodes=len(self.starts), most=max(self._goal, -_WORST))
         self._at_restart, self._costs = replace(self._now), list[float]()
         self._batch: _Batch = []
-        self._strategy: _Part
-
-    @classmethod
-    def needs(cls, settings: SearchSettings) -> list[str]:
-        return ["vector"]
+        self._strategy: _Strategy
 
     def ask(self, serial: int, progress: float) -> Candidate | None:
         if serial == 0:
@@ -106,7 +109,7 @@ class CmaRestarts(Algorithm):
             first=next_serial,
             least=cost(self.problem, champion.fitness),
             champion_cost=math.inf,
-            carried_over=list(self.problem.vector(champion.genome)),
+            carried_over=self.vector_of(champion.genome).tolist(),
         )
         self._begin()
 
@@ -132,11 +135,11 @@ class CmaRestarts(Algorithm):
         return checksum(vector for vector, _ in self._batch)
 
     def _begin(self) -> None:
-        self._strategy = self._restart_until_solved(np.array(self.problem.vector(self._kept[0].genome)))
+        self._strategy = self._restart_until_solved(self.vector_of(self._kept[0].genome))
         self._batch = next(self._strategy)
 
     def _learn(self, latest: float) -> bool:
-        """Returns whether that candidate is worth keeping."""
+        """Take the latest candidate's cost, and return whether that candidate is worth keeping."""
         self._costs.append(latest)
         serial = self._at_restart.first + len(self._costs) - 1
         is_record = latest < self._now.least
@@ -152,10 +155,10 @@ class CmaRestarts(Algorithm):
             self._batch = self._strategy.send(costs)
         return is_kept
 
-    def _restart_until_solved(self, first: Any) -> _Part:
+    def _restart_until_solved(self, first: Any) -> _Strategy:
         while True:
             self._at_restart, self._costs = replace(self._now), []
-            rng = choice_stream(self.settings.seed, self._now.lineage)
+            rng = self.rng(self._now.lineage)
             size = self.settings.population << min(self._now.lineage, _MOST_DOUBLINGS)
             if self._now.carried_over is not None:
                 mean, self._now.carried_over = np.array(self._now.carried_over), None
@@ -168,8 +171,8 @@ class CmaRestarts(Algorithm):
             yield from self._climb(mean, size, int(rng.integers(2**32)))
             self._now.lineage += 1
 
-    def _scout(self, rng: np.random.Generator, shape: tuple[int, int]) -> _Part:
-        """The best of some random vectors. It goes on while all score alike, as with a sparse reward."""
+    def _scout(self, rng: np.random.Generator, shape: tuple[int, int]) -> _Strategy:
+        """Return the best of some random vectors. It goes on while all score alike, as with a sparse reward."""
         seen: list[tuple[float, Any]] = []
         least = min(max(_SCOUTINGS_TIMES_GENES // shape[1], _LEAST_SCOUTINGS), 6)
         for scouting in range(1, _MOST_SCOUTINGS + 1):
@@ -179,25 +182,22 @@ class CmaRestarts(Algorithm):
                 break
         return min(seen, key=lambda pair: pair[0])[1]
 
-    def _climb(self, mean: Any, size: int, seed: int) -> _Part:
-        from cmaes import CMA, SepCMA  # slow to load, and scouting solves the easiest problems without it
-
-        method = CMA if len(mean) <= _MOST_FOR_FULL_COVARIANCE else SepCMA
-        optimiser = method(mean, self.settings.cma_spread, seed=seed, population_size=size)
+    def _climb(self, mean: Any, size: int, seed: int) -> _Strategy:
+        """Run CMA-ES until it converges or its median cost stalls."""
+        climb = Climb(mean, self.settings.cma_spread, size, seed, len(mean) > _MOST_FOR_FULL_COVARIANCE)
         patience, medians = 10 + len(mean) // 2, list[float]()
-        while not optimiser.should_stop():
-            samples = [optimiser.ask() for _ in range(size)]
-            costs = yield from self._score([*samples, optimiser.mean.copy()])
-            optimiser.tell(list(zip(samples, costs, strict=False)))
+        while not climb.has_converged:
+            costs = yield from self._score([*climb.draw(), climb.mean])
+            climb.learn(costs[:-1])
             medians.append(float(np.median(costs)))
             if len(medians) % _GENERATIONS_BETWEEN_TRIALS == 0:
-                yield from self._try(optimiser.mean.copy())
+                yield from self._try(climb.mean)
             recent, earlier = medians[-patience:], medians[-2 * patience : -patience]
             if len(earlier) == patience and fmean(recent) >= fmean(earlier):
                 break
 
-    def _score(self, vectors: list[Any]) -> _Part:
-        """All on the same fresh starts. One that meets the goal gets a trial: the last, or else the best."""
+    def _score(self, vectors: list[Any]) -> _Strategy:
+        """Return the costs of vectors on the same fresh starts, and validate one if it meets the goal."""
         starts = range(self._now.next_start, self._now.next_start + self._now.episodes)
         self._now.next_start = starts.stop
         costs = yield [(vector, starts) for vector in vectors]
@@ -205,33 +205,33 @@ class CmaRestarts(Algorithm):
             last_passes = costs[-1] <= bar
             validated = yield from self._try(vectors[-1 if last_passes else costs.index(min(costs))])
             if last_passes and validated > self._goal:  # so the scores are too noisy to go by
-                self._now.episodes = min(self._now.episodes + 1, len(self.starts) + MOST_EXTRA_EPISODES)
+                self._now.episodes = min(self._now.episodes + 1, len(self.starts) + _MOST_EXTRA_EPISODES)
         return costs
 
     @property
     def _bar(self) -> float:
-        """The mean that would just pass the longest trial."""
+        """The mean cost that would just pass the longest trial."""
         if self._goal == -math.inf:
             return self._goal
-        longest = sum(_HEATS_BY_ROUND) * EPISODES_IN_A_HEAT
+        longest = sum(_BLOCKS_BY_ROUND) * _EPISODES_IN_A_BLOCK
         return self._goal - (self._now.most - self._goal) * _IMAGINED_FAILURES / longest
 
-    def _try(self, vector: Any) -> _Part:
-        """Validate it on more and more starts, until it has plainly passed or failed. Returns its mean."""
-        self._now.on_trial, heats = self._now.first, list[float]()
-        for more in _HEATS_BY_ROUND:
+    def _try(self, vector: Any) -> _Strategy:
+        """Validate a vector on more and more starts until it has plainly passed or failed, and return its mean."""
+        self._now.on_trial, blocks = self._now.first, list[float]()
+        for more in _BLOCKS_BY_ROUND:
             first = VALIDATION_STARTS + self._now.next_start
-            self._now.next_start += more * EPISODES_IN_A_HEAT
-            firsts = range(first, first + more * EPISODES_IN_A_HEAT, EPISODES_IN_A_HEAT)
-            heats += yield [(vector, range(each, each + EPISODES_IN_A_HEAT)) for each in firsts]
-            episodes, mean = len(heats) * EPISODES_IN_A_HEAT, fmean(heats)
+            self._now.next_start += more * _EPISODES_IN_A_BLOCK
+            firsts = range(first, first + more * _EPISODES_IN_A_BLOCK, _EPISODES_IN_A_BLOCK)
+            blocks += yield [(vector, range(each, each + _EPISODES_IN_A_BLOCK)) for each in firsts]
+            episodes, mean = len(blocks) * _EPISODES_IN_A_BLOCK, fmean(blocks)
             # A rare failure may not have shown yet, so the record must be able to bear a few.
             cautious = (mean * episodes + self._now.most * _IMAGINED_FAILURES) / (
                 episodes + _IMAGINED_FAILURES
             )
-            error = stdev(heats) * math.sqrt(1 / len(heats) + EPISODES_IN_A_HEAT / 100)
-            self.is_solved = len(heats) > 4 and max(cautious, mean + _STANDARD_ERRORS * error) <= self._goal
-            could_lead = mean < self._now.champion_cost and len(heats) < _HEATS_TO_LEAD
+            error = stdev(blocks) * math.sqrt(1 / len(blocks) + _EPISODES_IN_A_BLOCK / 100)
+            self.is_solved = len(blocks) > 4 and max(cautious, mean + _STANDARD_ERRORS * error) <= self._goal
+            could_lead = mean < self._now.champion_cost and len(blocks) < _BLOCKS_TO_LEAD
             if self.is_solved or (mean > self._bar and not could_lead):
                 break
         if self.is_solved or cautious < self._now.champion_cost:

@@ -1,16 +1,16 @@
 """A generational genetic algorithm: the best share lives on, and breeds the rest."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from morpho.evolution.algorithm import Algorithm, Finder
-from morpho.evolution.candidate import Candidate, Individual, Outcome, choice_stream
-from morpho.evolution.plan import Plan
-from morpho.evolution.problem import Problem, cost
-from morpho.evolution.settings import SearchSettings
+from morpho.evolution.algorithms._shared import CrossoverSettings
+from morpho.evolution.candidate import Candidate, Individual, Outcome
+from morpho.evolution.fitness import cost
 
 _LARGEST_SAFE_COST = 1e110  # beyond it, costs are scaled down so that their squares cannot overflow
 
@@ -22,7 +22,7 @@ class _Member(NamedTuple):
 
 
 def parent_odds(costs: NDArray[np.float64], method: str) -> NDArray[np.float64]:
-    """They depend on neither the sign of the scores nor their scale."""
+    """Return each survivor's chance to be a parent, whatever the sign and the scale of the scores."""
     is_sound = np.isfinite(costs)
     if np.abs(costs[is_sound]).max(initial=0) > _LARGEST_SAFE_COST:
         costs = costs / _LARGEST_SAFE_COST**2
@@ -39,19 +39,31 @@ def parent_odds(costs: NDArray[np.float64], method: str) -> NDArray[np.float64]:
 class Genetic(Algorithm):
     """Each generation has fresh starts, and survivors are scored again on them, so that no luck lasts."""
 
-    def __init__(self, problem: Problem[Any], plan: Plan) -> None:
-        super().__init__(problem, plan)
+    class Settings(CrossoverSettings):
+        """The algorithm `genetic`"""
+
+        survivors: float = Field(
+            0.25, gt=0, lt=1, description="Share of a `genetic` generation that lives on and breeds."
+        )
+        parent_selection: Literal["truncation", "weighted", "softmax"] = Field(
+            "truncation",
+            description="How `genetic` draws parents from the survivors: truncation, weighted or softmax.",
+        )
+
+    population_range = (2, 100_000)
+    gives_rivals = False
+
+    def start(self) -> None:
         size = self.settings.population
-        self._seats = min(max(round(self.settings.survivors * size), 1), size - 1)
+        self._survivors = min(max(round(self.settings.survivors * size), 1), size - 1)
         self._generation = 0
         self._is_noisy = False  # whether a survivor has ever scored differently
         self._parents: list[_Member] = []
         self._leaders: list[_Member] = []  # of this generation so far
         self._drawn: dict[int, Candidate] = {}  # since the loop asks for each several times
 
-    @classmethod
-    def needs(cls, settings: SearchSettings) -> list[str]:
-        return [] if settings.crossover == "none" else ["crossover"]
+    def needs(self) -> list[str]:
+        return [] if self.settings.crossover == "none" else ["crossover"]
 
     def ask(self, serial: int, progress: float) -> Candidate | None:
         generation, place = divmod(serial, self.settings.population)
@@ -69,9 +81,7 @@ class Genetic(Algorithm):
         if place < len(parents):
             return Candidate(serial, parents[place].lineage, starts, parents[place], "repeat")
         odds = parent_odds(np.array([self.rank(one)[0] for one in parents]), self.settings.parent_selection)
-        first, second = (
-            parents[seat] for seat in choice_stream(self.settings.seed, serial).choice(len(odds), 2, p=odds)
-        )
+        first, second = (parents[slot] for slot in self.rng(serial).choice(len(odds), 2, p=odds))
         mate = None if self.settings.crossover == "none" else second
         return Candidate(serial, first.lineage, starts, first, mate=mate)
 
@@ -84,7 +94,7 @@ class Genetic(Algorithm):
             _, total, scorings = self._parents[place] if place < len(self._parents) else (None, 0.0, 0)
             self._leaders.append(_Member(child, total + cost(self.problem, child.fitness), scorings + 1))
             self._leaders = sorted(self._leaders, key=lambda member: self.rank(member.individual))[
-                : self._seats
+                : self._survivors
             ]
         is_kept = any(member.individual == child for member in self._leaders)
         if place == self.settings.population - 1:
@@ -93,7 +103,7 @@ class Genetic(Algorithm):
         return is_kept
 
     def best(self) -> Individual:
-        """By its whole record, and one score as bad as the last survivor's, to discount a newcomer's luck."""
+        """Return the survivor with the best whole record. One imagined bad score discounts a newcomer's luck."""
         if not self._is_noisy:
             return self.best_of(member.individual for member in self._parents + self._leaders)
         members = self._parents

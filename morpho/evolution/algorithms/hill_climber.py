@@ -1,18 +1,15 @@
-"""The parallel hill climber, and random search as its control."""
-
-from typing import Any
+"""The parallel hill climber."""
 
 from morpho.evolution.algorithm import Algorithm, Finder
 from morpho.evolution.candidate import Candidate, Individual, Outcome
-from morpho.evolution.plan import Plan
-from morpho.evolution.problem import Problem
 
 
 class HillClimber(Algorithm):
     """Each generation, every parent has one child, which replaces it if better."""
 
-    def __init__(self, problem: Problem[Any], plan: Plan) -> None:
-        super().__init__(problem, plan)
+    win_means = "beat its parent"
+
+    def start(self) -> None:
         self._parents: dict[int, Individual] = {}
 
     def ask(self, serial: int, progress: float) -> Candidate | None:
@@ -39,10 +36,3 @@ class HillClimber(Algorithm):
 
     def restore(self, state: list[int], find: Finder) -> None:
         self._parents = dict(enumerate(map(find, state)))
-
-
-class RandomSearch(HillClimber):
-    """The same, but each challenger is a random genome that inherits nothing."""
-
-    def _challenger(self, serial: int, parent: Individual, progress: float) -> Candidate:
-        return Candidate(serial, parent.lineage, self.starts, rival=parent)

@@ -5,23 +5,34 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
+from morpho.robots.encodings.brain_settings import HIDDEN_LIMIT, BrainGenomeSettings
 from morpho.robots.encodings.sequences import pick, with_item, without_item
 from morpho.robots.encodings.tree.brain import Weights, hidden_count, random_weights
-from morpho.robots.encodings.tree.genome import AnyGenome, Genome
-from morpho.robots.encodings.tree.settings import HIDDEN_LIMIT, GenomeSettings
-from morpho.robots.encodings.weights import layers, weight_rows, with_frequency, with_weight_rows
+from morpho.robots.encodings.tree.genome import Genome
+from morpho.robots.encodings.weights import Brained, layers, weight_rows, with_frequency, with_weight_rows
 
 
-def mutate_brain(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> tuple[AnyGenome, str]:
+def mutate_brain(
+    genome: Brained,
+    settings: BrainGenomeSettings,
+    rng: Generator,
+    resizing: tuple[float, float] | None = None,
+) -> tuple[Brained, str]:
+    """Return a child with a changed brain, and the name of the mutation.
+
+    `resizing` is the chance that a tree's hidden layer changes size as well, and the chance that it grows.
+    """
     if genome.clock_hz and rng.random() < settings.clock_change_chance:
         hertz = genome.clock_hz * 2 ** (_step_size(settings, rng) * rng.normal())
         return with_frequency(genome, hertz, settings), "tune-clock"
     if settings.small_step_chance and rng.random() < settings.small_step_chance:
         return _nudge(genome, settings, rng)
-    return _redraw(genome, settings, rng)
+    return _redraw(genome, settings, rng, resizing)
 
 
-def _redraw(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> tuple[AnyGenome, str]:
+def _redraw(
+    genome: Brained, settings: BrainGenomeSettings, rng: Generator, resizing: tuple[float, float] | None
+) -> tuple[Brained, str]:
     """Redraw a weight in each layer, and now and then resize the hidden layer as well."""
     rows = weight_rows(genome)
     for layer in filter(None, layers(genome)):
@@ -31,11 +42,11 @@ def _redraw(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> tupl
         )
         rows = with_item(rows, index, redrawn)
 
-    def resized(edit: Callable[[Weights], Weights]) -> AnyGenome:
+    def resized(edit: Callable[[Weights], Weights]) -> Brained:
         return with_weight_rows(genome, [edit(row) if row else () for row in rows])
 
-    if isinstance(genome, Genome) and rng.random() < settings.hidden_change_chance:
-        hidden, adding = hidden_count(genome.brain), rng.random() < settings.hidden_add_chance
+    if resizing and isinstance(genome, Genome) and rng.random() < resizing[0]:
+        hidden, adding = hidden_count(genome.brain), rng.random() < resizing[1]
         if adding and hidden < HIDDEN_LIMIT:
             return resized(lambda row: row + random_weights(1, settings, rng)), "add-neuron"
         if not adding and hidden > 1:
@@ -44,8 +55,8 @@ def _redraw(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> tupl
     return with_weight_rows(genome, rows), "weights"
 
 
-def _nudge(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> tuple[AnyGenome, str]:
-    """Gaussian steps in the weights of one input, or of one motor, or smaller ones in all."""
+def _nudge(genome: Brained, settings: BrainGenomeSettings, rng: Generator) -> tuple[Brained, str]:
+    """Take Gaussian steps in the weights of one input or of one motor, or smaller ones in all."""
     (inputs, motors), rows = layers(genome), list(weight_rows(genome))
     options = {"nudge-input": inputs, "nudge-motor": motors, "nudge-all": inputs + motors}
     name = pick([name for name, layer in options.items() if layer], rng)
@@ -57,6 +68,6 @@ def _nudge(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> tuple
     return with_weight_rows(genome, rows), name
 
 
-def _step_size(settings: GenomeSettings, rng: Generator) -> float:
-    """From a third to twice the setting, since no one size suits a whole run."""
+def _step_size(settings: BrainGenomeSettings, rng: Generator) -> float:
+    """Return a step of a third to twice the setting, since no one size suits a whole run."""
     return float(settings.small_step * 2 ** rng.uniform(-1.5, 1))

@@ -7,17 +7,20 @@ from itertools import islice
 import numpy as np
 
 from morpho.anatomy.imported import Imported
+from morpho.anatomy.robot import Robot
+from morpho.robots.encodings.brain_settings import BrainSettings
 from morpho.robots.encodings.tree.brain import Signal, Weights, Wiring
-from morpho.robots.encodings.tree.genome import AnyGenome
-from morpho.robots.encodings.tree.settings import BrainSettings
+from morpho.robots.encodings.tree.genome import Genome
+
+Brained = Genome | Imported | Robot  # whatever has weights
 
 _ROWS_PER_LINK = 3
 _MOTOR_ROW = 1
 
 
-def weight_rows(genome: AnyGenome) -> tuple[Weights, ...]:
-    """Some are empty. An imported brain's are the weights into each neuron instead."""
-    if isinstance(genome, Imported):
+def weight_rows(genome: Brained) -> tuple[Weights, ...]:
+    """Return a brain's rows, some of them empty. Outside a tree, each has the weights into one neuron."""
+    if not isinstance(genome, Genome):
         return tuple(neuron.weights for neuron in genome.neurons)
     links = (
         row for wiring in genome.brain for row in (wiring.from_sensor, wiring.to_motor, wiring.from_angle)
@@ -25,8 +28,9 @@ def weight_rows(genome: AnyGenome) -> tuple[Weights, ...]:
     return (*links, *(signal.weights for signal in genome.signals))
 
 
-def with_weight_rows(genome: AnyGenome, rows: Sequence[Weights]) -> AnyGenome:
-    if isinstance(genome, Imported):
+def with_weight_rows(genome: Brained, rows: Sequence[Weights]) -> Brained:
+    """Return the genome with its rows of weights replaced."""
+    if not isinstance(genome, Genome):
         pairs = zip(genome.neurons, rows, strict=True)
         return replace(genome, neurons=tuple(replace(neuron, weights=row) for neuron, row in pairs))
     remaining = iter(rows)
@@ -35,9 +39,9 @@ def with_weight_rows(genome: AnyGenome, rows: Sequence[Weights]) -> AnyGenome:
     return replace(genome, brain=brain, signals=signals)
 
 
-def layers(genome: AnyGenome) -> tuple[list[int], list[int]]:
-    """The numbers of the rows into the hidden layer, and of those out of it. Either may be empty."""
-    if isinstance(genome, Imported):
+def layers(genome: Brained) -> tuple[list[int], list[int]]:
+    """Return the indices of the rows into the hidden layer, and of those out of it. Either may be empty."""
+    if not isinstance(genome, Genome):
         hidden, motors = (
             [index for index, neuron in enumerate(genome.neurons) if neuron.kind == kind and neuron.weights]
             for kind in ("hidden", "motor")
@@ -47,23 +51,24 @@ def layers(genome: AnyGenome) -> tuple[list[int], list[int]]:
     return [index for index, row in enumerate(weight_rows(genome)) if row and index not in motors], motors
 
 
-def is_blank(genome: AnyGenome) -> bool:
-    """Whether it has a body and no brain to speak of."""
+def is_blank(genome: Brained) -> bool:
+    """Return whether every weight is 0, so that the robot has a body and no working brain."""
     return not any(map(any, weight_rows(genome)))
 
 
-def brain_vector(genome: AnyGenome, settings: BrainSettings) -> tuple[float, ...]:
-    """Weights as shares of `max_weight`, then any clock's frequency in octaves above 1 Hz."""
+def brain_vector(genome: Brained, settings: BrainSettings) -> tuple[float, ...]:
+    """Return the weights as shares of `max_weight`, then any clock's frequency in octaves above 1 Hz."""
     weights = (weight / settings.max_weight for row in weight_rows(genome) for weight in row)
     return (*weights, *np.log2([genome.clock_hz] if genome.clock_hz else []).tolist())
 
 
-def with_brain_vector(genome: AnyGenome, vector: Sequence[float], settings: BrainSettings) -> AnyGenome:
-    """Values out of range are clipped."""
+def with_brain_vector(genome: Brained, vector: Sequence[float], settings: BrainSettings) -> Brained:
+    """Return the genome with the numbers of `brain_vector` replaced. Values out of range are clipped."""
     weights = iter((np.clip(vector, -1, 1) * settings.max_weight).tolist())
     child = with_weight_rows(genome, [tuple(islice(weights, len(row))) for row in weight_rows(genome)])
     return with_frequency(child, 2 ** min(vector[-1], 30), settings) if genome.clock_hz else child
 
 
-def with_frequency(genome: AnyGenome, hertz: float, settings: BrainSettings) -> AnyGenome:
+def with_frequency(genome: Brained, hertz: float, settings: BrainSettings) -> Brained:
+    """Return the genome with its clock at this frequency, or the nearest that is allowed."""
     return replace(genome, clock_hz=min(max(hertz, settings.min_clock_hz), settings.max_clock_hz))

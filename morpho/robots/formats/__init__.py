@@ -1,1 +1,1 @@
-"""Robots as TOML and as plain data."""
+"""Robots as TOML."""

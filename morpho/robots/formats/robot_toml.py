@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 
@@ -15,9 +15,10 @@ from morpho.robots.encodings.tree.body import Attachment, Body, Face, Link, link
 from morpho.robots.encodings.tree.brain import Signal, Weights, Wiring
 from morpho.robots.encodings.tree.genome import Genome, check_genome
 from morpho.robots.encodings.weights import is_blank
+from morpho.settings.layering import with_proper_names
 from morpho.settings.section import Section
 from morpho.support.errors import MorphoError, first_fault, one_of
-from morpho.support.files import proper_name, read_toml
+from morpho.support.files import hyphenated, proper_name, read_toml
 
 _Value = TypeVar("_Value")
 _Word = Annotated[
@@ -29,9 +30,11 @@ class _Table(Section):
     @model_validator(mode="before")
     @classmethod
     def _accept_any_case(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
+        if not isinstance(given, Mapping):
             raise ValueError("this should be a table of `name = value` lines under a heading")
-        proper = {one_of(proper_name(key), cls.model_fields, "entry"): value for key, value in given.items()}
+        proper = {
+            one_of(proper_name(str(key)), cls.model_fields, "entry"): value for key, value in given.items()
+        }
         if len(proper) < len(given):
             raise ValueError("an entry is spelt in two ways; keep one")
         return proper
@@ -61,7 +64,7 @@ class _BrainTable(_Table):
     clock_hz: float = Field(0.0, ge=0)
     touch: dict[str, Weights] = Field(default_factory=dict)
     angle: dict[str, Weights] = Field(default_factory=dict)
-    signals: dict[_Word[SignalName], Weights] = Field(default_factory=dict)
+    signals: dict[_Word[str], Weights] = Field(default_factory=dict)
     motor: dict[str, Weights] = Field(default_factory=dict)
 
 
@@ -72,17 +75,33 @@ class _File(_Table):
 
 
 def read_robot_toml(path: Path) -> tuple[Genome, dict[str, Any]]:
-    """The genome, and the settings that the file gives."""
+    """Return the genome in a TOML file, and the settings that the file gives."""
     try:
-        file = _File.model_validate(read_toml(path, "robot file"))
-        check_link_count(len(file.links))
-        order = parents_first({name: _parent(name, file.links) for name in file.links})
-        body = tuple(_link(name, file.links[name], order) for name in order)
-        return check_genome(_with_brain(body, order, file.brain)), file.settings
-    except ValidationError as error:
-        raise MorphoError(f"{path}: {first_fault(error)}") from error
+        return robot_from_tables(read_toml(path, "robot file"))
     except ValueError as error:
         raise MorphoError(f"{path}: {error}") from error
+
+
+def robot_from_tables(
+    tables: Mapping[str, Any], inputs: Collection[str] = ()
+) -> tuple[Genome, dict[str, Any]]:
+    """Return the genome and the settings in the tables of a TOML robot, or raise ValueError.
+
+    Its brain may read the user's `inputs`, and any that its own settings name.
+    """
+    try:
+        file = _File.model_validate(tables)
+    except ValidationError as error:
+        raise ValueError(first_fault(error)) from error
+    check_link_count(len(file.links))
+    order = parents_first({name: _parent(name, file.links) for name in file.links})
+    body = tuple(_link(name, file.links[name], order) for name in order)
+    listed = with_proper_names(file.settings).get("inputs", ())
+    own = [
+        hyphenated(getattr(each, "name", str(each)))
+        for each in (listed if isinstance(listed, list | tuple) else [listed])
+    ]
+    return check_genome(_with_brain(body, order, file.brain, [*inputs, *own])), file.settings
 
 
 def _parent(name: str, links: Mapping[str, _LinkTable]) -> str | None:
@@ -99,19 +118,24 @@ def _link(name: str, table: _LinkTable, order: list[str]) -> Link:
     )
 
 
-def _with_brain(body: Body, names: list[str], table: _BrainTable) -> Genome:
-    """Rows that are left out are zeros."""
+def _with_brain(body: Body, names: list[str], table: _BrainTable, inputs: list[str]) -> Genome:
+    """Return the genome of a body and its brain's table, in which rows that are left out are zeros."""
     sensors = [name for name, link in zip(names, body, strict=True) if link.sensor]
-    known = {"touch": sensors, "angle": names[1:], "signals": get_args(SignalName), "motor": names[1:]}
+    known = {
+        "touch": sensors,
+        "angle": names[1:],
+        "signals": [*get_args(SignalName), *inputs],
+        "motor": names[1:],
+    }
     rows = {(part, name): row for part in known for name, row in getattr(table, part).items()}
     silent = (0.0,) * max(map(len, rows.values()), default=len(body) > 1)
     for (part, name), row in rows.items():
-        one_of(name, known[part], f"link for [brain.{part}] named")
+        one_of(name, known[part], f"{'input' if part == 'signals' else 'link'} for [brain.{part}] named")
         if len(row) < max(len(silent), 1):
             raise ValueError(
                 f"[brain.{part}] {name} has too few weights; give each row {max(len(silent), 1)}"
             )
-    if any("clock" in name for name in table.signals) != bool(table.clock_hz):
+    if any(name in ("clock-sine", "clock-cosine") for name in table.signals) != bool(table.clock_hz):
         raise ValueError(
             "a clock needs both a clock_hz above 0 and a clock-sine or clock-cosine signal; add the other"
         )
@@ -127,6 +151,7 @@ def _with_brain(body: Body, names: list[str], table: _BrainTable) -> Genome:
 
 
 def robot_toml(genome: Genome, settings: Mapping[str, Any]) -> str:
+    """Return a genome and its settings as the text of a TOML robot."""
     names = link_names(genome.body)
     tables: dict[str, Mapping[str, Any]] = {"settings": settings}
     for name, link in zip(names, genome.body, strict=True):
@@ -155,5 +180,5 @@ def _key(name: str) -> str:
 
 
 def _value(value: object) -> str:
-    """These values are the same in JSON, which keeps a row of weights on one line."""
+    """Return a value as JSON, which is also TOML for these values, and keeps a row of weights on one line."""
     return json.dumps(value, ensure_ascii=False)

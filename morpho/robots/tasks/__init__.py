@@ -1,1 +1,1 @@
-"""One module for each built-in task."""
+"""One module for each built-in task. docs/tasks.md gives the loophole that each rule closes."""

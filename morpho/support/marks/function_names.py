@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Self
 from zlib import crc32
 
-from morpho.evolution.own_problem import OwnProblem
 from morpho.support.marks.function_contents import contents_of
 from morpho.support.marks.own_code import closure_value
 
@@ -29,31 +28,24 @@ class _Mark(NamedTuple):
         return cls(**found.groupdict()) if (found := _MARK.search(name)) else None
 
 
-def name_of(function: object) -> str:
+def name_of(function: object, title: str | None = None) -> str:
     """Return a function's name with a mark of what decides its results, since every lambda has one name."""
     contents = contents_of(function)
     digests = [each[:_DIGITS] for each in (contents.outline, contents.code, contents.foreign) if each]
-    return f"{_title(function)} #{'-'.join(digests)}-py{PYTHON}"
-
-
-def functions_by_setting(code: object) -> dict[str, object]:
-    """Return the user's functions, each under the setting that records its name."""
-    if isinstance(code, OwnProblem):
-        return {"fitness_name": code.fitness, "operators_name": (code.create, code.mutate, code.crossover)}
-    return {"fitness_name": code}
-
-
-def names_of(code: object) -> dict[str, str]:
-    """Return the settings that record a fitness function, or all the functions of an `OwnProblem`."""
-    return {setting: name_of(function) for setting, function in functions_by_setting(code).items()}
+    return f"{title or _title(function)} #{'-'.join(digests)}-py{PYTHON}"
 
 
 def compare(function: object, names: Sequence[str], first_python: str | None) -> Verdict:
     """Judge whether a function is the one that has had these names, the first of them under that Python."""
-    mark, known = _Mark.of(name_of(function)), [each for each in map(_Mark.of, names) if each]
-    assert mark
-    if not known:
+    if not any(map(_Mark.of, names)):
         return _compare_by_checksum(function, names[0], first_python)
+    return compare_marks(name_of(function), names)
+
+
+def compare_marks(name: str, earlier_names: Sequence[str]) -> Verdict:
+    """Judge whether the code that has a marked name now is the code that had the earlier ones."""
+    mark, known = _Mark.of(name), [each for each in map(_Mark.of, earlier_names) if each]
+    assert mark
     # Bytecode can be compared only under one version of Python.
     comparable = [each for each in known if each.python == PYTHON]
     alike = [each for each in comparable if each.code == mark.code]

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from morpho.analysis.charts import MUTED, Spec, amount, chart, layer
-from morpho.evolution.problem import Measure
+from morpho.evolution.fitness import Measure
+from morpho.evolution.records import Child
+from morpho.robots.champion import load_robot
 from morpho.robots.encodings.tree.genome import AnyGenome
-from morpho.runs.loading import load_robot
 from morpho.runs.run import Run
-from morpho.runs.store import Child
 from morpho.views.portrait import portraits
 from morpho.views.report.parts import Figure, as_url
 

@@ -6,7 +6,7 @@ from statistics import median_high, median_low
 import pandas as pd
 
 from morpho.analysis.charts import INK, amount, category, chart, colour_by, layer
-from morpho.evolution.problem import mean_fitness
+from morpho.evolution.fitness import mean_fitness
 from morpho.runs.comparison import (
     by_task,
     conclusions,

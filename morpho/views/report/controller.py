@@ -3,7 +3,7 @@
 from contextlib import suppress
 from itertools import islice
 
-from morpho.control.controller import Controller
+from morpho.control.champion import Controller
 from morpho.support.errors import MorphoError
 from morpho.views.environment import episode_pictures
 from morpho.views.report.parts import Fact, Section, as_score, as_url, counted, retest_figure

@@ -6,7 +6,7 @@ from morpho.analysis.charts import ACCENT, MUTED, WARM, WHOLE_NUMBERS, Spec, amo
 from morpho.analysis.curves import generation_axis
 from morpho.robots.encodings.tree.body_mutations import BODY_MUTATIONS
 from morpho.runs.run import Run
-from morpho.settings.layering import Settings
+from morpho.settings.combined import Settings
 from morpho.views.report.parts import Figure, rows_of
 
 _BEST_COLOUR = "#fde725"  # the yellow end of viridis

@@ -10,7 +10,7 @@ import jinja2
 import pandas as pd
 
 from morpho.analysis.charts import as_png, as_svg, vega_script
-from morpho.control.controller import Controller
+from morpho.control.champion import Controller
 from morpho.robots.champion import Champion
 from morpho.runs.evolved import Evolved
 from morpho.runs.groups import Group, find_groups, source_names

@@ -5,7 +5,7 @@ import pandas as pd
 from morpho.evolution.settings import SearchSettings
 from morpho.runs.groups import Group
 from morpho.runs.run_files import lineages_chart, seeds_chart
-from morpho.settings.layering import Settings
+from morpho.settings.combined import Settings
 from morpho.views.report.ancestry import ancestry_figure
 from morpho.views.report.generations import mean_and_best_figure, spread_figure
 from morpho.views.report.mutations import (

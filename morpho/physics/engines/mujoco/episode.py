@@ -10,9 +10,9 @@ from morpho.anatomy.formats.mjcf import body_names, robot_mjcf
 from morpho.anatomy.geometry import Vector
 from morpho.anatomy.robot import Piece, Robot
 from morpho.physics.blocks import blocks_for
-from morpho.physics.engine import Channel
 from morpho.physics.engines.mujoco.kernel import Parts, Simulation, advance
 from morpho.physics.engines.mujoco.native import MJ_STEP
+from morpho.physics.episode import Channel
 from morpho.physics.neurons import build_network
 from morpho.physics.world import Nudge, World
 from morpho.support.errors import MorphoError

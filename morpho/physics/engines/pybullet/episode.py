@@ -11,7 +11,6 @@ from morpho.anatomy.assembly import placed_props
 from morpho.anatomy.geometry import ORIGIN, Vector
 from morpho.anatomy.robot import UPRIGHT, Robot, Solid
 from morpho.physics.blocks import blocks_for
-from morpho.physics.engine import Channel
 from morpho.physics.engines.pybullet.building import (
     BASE,
     add_blocks,
@@ -20,6 +19,7 @@ from morpho.physics.engines.pybullet.building import (
     add_robot,
     empty_world,
 )
+from morpho.physics.episode import Channel
 from morpho.physics.neurons import build_network, thinker
 from morpho.physics.world import Nudge, World
 from morpho.support.quiet_pybullet import pybullet as pb

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from morpho.anatomy.robot import Robot
 from morpho.physics.blocks import Blocks
-from morpho.physics.engine import Channel
 from morpho.physics.engines.soft.flesh import build_flesh
 from morpho.physics.engines.soft.gauges import NO_GAUGES, build_gauges
 from morpho.physics.engines.soft.kernel import Nerves, act, advance
 from morpho.physics.engines.soft.lanes import WIDTH, aligned_rows
 from morpho.physics.engines.soft.layout import layout_for
+from morpho.physics.episode import Channel
 from morpho.physics.neurons import build_network
 from morpho.physics.world import Nudge, World
 

@@ -24,6 +24,7 @@ from morpho.robots.encodings.tree.settings import GenomeSettings
 
 
 def remove_sensor(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
+    """Take the touch sensor off one link, unless it is the last."""
     sensors = sensing_links(genome.body)
     if len(sensors) <= 1:
         return None
@@ -31,6 +32,7 @@ def remove_sensor(genome: Genome, settings: GenomeSettings, rng: Generator) -> G
 
 
 def add_sensor(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
+    """Give one link a touch sensor."""
     plain = [index for index, link in enumerate(genome.body) if not link.sensor]
     if not plain:
         return None
@@ -40,6 +42,7 @@ def add_sensor(genome: Genome, settings: GenomeSettings, rng: Generator) -> Geno
 
 
 def add_links(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
+    """Grow one or more new links."""
     count = pick_by_odds(range(1, len(settings.added_links_odds) + 1), settings.added_links_odds, rng)
     body = genome.body
     for _ in range(count):
@@ -54,6 +57,7 @@ def add_links(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genom
 
 
 def remove_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
+    """Remove a link that has no children."""
     leaf = pick([link for link, children in as_tree(genome.body).out_degree if children == 0], rng)
     body = tuple(_renumbered(link, leaf) for link in without_item(genome.body, leaf))
     if len(body) == 1 or sensing_links(genome.body) == [leaf]:
@@ -62,11 +66,13 @@ def remove_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Gen
 
 
 def resize_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
+    """Draw all three sides of one link again."""
     index = pick(range(len(genome.body)), rng)
     return _resized(genome, index, random_size(settings, rng))
 
 
 def stretch_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
+    """Change one side of one link by a small step."""
     index, axis = pick(range(len(genome.body)), rng), pick(range(3), rng)
     size = list(genome.body[index].size)
     side = rng.normal(size[axis], settings.small_step * (settings.max_side - settings.min_side))
@@ -76,6 +82,7 @@ def stretch_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Ge
 
 
 def turn_axis(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
+    """Give one joint another axis."""
     index, place = pick(
         [(index, link.attachment) for index, link in enumerate(genome.body) if link.attachment], rng
     )
@@ -114,6 +121,7 @@ def mirror_limb(genome: Genome, settings: GenomeSettings, rng: Generator) -> Gen
 
 
 def change_stiffness(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
+    """Draw one link's stiffness again."""
     index = pick(range(len(genome.body)), rng)
     link = replace(genome.body[index], stiffness=random_stiffness(settings, rng))
     return replace(genome, body=with_item(genome.body, index, link))
@@ -137,7 +145,7 @@ def _is_legal(body: Body, settings: GenomeSettings) -> bool:
 
 
 def _resized(genome: Genome, index: int, size: Vector) -> Genome | None:
-    """Its children keep their places on its faces."""
+    """Return the genome with one link resized. Its children keep their places on its faces."""
     factors = [new / old for new, old in zip(size, genome.body[index].size, strict=True)]
     body = tuple(
         replace(link, attachment=replace(place, offset=_scaled(place.offset, factors)))

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from numpy.random import Generator
 
-from morpho.anatomy.robot import SignalName
-from morpho.robots.encodings.tree.settings import BrainSettings
+from morpho.robots.encodings.brain_settings import BrainSettings
 
 Weights = tuple[float, ...]
 
@@ -26,7 +25,7 @@ class Wiring:
 class Signal:
     """An input that belongs to no link."""
 
-    name: SignalName
+    name: str  # a `SignalName`, or the name of an input of the user's
     weights: Weights
 
 
@@ -34,16 +33,19 @@ Brain = tuple[Wiring, ...]
 
 
 def hidden_count(brain: Brain) -> int:
+    """Return the number of a brain's hidden neurons."""
     return len(brain[-1].to_motor)
 
 
 def random_weights(count: int, settings: BrainSettings, rng: Generator, scale: float = 1.0) -> Weights:
+    """Return weights drawn uniformly within ± `scale` times `max_weight`."""
     return tuple((scale * rng.uniform(-settings.max_weight, settings.max_weight, count)).tolist())
 
 
 def random_wiring(
     senses: bool, moves: bool, hidden: int, settings: BrainSettings, rng: Generator, scale: float = 1.0
 ) -> Wiring:
+    """Return one link's random weights."""
     feedback = scale * settings.feedback_scale
     return Wiring(
         from_sensor=random_weights(hidden * senses, settings, rng, feedback),
@@ -52,31 +54,33 @@ def random_wiring(
     )
 
 
-def wanted_signals(settings: BrainSettings) -> list[SignalName]:
-    wanted: dict[SignalName, bool] = {
+def wanted_signals(settings: BrainSettings) -> list[str]:
+    """Return the names of the inputs that the settings ask for, other than touch and angles."""
+    wanted = {
         "clock-sine": settings.clock_input,
         "clock-cosine": settings.clock_input,
         "bias": settings.bias_input,
         "bearing-x": settings.bearing_input,
         "bearing-y": settings.bearing_input,
     }
-    return [name for name, is_wanted in wanted.items() if is_wanted]
+    return [name for name, is_wanted in wanted.items() if is_wanted] + list(getattr(settings, "inputs", ()))
 
 
-def first_scale(source: str, settings: BrainSettings) -> float:
-    """Of the random weights that leave a kind of neuron."""
+def first_weight_scale(source: str, settings: BrainSettings) -> float:
+    """Return the scale of the random weights that leave a neuron of this kind."""
     return 1 if source in ("clock-sine", "clock-cosine", "hidden", "motor") else settings.feedback_scale
 
 
 def random_signals(
     hidden: int, settings: BrainSettings, rng: Generator, scale: float = 1.0
 ) -> tuple[Signal, ...]:
+    """Return the inputs that the settings ask for, with random weights."""
     return tuple(
-        Signal(name, random_weights(hidden, settings, rng, scale * first_scale(name, settings)))
+        Signal(name, random_weights(hidden, settings, rng, scale * first_weight_scale(name, settings)))
         for name in wanted_signals(settings)
     )
 
 
 def random_frequency(settings: BrainSettings, rng: Generator) -> float:
-    """Log-uniform."""
+    """Return a clock frequency that is log-uniform over the allowed range."""
     return float(settings.min_clock_hz * (settings.max_clock_hz / settings.min_clock_hz) ** rng.random())

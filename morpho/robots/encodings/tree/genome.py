@@ -1,61 +1,47 @@
-"""The value that evolution varies."""
+"""The genome of the `tree` encoding."""
 
-import operator
 from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
 from morpho.anatomy.geometry import LINK_LIMIT, check_name, check_size
-from morpho.anatomy.imported import Imported
-from morpho.anatomy.robot import Neuron
-from morpho.robots.encodings.fixed_body import with_a_brain
+from morpho.robots.encodings.brain_settings import HIDDEN_LIMIT
 from morpho.robots.encodings.tree.body import NORMALS, Body, Link, first_intersection, link_names
 from morpho.robots.encodings.tree.brain import (
     Brain,
     Signal,
-    first_scale,
     hidden_count,
     random_frequency,
     random_signals,
-    random_weights,
     random_wiring,
 )
 from morpho.robots.encodings.tree.growth import random_body
-from morpho.robots.encodings.tree.settings import HIDDEN_LIMIT, GenomeSettings
+from morpho.robots.encodings.tree.settings import GenomeSettings
 
 _STIFFEST = 100
 
 
 @dataclass(frozen=True)
 class Genome:
+    """A tree of boxes, with the weights of each link and of the inputs that belong to none."""
+
     body: Body
     brain: Brain
     signals: tuple[Signal, ...] = ()
     clock_hz: float = 0.0  # 0 without a clock
 
 
-AnyGenome = Genome | Imported
+class IntersectionError(ValueError):
+    """Raised for a body in which two links overlap at rest."""
 
 
 def random_genome(settings: GenomeSettings, rng: Generator) -> Genome:
-    return _with_new_brain(random_body(settings, rng), settings, rng)
+    """Return a random body with a random brain."""
+    return with_new_brain(random_body(settings, rng), settings, rng)
 
 
-def with_random_brain(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> AnyGenome:
-    """An imported brain keeps its wiring."""
-    if isinstance(genome, Genome):
-        return _with_new_brain(genome.body, settings, rng)
-
-    def redrawn(neuron: Neuron) -> Neuron:
-        scales = [first_scale(genome.neurons[source].kind, settings) for source in neuron.sources]
-        drawn = random_weights(len(scales), settings, rng)
-        return replace(neuron, weights=tuple(map(operator.mul, scales, drawn)))
-
-    hertz = random_frequency(settings, rng) if genome.clock_hz else 0.0
-    return replace(genome, neurons=tuple(map(redrawn, genome.neurons)), clock_hz=hertz)
-
-
-def _with_new_brain(body: Body, settings: GenomeSettings, rng: Generator) -> Genome:
+def with_new_brain(body: Body, settings: GenomeSettings, rng: Generator) -> Genome:
+    """Return a genome of this body and a random brain."""
     hidden = settings.hidden_neurons
     brain = tuple(
         random_wiring(link.sensor, index > 0, hidden, settings, rng) for index, link in enumerate(body)
@@ -64,10 +50,8 @@ def _with_new_brain(body: Body, settings: GenomeSettings, rng: Generator) -> Gen
     return Genome(body, brain, signals, random_frequency(settings, rng) if settings.clock_input else 0.0)
 
 
-def with_wanted_inputs(genome: AnyGenome, settings: GenomeSettings, rng: Generator) -> AnyGenome:
+def with_wanted_inputs(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome:
     """Add the inputs that the settings ask for, with weights of 0, so that the robot moves as before."""
-    if isinstance(genome, Imported):
-        return with_a_brain(genome, settings, rng)
     hidden, present = hidden_count(genome.brain), {signal.name for signal in genome.signals}
     added = tuple(new for new in random_signals(hidden, settings, rng, scale=0) if new.name not in present)
     brain = tuple(
@@ -79,7 +63,7 @@ def with_wanted_inputs(genome: AnyGenome, settings: GenomeSettings, rng: Generat
 
 
 def check_genome(genome: Genome) -> Genome:
-    """Raise ValueError unless a genome that came from a file is a robot that can be built."""
+    """Raise ValueError unless a genome that morpho did not grow is a robot that can be built."""
     body, brain = genome.body, genome.brain
     if not 1 <= len(body) <= LINK_LIMIT:
         raise ValueError(f"a body needs 1 to {LINK_LIMIT} links")
@@ -97,7 +81,9 @@ def check_genome(genome: Genome) -> Genome:
     if any(len(signal.weights) != hidden for signal in genome.signals) or genome.clock_hz < 0:
         raise ValueError("an input has the wrong number of weights, or the clock runs backward")
     if pair := first_intersection(body):
-        raise ValueError(f"the links {names[pair[0]]!r} and {names[pair[1]]!r} intersect; move or shrink one")
+        raise IntersectionError(
+            f"the links {names[pair[0]]!r} and {names[pair[1]]!r} intersect; move or shrink one"
+        )
     return genome
 
 

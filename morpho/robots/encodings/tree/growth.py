@@ -16,7 +16,7 @@ from morpho.robots.encodings.tree.body import (
     as_tree,
     intersects_itself,
 )
-from morpho.robots.encodings.tree.settings import BodySettings
+from morpho.robots.encodings.tree.settings import GenomeSettings
 from morpho.support.errors import MorphoError
 
 GROWTH_FACES: tuple[Face, ...] = ("+x", "-x", "+y", "-y", "+z")
@@ -24,18 +24,19 @@ _TRIES_PER_LINK = 200
 _TRIES_PER_BODY = 20
 
 
-def random_size(settings: BodySettings, rng: Generator) -> Vector:
+def random_size(settings: GenomeSettings, rng: Generator) -> Vector:
+    """Return the three sides of a random link."""
     width, depth, height = rng.uniform(settings.min_side, settings.max_side, 3).tolist()
     return width, depth, height
 
 
-def random_stiffness(settings: BodySettings, rng: Generator) -> float:
-    """Log-uniform about 1. Rigid runs draw nothing, so the gene leaves their random streams alone."""
-    return float(settings.stiffness_span ** rng.uniform(-0.5, 0.5)) if settings.is_soft else 1.0
+def random_stiffness(settings: GenomeSettings, rng: Generator) -> float:
+    """Return a stiffness that is log-uniform about 1. Rigid runs draw nothing, and get 1."""
+    return float(settings.stiffness_span ** rng.uniform(-0.5, 0.5)) if settings.has_stiffness else 1.0
 
 
 def open_faces(body: Body, max_depth: int | None = None) -> list[tuple[int, Face]]:
-    """Each (link, face) that may take a child: unused, not -z, and not back along the link's branch."""
+    """Return each (link, face) that may take a child: unused, not -z, and not back along the link's branch."""
     import networkx as nx
 
     tree = as_tree(body)
@@ -48,12 +49,13 @@ def open_faces(body: Body, max_depth: int | None = None) -> list[tuple[int, Face
     return faces
 
 
-def random_link(faces: Sequence[tuple[int, Face]], settings: BodySettings, rng: Generator) -> Link:
-    """A new link on one of `faces`. It may intersect the body, so check before keeping it."""
+def random_link(faces: Sequence[tuple[int, Face]], settings: GenomeSettings, rng: Generator) -> Link:
+    """Return a new link on one of `faces`. It may intersect the body, so check before keeping it."""
     return _draw_link(Attachment(*pick(faces, rng), axis=pick(AXES, rng)), settings, rng)
 
 
-def random_body(settings: BodySettings, rng: Generator) -> Body:
+def random_body(settings: GenomeSettings, rng: Generator) -> Body:
+    """Grow a random body that has at least one sensor."""
     # The size is drawn once, so that crowded bodies starting over do not make small ones likelier.
     size = int(rng.integers(settings.min_initial_links, settings.max_initial_links, endpoint=True))
     for _ in range(_TRIES_PER_BODY):
@@ -65,12 +67,12 @@ def random_body(settings: BodySettings, rng: Generator) -> Body:
     )
 
 
-def _draw_link(attachment: Attachment | None, settings: BodySettings, rng: Generator) -> Link:
+def _draw_link(attachment: Attachment | None, settings: GenomeSettings, rng: Generator) -> Link:
     size, sensor = random_size(settings, rng), rng.random() < settings.sensor_chance
     return Link(size, sensor, attachment, random_stiffness(settings, rng))
 
 
-def _grow(size: int, settings: BodySettings, rng: Generator) -> Body | None:
+def _grow(size: int, settings: GenomeSettings, rng: Generator) -> Body | None:
     import networkx as nx
 
     body: Body = (_draw_link(None, settings, rng),)
@@ -79,15 +81,18 @@ def _grow(size: int, settings: BodySettings, rng: Generator) -> Body | None:
         if link is None:
             return None
         body += (link,)
-        if _is_numb(body) and nx.shortest_path_length(as_tree(body), 0, len(body) - 1) == settings.max_depth:
+        if (
+            _has_no_sensor(body)
+            and nx.shortest_path_length(as_tree(body), 0, len(body) - 1) == settings.max_depth
+        ):
             body = with_item(body, len(body) - 1, replace(link, sensor=True))
-    if _is_numb(body):
+    if _has_no_sensor(body):
         chosen = pick(range(size), rng)
         body = with_item(body, chosen, replace(body[chosen], sensor=True))
     return body
 
 
-def _fitting_link(body: Body, settings: BodySettings, rng: Generator) -> Link | None:
+def _fitting_link(body: Body, settings: GenomeSettings, rng: Generator) -> Link | None:
     faces = open_faces(body, settings.max_depth)
     for _ in range(_TRIES_PER_LINK if faces else 0):
         link = random_link(faces, settings, rng)
@@ -96,5 +101,5 @@ def _fitting_link(body: Body, settings: BodySettings, rng: Generator) -> Link | 
     return None
 
 
-def _is_numb(body: Body) -> bool:
+def _has_no_sensor(body: Body) -> bool:
     return not any(link.sensor for link in body)

@@ -1,22 +1,26 @@
 """The numbers behind growth and mutation."""
 
+from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from morpho.anatomy.geometry import LINK_LIMIT
+from morpho.robots.encodings.brain_settings import BrainGenomeSettings
+from morpho.settings.combined import Settings
 from morpho.settings.section import Chance, Section
 
-HIDDEN_LIMIT = 1000
 STIFFNESS_SPAN_LIMIT = 16
 
 Odds = Annotated[float, Field(ge=0, le=1e6)]
 
 
 class BodySettings(Section):
-    """Bodies"""
+    """Bodies of the `tree` encoding"""
+
+    scope = "genome"
 
     min_side: float = Field(1.0, ge=0.01, description="Shortest side of a link, in m.")
     max_side: float = Field(4.0, le=100, description="Longest side of a link, in m.")
@@ -32,11 +36,6 @@ class BodySettings(Section):
         description="Stiffest over softest value of a soft link's stiffness gene.",
     )
 
-    @property
-    def is_soft(self) -> bool:
-        """Whether links have a stiffness gene. Settings that know the engine override this."""
-        return False
-
     @model_validator(mode="after")
     def _check_body_ranges(self) -> Self:
         self._require_order("min_side", "max_side")
@@ -44,29 +43,11 @@ class BodySettings(Section):
         return self
 
 
-class BrainSettings(Section):
-    """Brains"""
-
-    hidden_neurons: int = Field(4, ge=1, le=HIDDEN_LIMIT, description="Hidden neurons in a random brain.")
-    max_weight: float = Field(1.0, gt=0, le=1e3, description="Weights are drawn uniformly within ± this.")
-    clock_input: bool = Field(False, description="Whether brains have a clock, with an evolved frequency.")
-    bias_input: bool = Field(False, description="Whether brains have an input that is always 1.")
-    angle_inputs: bool = Field(False, description="Whether brains read each joint's angle.")
-    bearing_input: bool = Field(False, description="Whether brains read the direction of the target.")
-    min_clock_hz: float = Field(0.4, ge=1e-3, description="Lowest frequency of a clock.")
-    max_clock_hz: float = Field(2.5, le=1e3, description="Highest frequency of a clock.")
-    feedback_scale: Chance = Field(1.0, description="Scales the first weights of every input but the clock.")
-
-    @model_validator(mode="after")
-    def _check_frequencies(self) -> Self:
-        self._require_order("min_clock_hz", "max_clock_hz")
-        return self
-
-
 class MutationSettings(Section):
-    """Mutation"""
+    """Mutation in the `tree` encoding"""
 
-    mutate: Literal["both", "brain", "body"] = Field("both", description="What evolves: both, brain or body.")
+    scope = "search"
+
     body_chance: Chance = Field(0.6, description="Chance of a body mutation at the start of the run.")
     body_chance_end: float = Field(0.8, gt=0, description="Share of the run after which that chance is 0.")
     body_chance_power: float = Field(3.0, gt=0, description="Power of the curve between those two points.")
@@ -79,18 +60,6 @@ class MutationSettings(Section):
         0.1, description="Chance that a brain mutation also adds or removes a hidden neuron."
     )
     hidden_add_chance: Chance = Field(0.5, description="Chance that such a change adds one.")
-    clock_change_chance: Chance = Field(
-        0.1, description="Chance that a brain with a clock has it retuned instead."
-    )
-    small_step_chance: Chance = Field(
-        0.0, description="Chance that a brain's weights are nudged, not redrawn."
-    )
-    small_step: float = Field(
-        0.5,
-        gt=0,
-        le=10,
-        description="Spread of a nudge: a share of `max_weight`, of the range of sides, or of an octave.",
-    )
     new_weight_scale: Chance = Field(
         1.0, description="Scales the weights of added links and sensors; 0 starts them inert."
     )
@@ -127,8 +96,17 @@ class MutationSettings(Section):
             raise ValueError("give added_links_odds a value above 0")
         return self
 
+
+class GenomeSettings(MutationSettings, BrainGenomeSettings, BodySettings, Settings):
+    """Everything that growth and mutation read."""
+
+    @cached_property
+    def has_stiffness(self) -> bool:
+        """Whether links have a stiffness gene, which they do in an engine that makes them soft."""
+        return any(engine.is_soft for engine in self.chosen("engine"))
+
     def body_mutation_chance(self, progress: float) -> float:
-        """The chance that a child's mutation is of the body, `progress` (0 to 1) through the run."""
+        """Return the chance that a child's mutation is of the body, `progress` (0 to 1) through the run."""
         if self.mutate != "both":
             return float(self.mutate == "body")
         if self.body_schedule:
@@ -137,24 +115,15 @@ class MutationSettings(Section):
         elapsed = min(progress / self.body_chance_end, 1.0)
         return float(self.body_chance * (1 - elapsed**self.body_chance_power))
 
-
-class GenomeSettings(MutationSettings, BrainSettings, BodySettings):
-    """Everything that growth and mutation read."""
-
-    @model_validator(mode="after")
-    def _check_odds(self) -> Self:
-        if not any(self.body_mutation_odds().values()):
-            raise ValueError("give some body mutation odds above 0; body_chance=0 turns them all off")
-        return self
-
     def body_mutation_odds(self) -> dict[str, float]:
+        """Return the odds of each body mutation, by its name."""
         return {
             "remove-sensor": self.remove_sensor_odds,
             "add-sensor": self.add_sensor_odds,
             "add-links": self.add_links_odds,
             "remove-link": self.remove_link_odds,
             "resize-link": self.resize_link_odds,
-            "change-stiffness": self.change_stiffness_odds if self.is_soft else 0,
+            "change-stiffness": self.change_stiffness_odds if self.has_stiffness else 0,
             "stretch-link": self.stretch_link_odds,
             "turn-axis": self.turn_axis_odds,
             "mirror-limb": self.mirror_limb_odds,

@@ -1,1 +1,0 @@
-"""Classic recipes, as settings files that users can copy."""

@@ -1,0 +1,1 @@
+"""Searches over genomes of the user's own, from plain functions."""

@@ -1,0 +1,70 @@
+"""morpho's own engine for soft bodies."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from morpho.anatomy.geometry import Vector
+from morpho.anatomy.robot import Robot
+from morpho.physics.engine import Engine
+from morpho.physics.engines.soft.settings import SoftMechanics, SoftWorld
+from morpho.physics.engines.soft.time_step import stable_substeps
+from morpho.physics.episode import Episode
+from morpho.physics.world import Nudge
+from morpho.settings.plugin import Unread
+from morpho.support.errors import MorphoError
+
+
+class Soft(Engine):
+    """Links of elastic flesh, which muscles bend and twist."""
+
+    Settings = SoftMechanics
+    settings: SoftWorld
+    is_soft = True
+
+    def build(self, robot: Robot, world: Any, nudge: Nudge) -> Episode:
+        from morpho.physics.engines.soft.episode import start
+
+        return start(robot, world, nudge)
+
+    def check(self) -> None:
+        if self.settings.self_collision:
+            raise MorphoError("the soft engine has no self_collision; turn that off, or use a rigid engine")
+
+    def check_robot(self, robot: Robot) -> None:
+        if robot.chassis:
+            raise MorphoError(
+                "the soft engine cannot take a URDF body; use pybullet, or write the robot as TOML"
+            )
+        for joint in robot.joints:
+            if sum(map(abs, robot.outward(joint))) != 1 or sorted(map(abs, joint.axis)) != [0, 0, 1]:
+                raise MorphoError(
+                    f"the soft engine joins links face to face about x, y or z, unlike joint {joint.name!r}; "
+                    "use a rigid engine"
+                )
+        super().check_robot(robot)
+
+    def check_search(self, largest: Robot, least_side: float, most_stiffness: float) -> None:
+        super().check_search(largest, least_side, most_stiffness)
+        world = self.settings
+        cell_sides = np.full((1, 3), least_side / world.resolution)
+        stable_substeps(cell_sides, np.array([world.youngs_modulus * most_stiffness]), world)
+
+    def fits_terrain(self, robot: Robot) -> bool:
+        return True  # each node finds the block beneath it
+
+    def link_mass(self, size: Vector) -> float:
+        return self.settings.density * math.prod(size)
+
+    @property
+    def link_shape(self) -> Sequence[int]:
+        return (*[self.settings.resolution + 1] * 3, 3)
+
+    def unread(self, genome: Any) -> Iterable[Unread]:
+        return [
+            *super().unread(genome),
+            Unread(True, ["motor_torque"], "a soft robot has muscles, whose strength is muscle_strain"),
+            Unread(True, ["link_mass"], "a soft robot's mass comes from its density"),
+        ]

@@ -1,0 +1,110 @@
+"""A design is a robot before any settings apply: what an encoding develops, and what a champion stores."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, replace
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Tag, ValidationError
+
+from morpho.anatomy.assembly import assemble
+from morpho.anatomy.chassis import Scenery
+from morpho.anatomy.checks import check_robot
+from morpho.anatomy.imported import Imported, check_imported
+from morpho.anatomy.robot import NEURON_KINDS, Robot
+from morpho.robots.encodings.tree.development import develop
+from morpho.robots.encodings.tree.genome import Genome, IntersectionError, check_genome
+from morpho.robots.formats.robot_toml import robot_from_tables
+from morpho.runs.migrations import upgraded_genome
+from morpho.support.errors import MorphoError, first_fault
+
+# A tree of boxes, a body from a URDF, or a robot that is already placed and has its masses.
+Design = Genome | Imported | Robot
+
+
+def as_design(robot: object, inputs: Collection[str] = ()) -> Design:
+    """Check a robot in memory, and return its design. `inputs` names those of the user's that it may read."""
+    try:
+        if isinstance(robot, Mapping):
+            genome, settings = robot_from_tables(robot, inputs)
+            if settings:
+                raise ValueError(
+                    "it has settings, which belong to the run; put them in the encoding's `preset`"
+                )
+            return genome
+        if isinstance(robot, Robot) and robot.chassis:
+            return _as_imported(robot)
+        if isinstance(robot, Design):
+            return design_from_plain(design_to_plain(robot))
+    except ValidationError as error:
+        raise MorphoError(f"that robot cannot be built: {first_fault(error)}") from error
+    except ValueError as error:
+        raise MorphoError(f"that robot cannot be built: {error}") from error
+    raise MorphoError(
+        f"a {type(robot).__name__} is not a robot; give a dict shaped like a TOML robot, a champion, "
+        "or its genome or robot"
+    )
+
+
+def is_intersection(error: MorphoError) -> bool:
+    """Return whether `as_design` refused a robot only because two of its links overlap."""
+    cause: object = error.__cause__
+    if isinstance(cause, ValidationError):
+        cause = cause.errors()[0].get("ctx", {}).get("error")
+    return isinstance(cause, IntersectionError)
+
+
+def build(design: Design, settings: Any) -> Robot:
+    """Return the robot that a design gives under these settings, standing at the start."""
+    engine = settings.part("engine")
+    if isinstance(design, Genome):
+        robot = develop(design, [engine.link_mass(link.size) for link in design.body], settings.target)
+    elif isinstance(design, Imported):
+        keeps_ground = settings.terrain == "flat" and not settings.stock_ground
+        ground, props = design.scenery.ground, design.scenery.props
+        scenery = Scenery(ground if keeps_ground else (), props if settings.world_objects else ())
+        robot = assemble(replace(design, scenery=scenery), settings.target)
+    else:
+        # Flesh weighs what its density says, whatever mass a link was given.
+        links = [
+            replace(link, mass=engine.link_mass(link.size)) if engine.is_soft else link
+            for link in design.links
+        ]
+        robot = replace(design, links=tuple(links), goal=settings.target)
+    for kind in {neuron.kind for neuron in robot.neurons}.difference(NEURON_KINDS, settings.inputs):
+        raise MorphoError(f"this brain reads the input {kind[:60]!r}, which is missing; add it to `inputs`")
+    return robot
+
+
+def _as_imported(robot: Robot) -> Imported:
+    imported = check_imported(Imported(robot.chassis, robot.neurons, robot.clock_hz, robot.scenery))
+    if (placed := assemble(imported)).joints != robot.joints or any(
+        replace(link, sensor=own.sensor) != own for link, own in zip(placed.links, robot.links, strict=True)
+    ):
+        raise ValueError("its links or joints differ from its chassis, which is what runs; edit the URDF")
+    return imported
+
+
+def _kind(plain: Any) -> str:
+    keys = plain if isinstance(plain, dict) else ()
+    return "placed" if "links" in keys else "imported" if "neurons" in keys else "grown"
+
+
+class _Holder(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, extra="forbid", defer_build=True)
+
+    genome: Annotated[
+        Annotated[Genome, AfterValidator(check_genome), Tag("grown")]
+        | Annotated[Imported, AfterValidator(check_imported), Tag("imported")]
+        | Annotated[Robot, AfterValidator(check_robot), Tag("placed")],
+        Discriminator(_kind),
+    ]
+
+
+def design_to_plain(design: Design) -> Any:
+    """Return a design as data that JSON can hold."""
+    return asdict(design)
+
+
+def design_from_plain(plain: Any) -> Design:
+    """Return the design that `design_to_plain` stored, or raise ValueError if it cannot be built."""
+    return _Holder(genome=upgraded_genome(plain)).genome

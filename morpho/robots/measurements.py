@@ -1,0 +1,33 @@
+"""The numbers that describe a robot's body and brain."""
+
+import numpy as np
+
+from morpho.anatomy.robot import Robot
+
+
+def height_of(robot: Robot) -> float:
+    """Return the height of a robot's highest point at the start, in m."""
+    return max(link.centre[2] + link.bounds[2] / 2 for link in robot.links)
+
+
+def measure_body(robot: Robot) -> dict[str, float]:
+    """Return a robot's body descriptors, which docs/runs.md defines."""
+    centres, sizes = (
+        np.array([link.centre for link in robot.links]),
+        np.array([link.bounds for link in robot.links]),
+    )
+    extent = ((centres + sizes / 2).max(axis=0) - (centres - sizes / 2).min(axis=0)).tolist()
+    depths = [0]
+    for joint in robot.joints:
+        depths.append(depths[joint.parent] + 1)
+    return {
+        "links": len(robot.links),
+        "sensors": sum(link.sensor for link in robot.links),
+        "hidden_neurons": sum(neuron.kind == "hidden" for neuron in robot.neurons),
+        "limbs": len({joint.child for joint in robot.joints} - {joint.parent for joint in robot.joints}),
+        "depth": max(depths),
+        "mass": sum(link.mass for link in robot.links),
+        "length": max(extent[:2]),
+        "width": min(extent[:2]),
+        "height": extent[2],
+    }

@@ -1,0 +1,1 @@
+"""Runs: their folders and stores, champion files, seed sets and experiments."""

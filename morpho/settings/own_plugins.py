@@ -1,0 +1,132 @@
+"""How a run remembers a plug-in of the user's, whose code it never stores.
+
+It keeps a record: a mark by which to know the code again, and what readers of the run need to know. Where the
+code is absent, a stand-in is made from that record.
+"""
+
+import copy
+import inspect
+from contextlib import suppress
+from functools import lru_cache
+from typing import Annotated, Any, NoReturn
+
+from pydantic import BaseModel, Field, JsonValue, create_model
+from pydantic_core import to_jsonable_python
+
+from morpho.settings.lookup import as_plugin, class_named, own_classes
+from morpho.settings.plugin import Plugin, is_built_in
+from morpho.settings.section import Section
+from morpho.support.errors import MissingCode, MorphoError
+from morpho.support.marks.function_names import compare_marks, name_of
+from morpho.support.modules import modules_matching
+
+_Name = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
+_MARK = "__mark__"  # marks leave out attributes with such names, so it cannot change itself
+
+
+class Record(BaseModel, frozen=True, extra="forbid", defer_build=True):
+    """What a run stores about one plug-in of the user's."""
+
+    mark: str
+    extends: str | None  # the name of a built-in one, which a stand-in can fall back on
+    methods: list[_Name]  # those that need the user's code
+    settings: list[_Name]  # those that the user's classes declare
+    traits: dict[_Name, JsonValue]  # the values that the user gave to its role's `recorded` attributes
+
+
+class StandIn(Plugin):
+    """Takes the place of a plug-in whose code is absent. Whatever needs that code raises MorphoError."""
+
+    record: Record
+    namesake: Plugin | None  # an imported one with its name, whose code differs
+
+    @property
+    def is_absent(self) -> bool:
+        return True
+
+    def refuse(self, *arguments: object, **options: object) -> NoReturn:
+        if self.namesake:
+            raise MissingCode(
+                f"your {self.role} {self.name} differs from the one that this was made with; "
+                "pass it as it was, with the same arguments"
+            )
+        super().refuse()
+
+
+def is_own(plugin: Plugin) -> bool:
+    """Return whether a plug-in has code of the user's that a record must identify."""
+    return isinstance(plugin, StandIn) or not is_built_in(type(plugin)) or bool(plugin.held_functions())
+
+
+def marked(plugin: Plugin) -> Plugin:
+    """Return a copy of the user's plug-in that carries the mark of its code as it is now."""
+    if not is_own(plugin) or isinstance(plugin, StandIn) or _MARK in vars(plugin):
+        return plugin
+    own_methods = [getattr(plugin, name) for name in _own_members(plugin) if _is_method(type(plugin), name)]
+    # Naming the methods lets the mark leave out what they change as they run, such as a counter.
+    code = (*([] if is_built_in(type(plugin)) else [plugin]), *own_methods, *plugin.held_functions().values())
+    duplicate = copy.copy(plugin)
+    vars(duplicate)[_MARK] = name_of(code, title=plugin.name)
+    return duplicate
+
+
+def mark_of(plugin: Plugin) -> str | None:
+    """Return the name and mark of a plug-in of the user's, or None for a built-in one."""
+    return plugin.record.mark if isinstance(plugin, StandIn) else vars(plugin).get(_MARK)
+
+
+def record_of(plugin: Plugin) -> Record:
+    """Return what to store about a plug-in of the user's that is marked, and bound to a run's settings."""
+    if isinstance(plugin, StandIn):
+        return plugin.record
+    base, members = next(filter(is_built_in, type(plugin).__mro__)), _own_members(plugin)
+    assert issubclass(base, Plugin)
+    own_sections = [section for section in plugin.sections() if section not in base.sections()]
+    inherited = {name for section in base.sections() for name in section.model_fields}
+    return Record(
+        mark=vars(plugin)[_MARK],
+        extends=base.name if base.name in modules_matching(base.home) else None,
+        methods=sorted({*(name for name in members if _is_method(base, name)), *plugin.held_functions()}),
+        settings=sorted({name for section in own_sections for name in section.model_fields} - inherited),
+        traits={
+            name: to_jsonable_python(getattr(plugin, name), fallback=lambda array: array.tolist())
+            for name in plugin.recorded
+            if name in members or name in vars(plugin)
+        },
+    )
+
+
+def from_record(base: type[Plugin], name: str, record: Record) -> Plugin:
+    """Return the imported plug-in that a record describes, or a stand-in if there is none."""
+    namesake = None
+    for kind in (kind for kind in own_classes(base) if kind.name == name):
+        with suppress(MorphoError):  # it needs arguments
+            namesake = marked(as_plugin(base, kind))
+            if compare_marks(vars(namesake)[_MARK], [record.mark]) != "changed":
+                return namesake
+    extended = class_named(base, record.extends) if record.extends in modules_matching(base.home) else base
+    missing = [
+        each for each in (*record.methods, *extended.__abstractmethods__) if _is_method(extended, each)
+    ]
+    members: dict[str, Any] = {each: base.fallbacks.get(each, StandIn.refuse) for each in missing}
+    members |= {trait: value for trait, value in record.traits.items() if trait in base.recorded}
+    members |= {"record": record, "namesake": namesake, "Settings": _section_with(tuple(record.settings))}
+    stand_in: Plugin = type("StandIn", (StandIn, extended), members | {"__module__": __name__})()
+    stand_in.name = name
+    return stand_in
+
+
+@lru_cache(maxsize=64)
+def _section_with(names: tuple[str, ...]) -> type[Section]:
+    fields: dict[str, Any] = dict.fromkeys(names, (JsonValue, None))
+    return create_model("Settings", __base__=Section, **fields) if names else Section
+
+
+def _own_members(plugin: Plugin) -> list[str]:
+    own = (kind for kind in type(plugin).__mro__ if not is_built_in(kind) and kind not in Plugin.__mro__)
+    return sorted({name for kind in own for name in vars(kind) if not name.startswith("_")})
+
+
+def _is_method(kind: type, name: str) -> bool:
+    """Tell whether a name is a method of a role's own. Those that every plug-in has must keep working."""
+    return inspect.isfunction(inspect.getattr_static(kind, name, None)) and not hasattr(Plugin, name)
