@@ -1,4 +1,4 @@
-"""`morpho life`"""
+"""The `morpho life` commands: train, compare and play."""
 
 import json
 import secrets
@@ -46,7 +46,7 @@ def train(seed: int | None, steps: int | None, out: Path, assignments: dict[str,
 
     settings, seed = life_settings(**assignments), secrets.randbelow(10**6) if seed is None else seed
     training = Training(steps or Training.steps)
-    _claim(out)
+    _check_can_create(out)
     with Progress(console=Console(stderr=True), transient=True) as progress:
         bar = progress.add_task("Training", total=1)
         player = train_player(settings, seed, training, lambda done: progress.update(bar, completed=done))
@@ -105,8 +105,8 @@ def play(
         click.echo(session.message)
 
 
-def _claim(path: Path) -> None:
-    """Fail now, and not after the training."""
+def _check_can_create(path: Path) -> None:
+    """Check that the output file is new and can be written, so that a bad path fails before the training."""
     if path.exists():
         raise MorphoError(f"{path} exists; choose another --out")
     path.parent.mkdir(parents=True, exist_ok=True)

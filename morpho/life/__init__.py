@@ -1,4 +1,8 @@
-"""Conway's Game of Life, steered by one flip a generation. Nothing else in morpho depends on it."""
+"""Conway's Game of Life, steered by an agent that flips one cell each generation.
+
+Start with `game.Game` to play, `environment.LifeEnv` for Gymnasium, `agents.train_player` to train an agent,
+and `storage` to save and load. Nothing else in morpho depends on this package.
+"""
 
 from morpho.support.errors import require_extra
 

@@ -1,4 +1,4 @@
-"""Agents for Life. Each takes several environments at once, and gives an action for each."""
+"""Agents for Life. An agent is a function that takes several environments and returns an action for each."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -15,26 +15,30 @@ from morpho.support.errors import MorphoError
 
 Agent = Callable[[Sequence[LifeEnv]], list[int]]
 
-_PATCH = 5  # a flip sways the next board only through cells this near
+_PATCH_SIDE = 5  # the effect of a flip on the next board depends only on this square round it
 _LARGEST_TO_TRAIN_ON = 128
-_CROWDED = 5  # this many live neighbours, or more, count alike
-_KINDS = 2 * (_CROWDED + 1)
-FEATURES = 2 * _KINDS + 3
+_MOST_NEIGHBOURS = 5  # a cell with more live neighbours is treated as if it had this many
+_CELL_KINDS = 2 * (_MOST_NEIGHBOURS + 1)
+FEATURES = 2 * _CELL_KINDS + 3
 
 
 def random_agent(seed: int) -> Agent:
+    """Return an agent that chooses uniformly among all actions."""
     rng = np.random.default_rng(seed)
     return lambda envs: [int(rng.integers(env.board.size + env.settings.idling)) for env in envs]
 
 
 def lookahead(envs: Sequence[LifeEnv]) -> list[int]:
-    """Tries every flip, and takes one that pays most at once; of those, one that leaves most alive."""
+    """Choose for each environment the flip with the best immediate reward.
+
+    Among equally good flips, it takes one that leaves the most cells alive.
+    """
     return list(map(_best_flip, envs))
 
 
 def _best_flip(env: LifeEnv) -> int:
-    # The change in population is worked out on each cell's own surroundings, so the cost is linear.
-    side = min(len(env.board), _PATCH)
+    # Each flip is tried on a small patch and not on the whole board, so the cost is linear in the cells.
+    side = min(len(env.board), _PATCH_SIDE)
     patches = env.board.ravel()[_patches(len(env.board), side)].reshape(-1, side, side)
     flipped = patches.copy()
     flipped[:, side // 2, side // 2] ^= 1
@@ -48,7 +52,11 @@ def _best_flip(env: LifeEnv) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Player:
-    """A Q-function. Its features do not depend on the board's size, so it plays on any."""
+    """A trained agent, which takes the action that its Q-network values most.
+
+    Its features do not depend on the board's size, so it plays on a square board of any size. It keeps the
+    `settings` and the `seed` that it was trained with.
+    """
 
     settings: LifeSettings
     seed: int
@@ -60,10 +68,12 @@ class Player:
             raise ValueError("its layers do not fit together; train the agent again")
 
     def __call__(self, envs: Sequence[LifeEnv]) -> list[int]:
-        options = features(envs[0].settings.idling, np.array([env.observe() for env in envs]))
-        return list(q_values(self.layers, options).argmax(axis=1).tolist())
+        """Return the greedy action for each environment. The boards must all have the same size."""
+        action_features = features(envs[0].settings.idling, np.array([env.observe() for env in envs]))
+        return list(q_values(self.layers, action_features).argmax(axis=1).tolist())
 
     def before_training(self) -> "Player":
+        """Return this player with the random weights that its training started from."""
         hidden = tuple(len(biases) for _, biases in self.layers[:-1])
         return replace(self, layers=untrained(FEATURES, hidden, self.seed))
 
@@ -71,6 +81,20 @@ class Player:
 def train_player(
     settings: LifeSettings, seed: int, training: Training, watch: Callable[[float], None] | None = None
 ) -> Player:
+    """Train a Life agent with SARSA.
+
+    Args:
+        settings: The board and the reward to train on. The size may be at most 128.
+        seed: Seeds the initial weights, the boards and the exploration.
+        training: The length of the training and its hyperparameters.
+        watch: Called after each update with the fraction of the training that is done.
+
+    Returns:
+        The trained `Player`.
+
+    Example:
+        >>> player = train_player(LifeSettings(size=8), seed=0, training=Training(steps=10_000))
+    """
     if settings.size > _LARGEST_TO_TRAIN_ON:
         raise MorphoError(f"train on a size of {_LARGEST_TO_TRAIN_ON} or less; the agent then plays on any")
     make_env = partial(LifeEnv, **settings.plain())
@@ -78,26 +102,34 @@ def train_player(
 
 
 def features(idling: bool, boards: Array) -> Array:
-    """Cells are sorted into kinds, by whether they live and by their live neighbours.
+    """Describe every action on every board as a vector of inputs for the Q-network.
 
-    A flip is described by the count of each kind round it and on the whole board, by the cell's own state,
-    and by the population. What any kind of cell will do next is left to be learnt.
+    `boards` has the shape (boards, cells), and the result (boards, actions, FEATURES). With `idling` there is
+    one more action than there are cells.
+
+    Cells are sorted into kinds, by whether they are alive and by how many live neighbours they have. A flip
+    is described by the count of each kind round it and on the whole board, by the cell's own state, and by
+    the population. The network has to learn for itself what each kind of cell does next.
     """
     count, cells = boards.shape
     around = _patches(round(cells**0.5), 3)
     neighbours = boards[:, around].sum(axis=2) - boards
-    kinds = np.eye(_KINDS, dtype=np.float32)[(2 * neighbours.clip(max=_CROWDED) + boards).astype(int)]
-    options = np.zeros((count, cells + idling, FEATURES), np.float32)
-    options[:, :cells, :_KINDS] = sum(kinds.take(neighbour, axis=1) for neighbour in around.T) / 2
-    options[..., _KINDS:-3] = 8 * kinds.mean(axis=1, keepdims=True)
-    options[:, :cells, -3] = 2 * boards - 1
-    options[..., -2] = 8 * boards.mean(axis=1, keepdims=True) - 2
-    options[:, cells:, -1] = 1  # doing nothing
-    return options
+    kinds = np.eye(_CELL_KINDS, dtype=np.float32)[
+        (2 * neighbours.clip(max=_MOST_NEIGHBOURS) + boards).astype(int)
+    ]
+    action_features = np.zeros((count, cells + idling, FEATURES), np.float32)
+    action_features[:, :cells, :_CELL_KINDS] = (
+        sum(kinds.take(neighbour, axis=1) for neighbour in around.T) / 2
+    )
+    action_features[..., _CELL_KINDS:-3] = 8 * kinds.mean(axis=1, keepdims=True)
+    action_features[:, :cells, -3] = 2 * boards - 1
+    action_features[..., -2] = 8 * boards.mean(axis=1, keepdims=True) - 2
+    action_features[:, cells:, -1] = 1  # marks the action that does nothing
+    return action_features
 
 
 @cache
 def _patches(side: int, width: int) -> NDArray[np.intp]:
-    """(cells, width²): the numbers of the cells round each."""
+    """Return the (cells, width²) flat indices of the square patch round each cell of a torus."""
     near = (np.arange(side)[:, None] + np.arange(width) - width // 2) % side
     return np.reshape(near[:, None, :, None] * side + near[None, :, None, :], (side**2, -1))

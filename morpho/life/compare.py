@@ -1,4 +1,4 @@
-"""Agents on the same boards."""
+"""Comparing Life agents by playing them on the same boards."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,19 +14,23 @@ from morpho.life.environment import LifeEnv, LifeSettings
 _CELLS_AT_ONCE = 30_000
 
 
-@threadpool_limits.wrap(limits=1)  # its matrices are too small to share out
+@threadpool_limits.wrap(limits=1)  # the matrices are too small to gain from more threads
 def play_boards(agent: Agent, settings: LifeSettings, seeds: range) -> pd.DataFrame:
-    """Each board's `steps`, `reward`, and whether it was `capped`."""
-    results, together = {seed: [0, 0.0, False] for seed in seeds}, max(_CELLS_AT_ONCE // settings.size**2, 1)
-    for first in range(0, len(seeds), together):
-        envs = {seed: LifeEnv(**settings.plain()) for seed in seeds[first : first + together]}
+    """Play one episode for each seed, and return a table with a row for each.
+
+    The columns are `steps`, the total `reward`, and `capped`, which says whether it reached the step limit.
+    """
+    results = {seed: [0, 0.0, False] for seed in seeds}
+    batch_size = max(_CELLS_AT_ONCE // settings.size**2, 1)
+    for first in range(0, len(seeds), batch_size):
+        envs = {seed: LifeEnv(**settings.plain()) for seed in seeds[first : first + batch_size]}
         for seed, env in envs.items():
             env.reset(seed=seed)
         while envs:
             for (seed, env), action in zip(list(envs.items()), agent(list(envs.values())), strict=True):
-                _, reward, ended, cut, _ = env.step(action)
-                results[seed] = [results[seed][0] + 1, results[seed][1] + reward, cut]
-                if ended or cut:
+                _, reward, terminated, truncated, _ = env.step(action)
+                results[seed] = [results[seed][0] + 1, results[seed][1] + reward, truncated]
+                if terminated or truncated:
                     del envs[seed]
     return pd.DataFrame(results.values(), columns=["steps", "reward", "capped"])
 
@@ -34,7 +38,21 @@ def play_boards(agent: Agent, settings: LifeSettings, seeds: range) -> pd.DataFr
 def compare(
     player: Player, boards: int = 300, seed: int = 0, settings: LifeSettings | None = None
 ) -> dict[str, Any]:
-    """As `--json` prints it. The boards have seeds below 2³², which training never uses."""
+    """Play a trained agent against random play, a look-ahead and its own untrained network.
+
+    Args:
+        player: The trained agent.
+        boards: How many boards each agent plays. All play the same ones.
+        seed: Chooses the boards. Their seeds are below 2³², so training has never seen them.
+        settings: The game to play. By default it is the one that the player was trained on.
+
+    Returns:
+        The dict that `morpho life compare --json` prints. Each statistic, such as `reward`, maps `random`,
+            `lookahead` and `sarsa` to a value. `untrained` holds the untrained network's statistics.
+
+    Example:
+        >>> print(as_table(compare(player, boards=20)))
+    """
     agents: Mapping[str, Agent] = {
         "random": random_agent(seed),
         "lookahead": lookahead,
@@ -48,7 +66,7 @@ def compare(
     }
     rows = {name: _summary(table, tables["sarsa"]) for name, table in tables.items()}
     if (settings or player.settings).fixed_start is not None:
-        rows = {name: row | {"p": None} for name, row in rows.items()}  # one board is no sample of boards
+        rows = {name: row | {"p": None} for name, row in rows.items()}  # the test needs different boards
     untrained = rows.pop("untrained")
     return {
         "boards": boards,
@@ -58,6 +76,7 @@ def compare(
 
 
 def _summary(table: pd.DataFrame, sarsa: pd.DataFrame) -> dict[str, Any]:
+    """Return one agent's means and intervals, and a paired test of SARSA's lead over it."""
     lead = sarsa.reward - table.reward
     capped = stats.binomtest(int(table.capped.sum()), len(table)).proportion_ci()
     return {
@@ -71,12 +90,13 @@ def _summary(table: pd.DataFrame, sarsa: pd.DataFrame) -> dict[str, Any]:
 
 
 def _interval(values: "pd.Series[float]") -> list[float]:
-    """Student's, at 95%."""
+    """Return the 95% confidence interval of the mean, from Student's t distribution."""
     margin = stats.t.ppf(0.975, len(values) - 1) * values.sem()
     return list((values.mean() + margin * np.array([-1, 1])).tolist())
 
 
 def as_table(result: dict[str, Any]) -> str:
+    """Format the result of `compare` as a text table, with a row for each agent."""
     rows = {name: {key: result[key][name] for key in result["untrained"]} for name in result["reward"]}
     cells = {
         name: {

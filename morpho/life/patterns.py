@@ -1,4 +1,4 @@
-"""Patterns in the two standard notations: run-length encoded (.rle) and plaintext (.cells).
+"""Reading patterns in the two standard notations: run-length encoded (.rle) and plaintext (.cells).
 
 The functions here raise ValueError, with the cause and the fix, for text that they cannot read.
 """
@@ -42,8 +42,10 @@ _LIVE_MARKS = "o*x#"  # in plaintext, in lower case
 
 @dataclass(frozen=True)
 class Pattern:
+    """The cells of a pattern, before it is placed on a board."""
+
     cells: Board
-    torus: Shape | None = None  # the board that its rule asks for
+    torus: Shape | None = None  # the size of the board, if the pattern's rule gives one
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ def parse_rows(rows: list[str]) -> Board:
 
 
 def as_plaintext(board: Board) -> list[str]:
+    """Return a board's rows as text, with `.` for a dead cell and `O` for a live one."""
     return ["".join(row) for row in np.array([".", "O"])[board].tolist()]
 
 

@@ -1,4 +1,4 @@
-"""Boards as pictures, for the window, GIFs and Gymnasium."""
+"""Drawing boards as pictures, for the window, for GIFs and for Gymnasium."""
 
 import io
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _MOST_FRAMES = 2000
 
 
 def picture_of(board: Board, flips: Sequence[Cell] = ()) -> Image.Image:
-    """Flipped cells get an orange ring."""
+    """Draw a board, with an orange ring round each cell in `flips`."""
     scale = max(SIDE // max(board.shape), 1)
     pixels = board.repeat(scale, axis=0).repeat(scale, axis=1)
     if scale > 4:
@@ -31,7 +31,7 @@ def picture_of(board: Board, flips: Sequence[Cell] = ()) -> Image.Image:
 
 
 def write_gif(game: Game, path: Path) -> None:
-    """Of its first 2000 generations."""
+    """Write the first 2000 recorded generations of a game as an animated GIF."""
     generations = range(min(game.last_generation + 1, _MOST_FRAMES))
     frames = (picture_of(game.board_at(each), game.flips_at(each)) for each in generations)
     content = io.BytesIO()

@@ -17,8 +17,12 @@ _SIZE_TO_DRAW_ON = 28
 
 
 class Session:
+    """A game with its optional agent, and the commands that the window offers.
+
+    `path` is where the game is saved. If a file is there already, a number is added to the name.
+    """
+
     def __init__(self, settings: LifeSettings, agent: Agent | None, seed: int | None, path: Path) -> None:
-        """`path` is where to save. If it is taken, a number is added."""
         self.agent, self.is_playing, self.message = agent, False, ""
         self._env, self._path = LifeEnv(**settings.plain()), path
         self._source: Path | None = None
@@ -28,11 +32,14 @@ class Session:
 
     @property
     def has_window(self) -> bool:
-        """A game that is to be saved as a GIF is played out with no window."""
+        """Whether the game is shown in a window. One that is to be saved as a GIF is not."""
         return self._path.suffix.lower() != ".gif"
 
     def step(self) -> bool:
-        """The agent moves only where the record ends. Returns False if that ends its episode."""
+        """Advance one generation, and return False if that ends the agent's episode.
+
+        The agent moves only in a new generation, and not while recorded ones are replayed.
+        """
         game, env = self.game, self._env
         if self.agent is None or game.generation < game.last_generation:
             game.advance()
@@ -48,34 +55,40 @@ class Session:
         return not ended
 
     def play_out(self) -> None:
-        """To the end of an episode, unless the game is already on record."""
+        """Play to the end of an episode, unless the game already has recorded generations."""
         for _ in range(0 if self.game.last_generation else self._env.settings.steps):
             if not self.step():
                 break
 
     def toggle(self) -> None:
+        """Switch between playing and paused."""
         self.is_playing = not self.is_playing
 
     def rewind(self) -> None:
+        """Pause, and go back one generation."""
         self.is_playing = False
         self.game.rewind()
 
     def clear(self) -> None:
+        """Start a new game on an empty board."""
         self.game = Game(np.zeros(self.game.shape))
 
     def scatter(self) -> None:
+        """Start a new game on a random board."""
         self.game = Game(self._env.np_random.random(self.game.shape) < self._env.settings.density)
 
     def save(self) -> None:
+        """Save the game as JSON, without replacing any file."""
         save_game(self.game, path := unused_path(self._path))
         self._source, self.message = path, f"Saved {path}"
 
     def save_gif(self) -> None:
+        """Write the game as a GIF, without replacing any file."""
         write_gif(self.game, path := unused_path(self._path.with_suffix(".gif")))
         self.message = f"Wrote {path}"
 
     def load(self, path: Path | None = None, size: int | None = None) -> None:
-        """By default, whatever was last saved or loaded."""
+        """Load a saved game or a pattern. By default it is the file that was last saved or loaded."""
         source, size = (path, size) if path else (self._source or self._path, self._size)
         game = load_game(source, size)
         height, width = game.shape
@@ -90,7 +103,11 @@ class Session:
 def open_session(
     file: Path | None, agent_name: str | None, seed: int | None, path: Path, given: dict[str, Any]
 ) -> Session:
-    """A trained agent brings the settings that it learnt under."""
+    """Set up the session that `morpho life play` asks for, and refuse options that would have no effect.
+
+    `agent_name` is "random", "lookahead" or the file of a trained agent. A trained agent plays with the
+    settings that it was trained with, except for those in `given`.
+    """
     agent: Agent | None = None
     if agent_name in ("random", "lookahead"):
         agent = random_agent(seed or 0) if agent_name == "random" else lookahead
@@ -105,13 +122,13 @@ def open_session(
     defaults = life_settings(**own)
     chosen = {name for name in given if getattr(settings, name) != getattr(defaults, name)}
     chosen |= {option for option, value in (("--agent", agent), ("--seed", seed)) if value is not None}
-    for name, reason in _unread(session, settings, bool(file), agent_name == "random").items():
+    for name, reason in _unused_options(session, settings, bool(file), agent_name == "random").items():
         if name in chosen:
             raise MorphoError(f"{name} would change nothing, since {reason}; leave it out")
     return session
 
 
-def _unread(
+def _unused_options(
     session: Session, settings: LifeSettings, has_file: bool, agent_is_random: bool
 ) -> dict[str, str]:
     """Return the settings and options that this session never reads, each with the reason."""
@@ -120,7 +137,7 @@ def _unread(
         unread |= dict.fromkeys(["idling", "reward"], "no --agent plays")
     if has_file:
         unread["fixed_start"] = "the file gives the board"
-    if session.has_window:  # whose Random button reads the density and the seed
+    if session.has_window:  # the window's Random button uses the density and the seed
         return unread | {"steps": "a game in the window has no cap"}
     if has_file:
         unread["density"] = "the file gives the board"

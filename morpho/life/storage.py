@@ -1,4 +1,4 @@
-"""Games and agents as files of plain JSON, and patterns from theirs."""
+"""Saving and loading games and agents as plain JSON, and loading pattern files."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +20,7 @@ from morpho.support.files import write_whole
 
 MAX_MEGABYTES = 100
 _MOST_CELL_STEPS = 10**10
-_MARGIN = 8  # round a pattern, when no size is given
+_MARGIN = 8  # dead cells round a pattern, when no size is given
 _ADVICE = {
     GAME: "morpho reads saved games, RLE and plaintext, all in UTF-8, so if it is a pattern, save it as RLE",
     AGENT: "give the JSON file that `morpho life train` wrote",
@@ -31,7 +31,7 @@ class _GameFile(Section):
     format: Literal["morpho-life-game"]
     version: Literal[1]
     start: list[str]
-    flips: list[list[tuple[int, int]]]  # for each generation
+    flips: list[list[tuple[int, int]]]  # the flipped cells of each generation
 
 
 class _AgentFile(Section):
@@ -43,6 +43,10 @@ class _AgentFile(Section):
 
 
 def save_game(game: Game, path: Path) -> None:
+    """Write a game to a JSON file, as its first board and the flips of each generation.
+
+    Any file at `path` is replaced. `load_game` reads it back.
+    """
     flips = [game.flips_at(generation) for generation in range(game.last_generation + 1)]
     start = as_plaintext(game.board_at(0, with_flips=False))
     write_whole(
@@ -52,7 +56,24 @@ def save_game(game: Game, path: Path) -> None:
 
 
 def load_game(path: Path, size: int | None = None) -> Game:
-    """A saved game, at its start; or a pattern, in the middle of a board."""
+    """Load a saved game, or a pattern in RLE or plaintext.
+
+    Args:
+        path: The file to read.
+        size: The side of the square board to centre a pattern on. By default the board leaves 8 dead cells
+            round the pattern. A saved game, or a pattern that names its torus, has its own size.
+
+    Returns:
+        The `Game` at generation 0. Advancing a saved game replays it.
+
+    Raises:
+        MorphoError: If the file cannot be read, or does not fit `size`.
+
+    Example:
+        >>> game = load_game(Path("glider.rle"), size=40)
+        >>> game.advance(4)
+        >>> save_game(game, Path("glider.json"))
+    """
     with _reading(Path(path), GAME) as text:
         if not text.lstrip().startswith("{"):
             return Game(_centred(parse_pattern(text), size))
@@ -74,6 +95,10 @@ def load_game(path: Path, size: int | None = None) -> Game:
 
 
 def save_agent(player: Player, path: Path) -> None:
+    """Write a trained agent to a JSON file, with its settings and its seed.
+
+    Any file at `path` is replaced. `load_agent` reads it back.
+    """
     layers: Any = [(weights.tolist(), biases.tolist()) for weights, biases in player.layers]
     file = _AgentFile(
         format="morpho-life-agent", version=1, settings=player.settings, seed=player.seed, layers=layers
@@ -82,6 +107,23 @@ def save_agent(player: Player, path: Path) -> None:
 
 
 def load_agent(path: Path) -> Player:
+    """Load the agent that `save_agent` or `morpho life train` wrote.
+
+    Args:
+        path: The agent's JSON file.
+
+    Returns:
+        A `Player`, which takes a list of environments and returns an action for each.
+
+    Raises:
+        MorphoError: If the file is missing, damaged or of another kind.
+
+    Example:
+        >>> player = load_agent(Path("life-agent.json"))
+        >>> env = LifeEnv(size=20)
+        >>> observation, info = env.reset(seed=0)
+        >>> [action] = player([env])
+    """
     with _reading(Path(path), AGENT) as text:
         if not text.lstrip().startswith("{"):
             raise ValueError(f"it is not {AGENT}; {_ADVICE[AGENT]}")
@@ -94,6 +136,7 @@ def load_agent(path: Path) -> Player:
 
 @contextmanager
 def _reading(path: Path, wanted_format: str) -> Iterator[str]:
+    """Yield a file's text, and turn any ValueError in the block into a MorphoError that names the file."""
     if not path.is_file():
         raise MorphoError(f"there is no file {path}; check the path")
     if path.stat().st_size > MAX_MEGABYTES * 10**6:
