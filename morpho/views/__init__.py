@@ -1,1 +1,1 @@
-"""What the user sees: the PyBullet window, videos and the progress bar."""
+"""Everything that the user sees: the PyBullet window, videos, reports and the progress bar."""

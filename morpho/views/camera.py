@@ -1,4 +1,4 @@
-"""Pictures of a PyBullet client's visuals, drawn without a display."""
+"""Taking pictures of a PyBullet client's visual shapes, without a display."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ TOWARD_LIGHT = np.array([-0.65, 0.35, 1.0])
 
 @contextmanager
 def studio() -> Iterator[int]:
-    """A client with nothing in it."""
+    """Yield the id of an empty PyBullet client that has no window, and disconnect it afterwards."""
     client = pb.connect(pb.DIRECT)
     try:
         yield client
@@ -27,7 +27,10 @@ def studio() -> Iterator[int]:
 
 @dataclass(frozen=True)
 class Camera:
-    """Angles are in degrees."""
+    """A camera that looks at `focus` from `distance` metres away.
+
+    `size` is the picture's width and height in pixels. Angles are in degrees.
+    """
 
     size: tuple[int, int]
     focus: Array
@@ -37,7 +40,10 @@ class Camera:
     field_of_view: float
 
     def shoot(self, client: int) -> tuple[NDArray[np.uint8], NDArray[Any], NDArray[Any]]:
-        """Each pixel's colour, its depth from 0 to 1, and the body there or -1."""
+        """Take a picture, and return each pixel's RGB colour, its depth from 0 to 1, and its body's id.
+
+        The arrays are (height, width, 3), (height, width) and (height, width). The background's id is -1.
+        """
         width, height, colours, depths, bodies = pb.getCameraImage(
             *self.size, *self._matrices, lightDirection=TOWARD_LIGHT.tolist(), physicsClientId=client
         )
@@ -45,11 +51,12 @@ class Camera:
         return picture, np.reshape(depths, (height, width)), np.reshape(bodies, (height, width))
 
     def pixel_of(self, point: Array) -> tuple[float, float]:
+        """Return the (x, y) pixel at which a point in the world appears."""
         x, y, _, w = np.append(point, 1) @ self._transform
         return (1 + x / w) * self.size[0] / 2, (1 - y / w) * self.size[1] / 2
 
     def points_at(self, depths: NDArray[Any]) -> NDArray[np.float32]:
-        """(3, height, width): the point that each pixel shows."""
+        """Return the (3, height, width) world position that each pixel shows, given its depth."""
         width, height = self.size
         x = np.linspace(-1, 1, width, endpoint=False, dtype=np.float32)
         y = np.linspace(-1, 1, height, endpoint=False, dtype=np.float32)[::-1, None]

@@ -1,4 +1,4 @@
-"""A controller's first retest episode, as its environment draws it."""
+"""Showing a controller's first retest episode, as its Gymnasium environment draws it."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from morpho.support.silence import silenced
 
 
 def episode_pictures(controller: Controller, per_second: float) -> Iterator[Image.Image]:
-    """In real time, when shown at that rate."""
+    """Yield `per_second` pictures for each second of the episode, so that they play in real time."""
     _require_mode(controller, "rgb_array")
     shown = 0
     for count, env in enumerate(controller.problem.watch(controller.genome, 0, "rgb_array")):
@@ -23,7 +23,7 @@ def episode_pictures(controller: Controller, per_second: float) -> Iterator[Imag
 
 
 def show_episode(controller: Controller) -> None:
-    """Closing the window ends it."""
+    """Play the episode in the environment's own window, until it ends or the window is closed."""
     _require_mode(controller, "human")
     pygame = open_display("control", "add `--video walk.gif` to write a video")
     for _ in controller.problem.watch(controller.genome, 0, "human"):

@@ -1,4 +1,4 @@
-"""A stage as a series of pictures, with the shadows and labels that PyBullet's own drawing lacks."""
+"""Drawing a stage as video frames, with the shadows and labels that PyBullet's own drawing lacks."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
@@ -24,7 +24,7 @@ _SKY = np.multiply(SKY_COLOUR, 255).astype(np.uint8)
 
 
 def film(stages: Iterable[Stage]) -> Iterator[Image.Image]:
-    """A long one is drawn on every core."""
+    """Yield the video frames of each stage in turn. A long stage is drawn in parallel, on every core."""
     for stage in stages:
         frames = range(int(stage.seconds * FRAMES_PER_SECOND) + 1)
         reels = [frames[first : first + _FRAMES_IN_A_REEL] for first in frames[::_FRAMES_IN_A_REEL]]
@@ -38,7 +38,7 @@ def film(stages: Iterable[Stage]) -> Iterator[Image.Image]:
             drawing = deque[Future[list[Image.Image]]]()
             for reel in reels:
                 drawing.append(workers.submit(_draw_reel, reel))
-                if len(drawing) > 2 * pool.size:  # any more would only fill the memory
+                if len(drawing) > 2 * pool.size:  # drawing further ahead would only use memory
                     yield from drawing.popleft().result()
             while drawing:
                 yield from drawing.popleft().result()
@@ -91,7 +91,10 @@ def _shoot(client: int, stage: Stage, frames: range) -> Iterator[Image.Image]:
 
 
 def _in_shadow(points: NDArray[np.float32], faces: Array) -> NDArray[np.bool_]:
-    """PyBullet's own shadows only work near the origin."""
+    """Tell which of the (3, height, width) points lie in the shadow of these (faces, 4, 3) faces.
+
+    PyBullet's own shadows work only near the origin.
+    """
     outlines = faces[..., :2] - faces[..., 2:] * TOWARD_LIGHT[:2]  # as the sun sees them
     low, high = outlines.min(axis=(0, 1)), outlines.max(axis=(0, 1))
     scale = (_SHADOW_MAP_SIDE - 1) / np.maximum(high - low, 1e-9)

@@ -1,4 +1,4 @@
-"""The ground of a stage, as flat faces."""
+"""Building the ground of a stage out of flat, four-sided faces."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,12 +21,16 @@ _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
 def tile_side(lane: Lane) -> float:
+    """Return the side of the ground's chequered tiles in a lane, in metres."""
     settings = lane.playback.champion.settings
     return settings.block_side if settings.has_blocks else 4.0 if lane.playback.radius > 2 else 1.0
 
 
 def ground_faces(stage: Stage, middle: Array) -> dict[Colour, Array]:
-    """(faces, 4, 3) of each colour, round `middle`, with their corners anticlockwise from outside."""
+    """Return the ground round the point `middle`, as a (faces, 4, 3) array of corners for each colour.
+
+    A face's corners run anticlockwise, seen from outside.
+    """
     faces = defaultdict(list)
     for lane in stage.lanes:
         for colour, quads in _lane_faces(lane, middle):
@@ -41,7 +45,7 @@ def ground_faces(stage: Stage, middle: Array) -> dict[Colour, Array]:
 
 
 def as_mesh(quads: Array) -> tuple[Array, Array]:
-    """Vertices, and triangles of their numbers."""
+    """Turn (faces, 4, 3) corners into (vertices, 3) positions and (triangles, 3) vertex indices."""
     triangles = 4 * np.arange(len(quads))[:, None] + [0, 1, 2, 0, 2, 3]
     return quads.reshape(-1, 3), triangles.reshape(-1, 3)
 

@@ -1,4 +1,4 @@
-"""One robot's recorded way toward one target, as a series of frames."""
+"""Playing back one robot's recorded movement toward one target, frame by frame."""
 
 import math
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ PROP_COLOUR: Colour = (0.85, 0.68, 0.45)
 
 
 class Drawn(NamedTuple):
-    """One piece of a link, or of an object in the robot's world."""
+    """One shape to draw, which belongs to a link or to an object in the robot's world."""
 
     piece: Piece  # posed in its owner's frame
     colour: Colour
@@ -29,6 +29,11 @@ class Drawn(NamedTuple):
 
 @dataclass(frozen=True)
 class Playback:
+    """One leg of a recorded episode, which is the part in which the robot heads for one target.
+
+    `goal` is that target, or None if the task has none. `label` is shown above the robot.
+    """
+
     champion: Champion
     trajectory: Trajectory
     goal: tuple[float, float] | None
@@ -36,6 +41,7 @@ class Playback:
 
     @classmethod
     def legs_of(cls, champion: Champion, label: str = "") -> list["Playback"]:
+        """Return a playback for each leg of a champion's episode."""
         has_target = champion.problem.task.has_target
         legs = zip(
             recording_of(champion).legs, champion.settings.goals, strict=False
@@ -44,31 +50,33 @@ class Playback:
 
     @cached_property
     def robot(self) -> Robot:
+        """The robot that is played back."""
         return self.champion.robot
 
     @cached_property
     def times(self) -> NDArray[np.float64]:
-        """Of the frames that can be drawn, which the end of a diverged episode may not be."""
+        """The time of each frame in seconds, without the unusable end of an episode that diverged."""
         shapes = self.trajectory["shape"]
         is_sane = (np.abs(shapes.reshape(len(shapes), -1)) < 1e6).all(axis=1)
         return self.trajectory.seconds[np.logical_and.accumulate(is_sane)]
 
     def frame_at(self, seconds: float) -> int:
+        """Return the index of the last frame at or before this time."""
         return int(np.searchsorted(self.times, seconds + 1e-9, side="right")) - 1
 
     def focus(self, frame: int) -> NDArray[np.float64]:
-        """The centre of mass, averaged over a second so that the view does not shake."""
+        """Return the point to look at: the centre of mass, averaged over a second to steady the view."""
         first, last = np.searchsorted(self.times, self.times[frame] + np.array([-0.5, 0.5]))
         return np.asarray(np.nan_to_num(self.trajectory["centre"][first:last].mean(axis=0)))
 
     def metres(self, seconds: float) -> float:
-        """Gained toward the target by then, or from the start if there is none."""
+        """Return the distance gained toward the target by this time, or from the start if there is none."""
         start, now = self.trajectory["centre"][[0, self.frame_at(seconds)], :2]
         return math.dist(start, self.goal) - math.dist(now, self.goal) if self.goal else math.dist(start, now)
 
     @cached_property
     def drawn(self) -> list[Drawn]:
-        """The pieces that move: first the robot's, and then those of any objects."""
+        """The shapes that move. The robot's come first, and then those of any objects."""
         solids = [(link, link.colour) for link in self.robot.links]
         solids += [(prop, PROP_COLOUR) for prop in placed_props(self.robot.scenery.props)]
         drawn = []
@@ -81,7 +89,7 @@ class Playback:
 
     @cached_property
     def robot_pieces(self) -> slice:
-        """Those of `drawn` that are the robot's own."""
+        """The slice of `drawn` that belongs to the robot."""
         return slice(sum(len(link.pieces) for link in self.robot.links))
 
     def poses(self, frame: int) -> NDArray[np.float64]:
@@ -91,6 +99,7 @@ class Playback:
 
     @cached_property
     def surface(self) -> Surface:
+        """The mesh layout that all the drawn shapes share."""
         return lattice_surface(self._nodes_across)
 
     @property
@@ -101,11 +110,11 @@ class Playback:
 
     @cached_property
     def rest_vertices(self) -> NDArray[np.float64]:
-        """Of each rigid piece in `drawn`, in its owner's frame."""
+        """The (pieces, vertices, 3) surface of each rigid shape in `drawn`, in its owner's frame."""
         return np.array([moulded(each.piece, self._nodes_across, self.surface) for each in self.drawn])
 
     def vertices(self, frame: int) -> NDArray[np.float64]:
-        """(pieces, vertices, 3) of the `surface` of each piece in `drawn`."""
+        """Return the (pieces, vertices, 3) world positions of each drawn shape's surface in a frame."""
         if self.champion.settings.is_soft:
             shape = self.trajectory["shape"][frame]
             return np.asarray(shape.reshape(len(shape), -1, 3)[:, self.surface.nodes], np.float64)
@@ -115,7 +124,7 @@ class Playback:
 
     @cached_property
     def radius(self) -> float:
-        """Of a sphere that holds the robot at rest."""
+        """The radius, in metres, of a sphere about the centre of mass that holds the robot at rest."""
         centre = np.average(
             [link.centre for link in self.robot.links], 0, [link.mass for link in self.robot.links]
         )

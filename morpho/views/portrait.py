@@ -1,4 +1,4 @@
-"""Still pictures of robots at rest."""
+"""Drawing still pictures of robots at rest."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -17,7 +17,10 @@ _OVERSAMPLING = 2
 
 
 def portraits(sitters: Sequence[tuple[Robot, Collection[int]]], side: int) -> list[Image.Image]:
-    """Of each robot, with some of its links marked. They share a scale, and have clear backgrounds."""
+    """Draw a picture of each robot, `side` pixels square, at one scale and on a transparent background.
+
+    Each robot is paired with the indices of the links to highlight in orange.
+    """
     frames = [_frame(robot) for robot, _ in sitters]
     distance = max(radius for _, radius in frames) / math.sin(math.radians(_FIELD_OF_VIEW / 2))
     pictures = []
@@ -38,7 +41,7 @@ def portraits(sitters: Sequence[tuple[Robot, Collection[int]]], side: int) -> li
 
 
 def _frame(robot: Robot) -> tuple[list[float], float]:
-    """The centre and radius of a sphere that holds it."""
+    """Return the centre and the radius of a sphere that holds the robot."""
     centres, halves = np.array([(link.centre, np.divide(link.bounds, 2)) for link in robot.links]).swapaxes(
         0, 1
     )

@@ -19,7 +19,10 @@ _TICKS = 10**9
 
 @contextmanager
 def progress_bar(name_of: Callable[[Run], str]) -> Iterator[Watcher]:
-    """A `watch` function that draws on standard error: a bar in a terminal, a few lines in a log."""
+    """Yield a `watch` function that shows each run's progress on standard error.
+
+    It draws a bar in a terminal, and prints occasional lines in a log. `name_of` gives each run's label.
+    """
     progress = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(bar_width=16),
@@ -46,7 +49,7 @@ class _Bar:
 
 
 class _Bars:
-    """One for each run that is under way."""
+    """Keeps a progress bar for each run that is under way."""
 
     def __init__(self, progress: Progress, name_of: Callable[[Run], str]) -> None:
         self._progress = progress
@@ -54,6 +57,7 @@ class _Bars:
         self._bars: dict[Run, _Bar] = {}
 
     def watch(self, run: Run, totals: Totals) -> None:
+        """Add, update or remove a run's bar to match its latest totals."""
         progress, bar = self._progress, self._bars.get(run)
         now, done = (
             time.monotonic(),

@@ -1,4 +1,4 @@
-"""The episode that a replay shows."""
+"""Finding or re-creating the episode that a replay shows."""
 
 from morpho.physics.trajectory import Trajectory
 from morpho.robots.champion import Champion
@@ -6,7 +6,10 @@ from morpho.support.errors import note
 
 
 def recording_of(champion: Champion) -> Trajectory:
-    """Return the stored recording, or else run the plain start again, with a note if the score differs."""
+    """Return a champion's stored trajectory, or else simulate it again from the unperturbed start.
+
+    A note tells the user if the robot now scores differently than it did in its run.
+    """
     if champion.trajectory:
         return champion.trajectory
     problem = champion.problem

@@ -1,4 +1,4 @@
-"""Choosing what to replay, and where."""
+"""Replaying robots and controllers, in a window or as a video."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import product
@@ -31,11 +31,24 @@ def replay(
     announce: Callable[[Evolved], None] | None = None,
     **settings: Any,
 ) -> None:
-    """Show the scored episode of a robot, of a run's best, or of each seed's best in turn.
+    """Show the episode that a robot or a controller was scored on, in a window or as a video.
 
-    Several sources, lineages or generations race side by side, and with `race` so do a folder's seeds. It
-    plays in the PyBullet window, unless `video` names a GIF or MP4 to write. `announce` is called as each
-    robot's turn comes. With any `settings`, the episode is simulated afresh under them.
+    Robots from several sources, lineages or generations race side by side. Controllers play in turn.
+
+    Args:
+        *sources: What to show: a champion, a robot's file, or the folder of a run, of several seeds or of an
+            experiment. A run gives its best robot, and a folder of seeds gives each seed's best in turn.
+        lineage: The lineage, or lineages, whose best robot to show. It needs a run.
+        generation: The generation, or generations, after which to take the best robot. It needs a run.
+        race: Whether a folder's robots race side by side, and do not play in turn.
+        video: A .gif or .mp4 file to write. Without it, a window opens.
+        announce: A function that is called with each robot when its turn comes.
+        **settings: Settings to change, such as `gravity=1.6`. The episode is then simulated again.
+
+    Example:
+        >>> run = morpho.evolve(seed=20, generations=20)
+        >>> morpho.replay(run, video="best.gif")
+        >>> morpho.replay(run, generation=[0, 10, 20], video="race.mp4")
     """
     if not sources:
         raise MorphoError("give a robot or a run to replay")
@@ -70,7 +83,7 @@ def replay(
 def _replay_controllers(
     controllers: list[Controller], video: PathLike | None, announce: Callable[[Evolved], None] | None
 ) -> None:
-    """In turn, since an environment draws only itself."""
+    """Play the controllers one after another, since an environment cannot draw a race."""
     if announce:
         for controller in controllers:
             announce(controller)
@@ -85,7 +98,7 @@ def _replay_controllers(
 
 
 def _stages(heat: list[tuple[str, Evolved]], announce: Callable[[Evolved], None] | None) -> Iterator[Stage]:
-    """One for each leg."""
+    """Yield a stage for each leg of the episode, with these robots side by side."""
     courses = []
     for label, champion in heat:
         if announce:
@@ -106,7 +119,7 @@ def _check_lanes(count: int) -> None:
 
 
 def _choose(source: RobotSource, lineage: int | None, generation: int | None) -> list[tuple[str, Evolved]]:
-    """Each with what tells it from the source's others."""
+    """Return the champions that one source gives, each with a label such as "seed 20" if it needs one."""
     if not (folder := main_path(source)) or not holds_runs(source):
         champion = load(source)
         if lineage is not None or generation is not None:

@@ -1,4 +1,4 @@
-"""A stage's robots, ground and targets as PyBullet visuals. Nothing here is simulated."""
+"""Drawing a stage's robots, ground and targets as PyBullet visual shapes. Nothing here is simulated."""
 
 import math
 from collections.abc import Sequence
@@ -20,12 +20,17 @@ _MOST_FACES_IN_A_MESH = 4000  # the window's connection takes only so much at on
 
 
 def target_size(lane: Lane, target: Array) -> tuple[float, float]:
-    """The pillar's radius and height. A far one must be large to be seen, and a near one hide nothing."""
+    """Return the radius and the height of the pillar that marks a target, in metres.
+
+    A distant pillar must be large to be seen, and a near one small enough to hide nothing.
+    """
     height = max(math.hypot(target[0], target[1] - lane.offset) / 12, lane.playback.radius)
     return height / 8, height
 
 
 class Scene:
+    """The visual shapes of one stage in a PyBullet client. Making a scene clears the client."""
+
     def __init__(self, client: int, stage: Stage) -> None:
         self._client = client
         self._stage = stage
@@ -42,6 +47,7 @@ class Scene:
         self._bodies = [self._add_robot(lane) for lane in stage.lanes]
 
     def show(self, seconds: float) -> None:
+        """Pose everything as it was at this time, and move the ground along if the robots near its edge."""
         for lane, parts in zip(self._stage.lanes, self._bodies, strict=True):
             playback = lane.playback
             if playback.champion.settings.is_soft:
@@ -83,6 +89,7 @@ class Scene:
 
 
 def add_piece(client: int, piece: Piece, colour: Colour) -> int:
+    """Add a visual shape for one piece at the origin, and return its body's id."""
     size = [max(side, _SMALLEST_SIDE) for side in piece.size]
     if piece.shape in _ROUND_SHAPES:
         return add_visual(client, _ROUND_SHAPES[piece.shape], colour, radius=size[0] / 2, length=size[2])
@@ -90,6 +97,7 @@ def add_piece(client: int, piece: Piece, colour: Colour) -> int:
 
 
 def add_visual(client: int, kind: int, colour: Colour, **geometry: Any) -> int:
+    """Add a body that is drawn but never collides, and return its id. `kind` is a `pb.GEOM_` constant."""
     shape = pb.createVisualShape(
         kind, rgbaColor=(*colour, 1), specularColor=(0, 0, 0), physicsClientId=client, **geometry
     )
@@ -97,4 +105,5 @@ def add_visual(client: int, kind: int, colour: Colour, **geometry: Any) -> int:
 
 
 def place(client: int, body: int, position: Sequence[float], orientation: Sequence[float] = UPRIGHT) -> None:
+    """Move a body to a position and an (x, y, z, w) orientation."""
     pb.resetBasePositionAndOrientation(body, position, orientation, client)

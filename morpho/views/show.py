@@ -1,4 +1,4 @@
-"""A robot described in words, and in a picture."""
+"""Describing a robot in words and in a picture."""
 
 import io
 from collections import Counter
@@ -16,7 +16,18 @@ _PICTURE_SIDE = 800
 
 
 def show(robot: RobotSource, *, picture: PathLike | None = None) -> str:
-    """Its tree of links and the size of its brain. `picture` names a PNG to save."""
+    """Describe a robot's body and brain in text, and optionally save a picture of it.
+
+    Args:
+        robot: A champion, a robot's file, or a run or its folder.
+        picture: A .png file in which to save a picture of the robot at rest.
+
+    Returns:
+        Text that shows the tree of links with their sizes and joints, the mass, and the size of the brain.
+
+    Example:
+        >>> print(morpho.show("bodies/quadruped.toml", picture="quadruped.png"))
+    """
     path, champion = output_path(picture, ".png"), load_robot(robot)
     built = champion.robot
     if path:

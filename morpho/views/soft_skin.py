@@ -1,4 +1,4 @@
-"""A soft link in PyBullet. Only a soft body's mesh can change shape, so it is one, with no physics."""
+"""Drawing a soft link in PyBullet."""
 
 import tempfile
 from pathlib import Path
@@ -11,6 +11,11 @@ from morpho.support.quiet_pybullet import pybullet as pb
 
 
 class SoftSkin:
+    """The deforming surface of one soft link.
+
+    In PyBullet only a soft body's mesh can change shape, so this is a soft body with its physics turned off.
+    """
+
     def __init__(
         self, client: int, vertices: NDArray[np.float64], triangles: NDArray[np.int64], colour: Colour
     ) -> None:
@@ -35,6 +40,7 @@ class SoftSkin:
         self._vertices: list[list[float]] = vertices.tolist()
 
     def reshape(self, vertices: NDArray[np.float64]) -> None:
+        """Move the mesh to these (vertices, 3) positions."""
         # In place, because PyBullet never frees the lists that it is given.
         for kept, vertex in zip(self._vertices, vertices.tolist(), strict=True):
             kept[:] = vertex

@@ -1,4 +1,7 @@
-"""Playbacks side by side, each in a lane of its own ground. The stage's x axis points to the target."""
+"""Arranging playbacks side by side on a stage, each in a lane with its own ground.
+
+The stage's x axis points toward the target.
+"""
 
 import math
 from collections.abc import Sequence
@@ -21,12 +24,15 @@ _PITCH, _RACE_PITCH = -17, -30
 
 @dataclass(frozen=True)
 class Lane:
+    """One robot's strip of a stage. `edges` are its lowest and highest y, in metres."""
+
     playback: Playback
     offset: float = 0.0  # along the stage's y
     edges: tuple[float, float] = (-math.inf, math.inf)
 
     @cached_property
     def turn(self) -> Nudge:
+        """The rotation about z that takes the robot's world into the stage's frame."""
         return Nudge(turn=-self.playback.champion.settings.uphill)
 
     @cached_property
@@ -34,17 +40,20 @@ class Lane:
         return self.turn.rotation()
 
     def on_stage(self, points: Array) -> Array:
+        """Convert (..., 3) points from the robot's world to the stage's frame."""
         return np.asarray(points @ self._rotation.T + (0, self.offset, 0))
 
     def vertices(self, seconds: float) -> Array:
+        """Return the (pieces, vertices, 3) surfaces of the moving shapes at this time, on the stage."""
         return self.on_stage(self.playback.vertices(self.playback.frame_at(seconds)))
 
     def focus(self, seconds: float) -> Array:
+        """Return the robot's smoothed centre of mass at this time, on the stage."""
         return self.on_stage(self.playback.focus(self.playback.frame_at(seconds)))
 
     @property
     def target(self) -> Array | None:
-        """On the ground."""
+        """The point on the stage's ground where the target stands, or None if there is no target."""
         if self.playback.goal is None:
             return None
         settings, flat = self.playback.champion.settings, np.array([*self.playback.goal, 0])
@@ -54,12 +63,14 @@ class Lane:
 
     @property
     def ground_to_stage(self) -> Array:
-        """Multiplies a vector in the ground's frame; the lane's offset is still to be added."""
+        """The (3, 3) rotation from the ground's frame to the stage's, without the lane's offset."""
         settings = self.playback.champion.settings
         return np.eye(3) if settings.terrain == "flat" else self._rotation @ ground_axes(settings)
 
 
 class Stage:
+    """Playbacks that are shown together, with their duration in `seconds` and the camera's angles."""
+
     def __init__(self, playbacks: Sequence[Playback]) -> None:
         self.lanes = _side_by_side(playbacks)
         self.seconds = max(float(playback.times[-1]) for playback in playbacks)
@@ -69,17 +80,18 @@ class Stage:
         self.yaw = math.degrees(math.atan2(-x, y)) + _DEGREES_OFF_TARGET
 
     def focus(self, seconds: float) -> Array:
+        """Return the point for the camera to look at, which is midway between the robots at this time."""
         places = np.array([lane.focus(seconds) for lane in self.lanes])
         return np.asarray((places.min(axis=0) + places.max(axis=0)) / 2)
 
     def radius(self, seconds: float) -> float:
-        """Of a sphere about the focus that holds every robot."""
+        """Return the radius of a sphere about the focus that holds every robot at this time."""
         focus = self.focus(seconds)
         return max(math.dist(lane.focus(seconds), focus) + lane.playback.radius for lane in self.lanes)
 
 
 def _side_by_side(playbacks: Sequence[Playback]) -> list[Lane]:
-    """From left to right, each lane as wide as its robot strays."""
+    """Lay out lanes from left to right, each wide enough for its robot's sideways movement."""
     lanes, edge = [], 0.0
     for place, playback in enumerate(playbacks):
         lane = Lane(playback)

@@ -1,4 +1,4 @@
-"""The outside of a link, as a mesh on its lattice of nodes. A rigid link is a lattice of one cell."""
+"""Meshing the surface of a link from its lattice of nodes. A rigid box is a lattice of one cell."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,22 +12,25 @@ _NODES_ACROSS_A_ROUND_PIECE = 8
 
 
 class Surface(NamedTuple):
-    nodes: NDArray[np.int64]  # (vertices,) each side has its own copies, so that edges look sharp
-    quads: NDArray[np.int64]  # (quads, 4) vertices, anticlockwise from outside
+    """The layout of a mesh over the outside of a cubic lattice, without any positions."""
+
+    nodes: NDArray[np.int64]  # (vertices,) each vertex's node; sides share no vertex, so edges look sharp
+    quads: NDArray[np.int64]  # (quads, 4) vertex indices, anticlockwise from outside
 
     @property
     def faces(self) -> NDArray[np.int64]:
-        """The quads that have any area."""
+        """The (faces, 4) vertex indices of the quads, without the strips of no width."""
         corners = self.nodes[self.quads]
         return self.quads.compress((corners != np.roll(corners, 1, axis=1)).all(axis=1), axis=0)
 
     @property
     def triangles(self) -> NDArray[np.int64]:
+        """The (triangles, 3) vertex indices, with two triangles for each quad."""
         return self.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
 def lattice_surface(across: int) -> Surface:
-    """For a lattice with `across` nodes along each edge.
+    """Return the surface of a lattice with `across` nodes along each edge.
 
     Strips of no width join the sides, because PyBullet hangs on a mesh that is in pieces.
     """
@@ -44,7 +47,10 @@ def lattice_surface(across: int) -> Surface:
 
 
 def moulded(piece: Piece, across: int, surface: Surface) -> NDArray[np.float64]:
-    """Return the surface's vertices, pressed into a piece's shape and pose, so that all share one mesh."""
+    """Return the (vertices, 3) positions that give the surface a piece's shape and pose.
+
+    This lets boxes, spheres, cylinders and capsules share one mesh layout.
+    """
     points = (np.indices((across,) * 3).reshape(3, -1).T * 2 / (across - 1) - 1)[surface.nodes]
     radius, _, half_length = halves = np.divide(piece.size, 2)
     if piece.shape == "cylinder":
@@ -59,5 +65,5 @@ def moulded(piece: Piece, across: int, surface: Surface) -> NDArray[np.float64]:
 
 
 def nodes_across(pieces: Iterable[Piece]) -> int:
-    """Return how fine a lattice it takes to draw these pieces."""
+    """Return how many nodes a lattice needs along each edge to draw these pieces."""
     return 2 if all(piece.shape == "box" for piece in pieces) else _NODES_ACROSS_A_ROUND_PIECE

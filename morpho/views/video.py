@@ -1,4 +1,4 @@
-"""Pictures as a GIF or MP4."""
+"""Writing pictures as a GIF or an MP4."""
 
 import subprocess
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _ENCODINGS = {
 
 
 def write_video(pictures: Iterator[Image.Image], path: Path) -> None:
-    """All take the size of the first."""
+    """Write RGB pictures, resized to match the first, as a GIF or an MP4 by the path's suffix."""
     encoding = _ENCODINGS.get(path.suffix.lower())
     if encoding is None or path.is_dir():
         raise MorphoError(f"cannot write a video to {path}; give a file's name that ends in .gif or .mp4")

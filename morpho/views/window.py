@@ -1,4 +1,4 @@
-"""Stages in the PyBullet window, in real time."""
+"""Playing stages in the PyBullet window, in real time."""
 
 import pickle
 import time
@@ -22,7 +22,7 @@ _OPTIONS = " ".join(
 
 
 def show_in_window(stages: Iterable[Stage]) -> None:
-    """Play each in turn. Closing the window ends the show."""
+    """Play each stage in turn, until the last one ends or the user closes the window."""
     # PyBullet ends its process when the window closes or cannot open, so it gets a process of its own.
     with closing(Worker()) as window:
         if not _survives(window, _open):
@@ -35,6 +35,7 @@ def show_in_window(stages: Iterable[Stage]) -> None:
 
 
 def _survives(window: Worker, function: Callable[..., bool], *arguments: object) -> bool:
+    """Call a function in the window's process, and return whether the window is still open afterwards."""
     with suppress(WorkerLost):
         [reply], _ = window.call([pickle.dumps((function, arguments))])
         is_open, error = pickle.loads(reply)
@@ -95,7 +96,10 @@ def _wait_for_first_frame(client: int) -> None:
 
 
 def _add_label(client: int, text: str) -> int:
-    """On a body too small to see, since moving text by itself waits for a frame."""
+    """Add a text label, and return the id of the tiny body that carries it.
+
+    Moving the text by itself would wait for a frame, and moving a body does not.
+    """
     body = add_visual(client, pb.GEOM_BOX, SKY_COLOUR, halfExtents=[1e-3] * 3)
     pb.addUserDebugText(text, (0, 0, 0), (0.1, 0.1, 0.2), parentObjectUniqueId=body, physicsClientId=client)
     return body

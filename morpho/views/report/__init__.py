@@ -1,1 +1,1 @@
-"""The report: one page that opens offline, and the same figures as files."""
+"""Reports, which are single HTML pages that open offline. Their figures can also be saved as files."""

@@ -1,4 +1,4 @@
-"""How a champion came to be, as a strip of pictures."""
+"""Drawing a champion's ancestors as a strip of pictures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,10 +21,11 @@ _SIDE, _CELL_WIDTH, _CELL_HEIGHT = 132, 146, 196
 @dataclass
 class _Ancestor:
     birth: Child
-    gain: float | None = None  # over its parent, by the last score of each; None if it never had one
+    gain: float | None = None  # its last score minus its parent's; None if it was never scored
 
 
 def ancestry_figure(run: Run, serial: int) -> Figure:
+    """Draw the ancestors of the robot with this serial number, each with its mutation and its gain."""
     line, task = _with_rescores_at_moves(run, run.ancestry(serial)), run.problem.task
     ancestors = _ancestors(line, task)
     by_gain = sorted(range(1, len(ancestors) - 1), key=lambda index: -(ancestors[index].gain or 0))
@@ -76,7 +77,10 @@ def ancestry_figure(run: Run, serial: int) -> Figure:
 
 
 def _with_rescores_at_moves(run: Run, line: Sequence[Child]) -> list[Child]:
-    """Follow each robot that lived through a move with the score that it got there."""
+    """Return the ancestors, each followed by any new score that it got when the run moved.
+
+    A run moves when it is resumed under other libraries, or where scores differ.
+    """
     rescores = [row._replace(mutation="rescore") for move in run.moves for row in run.store.rescored_at(move)]
     return [row for child in line for row in (child, *rescores) if row.serial == child.serial]
 
@@ -107,6 +111,7 @@ def _gain_label(ancestors: Sequence[_Ancestor]) -> str:
 
 
 def _changed(parent: AnyGenome, child: AnyGenome) -> list[int]:
+    """Return the indices of the links that a mutation added or changed, or none if it removed a link."""
     if len(child.body) < len(parent.body):
         return []
     return [index for index, link in enumerate(child.body) if parent.body[index : index + 1] != (link,)]

@@ -1,4 +1,4 @@
-"""The section about one robot."""
+"""The report's section about one robot."""
 
 from dataclasses import replace
 
@@ -15,6 +15,7 @@ from morpho.views.stage import Stage
 
 
 def champion_section(champion: Champion, title: str, lead: str) -> Section:
+    """Return a section with a robot's scores, its 3D replay, and figures of its gait, body and brain."""
     robot, task = champion.robot, champion.problem.task
     if not champion.origin and champion.settings.task != "custom":
         champion = replace(champion, fitness=champion.problem.run(champion.genome).fitness)

@@ -1,4 +1,4 @@
-"""The section that sets groups against each other."""
+"""The report's sections that compare groups of runs."""
 
 from collections.abc import Sequence
 from statistics import median_high, median_low

@@ -1,4 +1,4 @@
-"""The section about one controller."""
+"""The report's section about one controller."""
 
 from contextlib import suppress
 from itertools import islice
@@ -12,6 +12,7 @@ _FRAMES_PER_SECOND, _MOST_SECONDS = 12, 20
 
 
 def controller_section(controller: Controller, title: str, lead: str) -> Section:
+    """Return a section with a controller's retest and network, and an animation if one can be drawn."""
     retest, problem = controller.retest or controller.retested_here().retest, controller.problem
     assert retest
     facts = [

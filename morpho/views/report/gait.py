@@ -12,11 +12,12 @@ from morpho.views.report.graphs import css_colour
 from morpho.views.report.parts import Figure
 
 _MOST_POINTS = 600
-_MOST_SECONDS = 60  # of a footfall chart, beyond which its steps would blur
+_MOST_SECONDS = 60  # in a longer footfall chart, the steps would blur together
 _MAP_SIDE = 270
 
 
 def path_figure(legs: Sequence[Playback]) -> Figure:
+    """Draw the path of the robot's centre of mass from above, with its targets."""
     paths = [_thinned(leg.trajectory["centre"][: len(leg.times), :2]) for leg in legs]
     paths = [path[np.isfinite(path).all(axis=1)] for path in paths]
     goals = [leg.goal for leg in legs if leg.goal]
@@ -52,6 +53,7 @@ def path_figure(legs: Sequence[Playback]) -> Figure:
 
 
 def footfall_figure(leg: Playback) -> Figure:
+    """Draw when each link touches the ground, for up to the first minute."""
     links, times = leg.robot.links, leg.times[leg.times <= _MOST_SECONDS]
     contacts = [
         {"link": link.name, "colour": css_colour(link.colour), "start": start, "end": end}
@@ -70,6 +72,7 @@ def footfall_figure(leg: Playback) -> Figure:
 
 
 def air_figure(leg: Playback) -> Figure:
+    """Draw the height of the centre of mass over time, and shade the times when the robot is in the air."""
     times, heights = leg.times, leg.trajectory["centre"][: len(leg.times), 2]
     flights = [{"time": start, "end": end} for start, end in flights_of(leg)[:_MOST_POINTS]]
     line = [
@@ -90,13 +93,14 @@ def air_figure(leg: Playback) -> Figure:
 
 
 def flights_of(leg: Playback) -> list[tuple[float, float]]:
+    """Return the start and the end, in seconds, of each period in which no link touches the ground."""
     is_flying = np.array(~leg.trajectory["touch"][: len(leg.times)].any(axis=1))
     is_flying[0] = False  # nothing has been sensed yet
     return spans(leg.times, is_flying)
 
 
 def spans(times: NDArray[np.float64], flags: NDArray[np.bool_]) -> list[tuple[float, float]]:
-    """The start and end of each stretch in which a flag holds."""
+    """Return the start time and the end time of each stretch in which `flags` is true."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).clip(max=len(times) - 1)
     return [(start, end) for start, end in times[edges].round(4).reshape(-1, 2).tolist()]
 

@@ -17,6 +17,7 @@ _HEADROOM = 2.0**32
 
 
 def mean_and_best_figure(history: pd.DataFrame, group: Group, last: int) -> Figure:
+    """Draw each generation's mean and best fitness, averaged over seeds, up to generation `last`."""
     best = "min" if group.task.lower_is_better else "max"
     by_seed = (history.fitness / _HEADROOM).groupby([history.seed, history.generation])
     each = by_seed.agg(best=best, mean="mean").groupby("generation").mean() * _HEADROOM
@@ -44,6 +45,7 @@ def mean_and_best_figure(history: pd.DataFrame, group: Group, last: int) -> Figu
 
 
 def spread_figure(history: pd.DataFrame, group: Group) -> Figure:
+    """Draw box plots of the fitnesses in evenly spaced generations."""
     shown = np.linspace(0, history.generation.max(), _BOXES).round()
     drawn = history[history.generation.isin(shown)]
     fitness = (drawn.fitness / _HEADROOM).groupby(drawn.generation)

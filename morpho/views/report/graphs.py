@@ -1,4 +1,4 @@
-"""A robot's body and brain, drawn as graphs."""
+"""Drawing a robot's body and brain as graphs."""
 
 from collections import Counter
 from statistics import fmean
@@ -16,10 +16,12 @@ _HALO = {"stroke": "white", "strokeWidth": 4}
 
 
 def css_colour(colour: Colour) -> str:
+    """Convert an RGB colour with levels from 0 to 1 into the form "#rrggbb"."""
     return "#" + "".join(f"{round(255 * level):02x}" for level in colour)
 
 
 def body_figure(robot: Robot) -> Figure:
+    """Draw the body as a tree, with links as nodes and joints as edges."""
     tree = nx.DiGraph((joint.parent, joint.child) for joint in robot.joints)
     tree.add_node(0)
     depths, rows, leaves = nx.shortest_path_length(tree, 0), dict[int, float](), 0
@@ -61,6 +63,7 @@ def body_figure(robot: Robot) -> Figure:
 
 
 def brain_figure(robot: Robot) -> Figure:
+    """Draw the brain as columns of inputs, hidden neurons and motors, joined by their synapses."""
     columns = [{"hidden": _HIDDEN, "motor": _MOTOR}.get(neuron.kind, _INPUT) for neuron in robot.neurons]
     sizes, seen, nodes = Counter(columns), Counter[int](), list[Spec]()
     for neuron, column in zip(robot.neurons, columns, strict=True):
@@ -134,7 +137,7 @@ def _edge(start: Spec, end: Spec) -> Spec:
 
 
 def _bow(edge: Spec) -> list[Spec]:
-    """The control points of a curve to the left of its travel, or of a loop."""
+    """Return the control points of a recurrent synapse: a curve that bends left, or a loop to itself."""
     x, y, across, down = edge["x"], edge["y"], edge["x2"] - edge["x"], edge["y2"] - edge["y"]
     middle = [(0.05, -0.12), (0.3, 0), (0.05, 0.12)]
     if across or down:

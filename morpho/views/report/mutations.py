@@ -13,6 +13,7 @@ _BEST_COLOUR = "#fde725"  # the yellow end of viridis
 
 
 def wins_figure(mutants: pd.DataFrame, last: int, algorithm: str) -> Figure:
+    """Draw a heat map of how many children of each kind of mutation were kept, over the generations."""
     counts = mutants.groupby(["mutation", "start", "end"]).won.agg(kept="sum", tried="size").reset_index()
     kinds = mutants.groupby("mutation").won.sum().sort_values(ascending=False).index.tolist()
     # The scale starts at no wins. Fitted to the counts, it would paint equal ones in its middle colour.
@@ -34,6 +35,7 @@ def wins_figure(mutants: pd.DataFrame, last: int, algorithm: str) -> Figure:
 
 
 def win_rates_figure(mutants: pd.DataFrame) -> Figure:
+    """Draw a bar for each kind of mutation, with the share of its children that were kept."""
     kinds = mutants.groupby("mutation").won.agg(kept="sum", tried="size", rate="mean").reset_index()
     kinds["count"] = kinds.kept.map("{:,}".format) + " of " + kinds.tried.map("{:,}".format)
     kinds["part"] = kinds.mutation.isin(BODY_MUTATIONS).map({True: "body", False: "brain"})
@@ -57,6 +59,7 @@ def win_rates_figure(mutants: pd.DataFrame) -> Figure:
 def schedule_figure(
     run: Run, settings: Settings, history: pd.DataFrame, mutants: pd.DataFrame, last: int
 ) -> Figure:
+    """Draw the planned chance of a body mutation over the generations, and the share that occurred."""
     samples = history.iloc[:: max(len(history) // 200, 1)]
     planned = [
         {
@@ -79,6 +82,7 @@ def schedule_figure(
 
 
 def sizes_figure(run: Run, serial: int, history: pd.DataFrame, last: int) -> Figure:
+    """Draw the robots' numbers of links over the generations, with a line for the ancestors of `serial`."""
     kept = (
         history[history.mutation != "rescore"].groupby([history.middle.rename("generation"), "links"]).size()
     )
@@ -107,6 +111,7 @@ def sizes_figure(run: Run, serial: int, history: pd.DataFrame, last: int) -> Fig
 
 
 def archive_figure(run: Run, settings: Settings) -> Figure:
+    """Draw a MAP-Elites archive as a heat map of fitness, by number of links and by height."""
     task, step = run.problem.task, settings.height_bin
     rows = [
         {"links": links, "height": round(height * step, 6), "fitness": elite.fitness}

@@ -41,11 +41,24 @@ def report(
     history: PathLike | None = None,
     **settings: Any,
 ) -> Path:
-    """Write one HTML page about runs, folders of seeds, experiments or robots, and return its path.
+    """Write one HTML page about runs, experiments or robots. It opens offline.
 
-    `figures` is a folder for each figure as PNG and SVG, and `history` a CSV file with a row for every child.
-    `settings` replace those of single robots. Without `out`, the page is `report.html`, or has a number in
-    its name if another program's file is there.
+    Args:
+        *sources: What to report on: runs, folders of seeds, experiments, champions or robots' files. Several
+            runs are also compared with each other.
+        out: The .html file to write. By default it is `report.html`, in the source's folder if the only
+            source is a run, a set of seeds or an experiment, and else in the current folder. That name gets a
+            number if another program's file is there.
+        figures: A folder in which to save each figure as PNG and SVG.
+        history: A .csv file to write, with a row for every child of the runs.
+        **settings: Settings to change for single robots, such as `gravity=1.6`. Runs take none.
+
+    Returns:
+        The path of the page.
+
+    Example:
+        >>> run = morpho.evolve(seed=20, generations=20)
+        >>> page = morpho.report(run, figures="figures", history="history.csv")
     """
     named = source_names(paired(sources))
     folders = [Path(str(main_path(source))) for _, source in named if holds_runs(source)]

@@ -1,4 +1,4 @@
-"""The section about how a group's searches went."""
+"""The report's section about how a group's searches went."""
 
 import pandas as pd
 
@@ -22,6 +22,7 @@ _NO_MUTATION = ["random", "founder", "rescore", "sample"]
 
 
 def search_section(group: Group) -> Section:
+    """Return a section with the totals, the progress figures and the settings of a group's searches."""
     run, champion = group.runs[group.leader], group.champions[group.leader]
     history = pd.concat(
         [each.assign(seed=seed) for seed, each in enumerate(group.histories)], ignore_index=True
@@ -88,7 +89,7 @@ def _seeds(group: Group) -> Table:
 
 
 def _settings(settings: SearchSettings) -> Table:
-    """Robots' defaults depend on these choices, so they are always listed."""
+    """List the settings that are not at their defaults, and the choices that those defaults depend on."""
     choices = settings.plain("algorithm", "task", "env", "fitness_name")
     defaults = type(settings)(seed=settings.seed, **choices).plain()
     rows = [

@@ -1,4 +1,4 @@
-"""Stages as a 3D scene that a browser can orbit, pause and scrub. viser brings the player."""
+"""Turning stages into a 3D scene that can be orbited, paused and scrubbed in a browser, with viser."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +20,7 @@ _MOST_FRAMES, _MOST_VERTICES, _MOST_POSES = 1500, 600_000, 40_000
 
 
 def viewer_html(stages: Sequence[Stage]) -> str:
-    """For the legs of one robot, which play in turn."""
+    """Return an HTML document that plays one robot's episode in 3D, given a stage for each leg."""
     first, seconds = stages[0], sum(stage.seconds for stage in stages)
     is_soft = first.lanes[0].playback.champion.settings.is_soft
     pieces, vertices, _ = first.lanes[0].vertices(0).shape
@@ -52,7 +52,7 @@ def viewer_html(stages: Sequence[Stage]) -> str:
 
 @contextmanager
 def _server() -> Iterator[viser.ViserServer]:
-    """viser records only through a server, though nothing connects to this one."""
+    """Yield a quiet viser server. viser can record only through one, though nothing connects to it."""
     console = rich.get_console()
     was_quiet, console.quiet = console.quiet, True
     try:
@@ -85,7 +85,7 @@ def _add_scenery(scene: viser.SceneApi, stages: Sequence[Stage]) -> None:
 
 
 def _add_robot(scene: viser.SceneApi, lane: Lane) -> Callable[[Lane, float], None]:
-    """Returns what puts it in its place at a time."""
+    """Add the robot's meshes to the scene, and return a function that poses them for a given time."""
     playback, is_soft = lane.playback, lane.playback.champion.settings.is_soft
     scene.add_frame("/world/robot", show_axes=False, wxyz=np.roll(lane.turn.quaternion(), 1))
     shapes: Array = playback.vertices(0) if is_soft else playback.rest_vertices
