@@ -1,4 +1,4 @@
-"""Charts are Vega-Lite specifications, so one definition serves a web page, a PNG and an SVG."""
+"""Building charts as Vega-Lite specifications, so that one definition serves a page, a PNG and an SVG."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -35,28 +35,33 @@ _THEME = {
 
 
 def chart(*layers: Spec, height: int = 260, width: int | None = None) -> Spec:
-    """Without a `width`, it fills the space that it is given."""
+    """Combine layers into a chart in morpho's theme. Without a `width`, it fills its container."""
     fit = {"autosize": {"type": "fit-x", "contains": "padding"}} if width is None else {}
     drawn = [each for each in layers if each["data"]["values"]] or list(layers[:1])
     return {"layer": drawn, "width": width or "container", "height": height, "config": _THEME} | fit
 
 
 def layer(rows: Rows, mark: str, style: Mapping[str, Any] | None = None, **encoding: Any) -> Spec:
-    """A channel given as a bare string is that field of the rows."""
+    """Return a layer that draws `rows` with a Vega-Lite mark, such as "line", in the given `style`.
+
+    Each keyword is an encoding channel, such as `x`. A plain string as its value names a field of the rows.
+    """
     channels = {name: {"field": use} if isinstance(use, str) else use for name, use in encoding.items()}
     return {"data": {"values": list(rows)}, "mark": {"type": mark, **(style or {})}, "encoding": channels}
 
 
 def amount(field: str, title: str | None = None, **options: Any) -> Spec:
+    """Return an encoding channel for a numeric field."""
     return {"field": field, "type": "quantitative", "title": title} | options
 
 
 def category(field: str, title: str | None = None, **options: Any) -> Spec:
-    """In the order of the rows."""
+    """Return an encoding channel for a categorical field, whose values keep the order of the rows."""
     return {"field": field, "type": "nominal", "title": title, "sort": None} | options
 
 
 def colour_by(field: str, names: Sequence[str]) -> Spec:
+    """Return a colour channel with a colour for each name, and a legend if there are 2 to 20 names."""
     scale: Spec = {"domain": list(names)} | ({"scheme": "tableau20"} if len(names) > len(_PALETTE) else {})
     entry_width = min(7 * max(map(len, names), default=0), 260) + 28
     columns = {"expr": f"max(floor(((containerSize()[0] || {FILE_WIDTH}) - 60) / {entry_width}), 1)"}
@@ -65,7 +70,7 @@ def colour_by(field: str, names: Sequence[str]) -> Spec:
 
 
 def as_png(spec: Spec, title: str) -> bytes:
-    """Draw a chart, or raise MorphoError if the renderer cannot."""
+    """Draw a chart as a PNG, or raise MorphoError if the renderer cannot."""
     png: bytes = shared_renderer().call(
         "vegalite_to_png", _for_a_file(spec, title), scale=2, allowed_base_urls=[]
     )
@@ -73,7 +78,7 @@ def as_png(spec: Spec, title: str) -> bytes:
 
 
 def as_svg(spec: Spec, title: str) -> bytes:
-    """Draw a chart, or raise MorphoError if the renderer cannot."""
+    """Draw a chart as an SVG, or raise MorphoError if the renderer cannot."""
     svg: str = shared_renderer().call("vegalite_to_svg", _for_a_file(spec, title), allowed_base_urls=[])
     return svg.encode()
 

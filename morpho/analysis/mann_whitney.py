@@ -16,7 +16,8 @@ from scipy import stats
 _MOST_PAIRINGS_FOR_SCIPY = 200 * 200
 _MOST_ADDITIONS = 200_000_000
 
-# Scores pile up at a cap and at a floor, which is what takes a rank sum far from a normal distribution.
+# Scores pile up at a cap and at a floor, which takes a rank sum far from a normal distribution. So the two
+# largest groups of ties are always counted exactly.
 _TIES_DEALT_FIRST = 2
 
 Integers = NDArray[np.int64]
@@ -24,6 +25,8 @@ Chances = NDArray[np.float64]
 
 
 class MannWhitney(NamedTuple):
+    """The effect size and the p-value of a Mann-Whitney test."""
+
     effect: float  # Vargha and Delaney's A: the chance that a score of the first sample is the higher
     p: float  # two-sided: twice the smaller tail, as in SciPy
 
@@ -52,7 +55,8 @@ def mann_whitney(first: Sequence[float], second: Sequence[float]) -> MannWhitney
 
 def _upper_tail(ranks: Integers, size: int, rank_sum: int) -> float:
     """Return the chance that `size` of the ranks, drawn at random, add up to at least `rank_sum`."""
-    # An entry for each way of drawing from the largest ties: its chance, and what it leaves to the rest.
+    # Each entry is one way of drawing from the largest groups of tied ranks. It has that way's chance, the
+    # number of ranks still to draw, and the sum that those must still reach.
     chances, draws, sums = np.ones(1), np.array([size]), np.array([rank_sum])
     values, counts = np.unique(ranks, return_counts=True)
     for tie in np.argsort(-counts, kind="stable")[:_TIES_DEALT_FIRST]:

@@ -44,6 +44,7 @@ class Renderer:
         return result
 
     def close(self) -> None:
+        """Stop the worker, if there is one. The next call starts another."""
         worker, self._worker = self._worker, None
         if worker:
             worker.close()

@@ -1,1 +1,1 @@
-"""What a developed robot is made of, as engines, views and exports take it."""
+"""The parts of a developed robot, in the form that engines, views and exports use."""

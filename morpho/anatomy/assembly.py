@@ -16,7 +16,7 @@ Transform = NDArray[np.floating[Any]]  # (4, 4)
 
 
 def assemble(imported: Imported, goal: tuple[float, float] = (0.0, 0.0)) -> Robot:
-    """Return the robot in the pose that its file gives."""
+    """Return an imported robot with its links and joints placed in the pose that its file gives."""
     body, frames = imported.body, _link_frames(imported.body)
     sensors = {neuron.part for neuron in imported.neurons if neuron.kind == "sensor"}
     links = tuple(_solid(part, frames[index], index in sensors) for index, part in enumerate(body))
@@ -47,6 +47,7 @@ def pieces_in_inertial_frame(part: Part) -> list[Piece]:
 
 
 def _link_frames(chassis: Chassis) -> list[Transform]:
+    """Return the transform from each link's frame to the world's."""
     frames: list[Transform] = []
     for part in chassis:
         frames.append(frames[part.mount.parent] @ _transform(part.mount.frame) if part.mount else np.eye(4))

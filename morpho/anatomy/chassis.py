@@ -1,11 +1,11 @@
-"""Bodies and scenery as their files give them: each part is placed in the frame of the joint before it."""
+"""Bodies and scenery as URDF and SDF describe them, with each link posed relative to its joint."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from morpho.anatomy.geometry import ORIGIN, Vector
 
-MOST_FRICTION = 10  # that a setting may give
+MOST_FRICTION = 10  # the largest friction coefficient that a setting may give
 
 Shape = Literal["box", "sphere", "capsule", "cylinder"]
 JointKind = Literal["revolute", "continuous", "fixed", "spherical", "prismatic"]
@@ -23,13 +23,15 @@ ContactProperty = Literal[
 
 @dataclass(frozen=True)
 class Frame:
+    """A pose as URDF gives it: a position in metres, and roll, pitch and yaw in radians."""
+
     xyz: Vector = ORIGIN
     rpy: Vector = ORIGIN
 
 
 @dataclass(frozen=True)
 class Mount:
-    """The joint by which a part hangs from its parent."""
+    """The joint that attaches a link to its parent, which is given by its index."""
 
     name: str
     kind: JointKind
@@ -61,18 +63,18 @@ class Collider:
 
 @dataclass(frozen=True)
 class Part:
-    """One link. A root with no mass is fixed in the world."""
+    """One link of a URDF or SDF file. A root link with no mass is fixed in the world."""
 
     name: str
     mass: float
     inertial: Frame
     colliders: tuple[Collider, ...]
     mount: Mount | None = None  # None for the root
-    friction: float | None = None  # None leaves it to the settings
+    friction: float | None = None  # if it is None, the settings give the friction
     contact: tuple[tuple[ContactProperty, float], ...] = ()
 
 
-Chassis = tuple[Part, ...]  # parents come first
+Chassis = tuple[Part, ...]  # the links of one URDF file, with parents before their children
 
 
 @dataclass(frozen=True)
@@ -85,9 +87,9 @@ class Prop:
 
 @dataclass(frozen=True)
 class Scenery:
-    """What came with a body: its ground.urdf, and the objects of its world.sdf."""
+    """The ground.urdf and the objects of the world.sdf that came with an imported body."""
 
-    ground: Chassis = ()  # empty leaves it to the settings
+    ground: Chassis = ()  # if it is empty, the settings choose the ground
     props: tuple[Prop, ...] = ()
 
 

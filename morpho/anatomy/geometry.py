@@ -14,6 +14,7 @@ LINK_LIMIT = 100
 
 
 def made_unique(names: Iterable[str]) -> list[str]:
+    """Return the names in order, with underscores added to any that repeats an earlier one."""
     unique: list[str] = []
     for name in names:
         while name in unique:
@@ -23,11 +24,13 @@ def made_unique(names: Iterable[str]) -> list[str]:
 
 
 def check_name(name: str) -> None:
+    """Raise ValueError unless the name has 1 to 200 printable characters."""
     if not (name.isprintable() and 0 < len(name) <= _LONGEST_NAME):
         raise ValueError(f"{name[:40]!r} cannot be a name; use 1 to {_LONGEST_NAME} printable characters")
 
 
 def check_size(name: str, size: Vector) -> None:
+    """Raise ValueError unless every side of the named link is between 0.1 mm and 1 km."""
     if not _SHORTEST_SIDE <= min(size) <= max(size) <= LONGEST_SIDE:
         raise ValueError(
             f"link {name!r} has the size {list(size)}; give sides {_SHORTEST_SIDE:g} to {LONGEST_SIDE:g} m"

@@ -1,4 +1,4 @@
-"""Worker processes on this machine, which are replaced if they die or hang."""
+"""A pool of worker processes on this machine, which are replaced if they die or hang."""
 
 import os
 import threading
@@ -13,7 +13,10 @@ ATTEMPTS = 10
 
 
 def worker_count(wanted: int | None) -> int:
-    """By default, the cores that this process may use, which on a cluster node are fewer than it has."""
+    """Check the number of workers that the user asked for, or choose one if it is None.
+
+    The default is the number of cores that this process may use. A cluster node may have more than that.
+    """
     if wanted is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if not 1 <= wanted <= MAX_WORKERS:
@@ -22,7 +25,10 @@ def worker_count(wanted: int | None) -> int:
 
 
 class Pool(Dispatcher):
-    """The standard library's pool fails every job when one worker dies, and cannot end a hung one."""
+    """Runs jobs on `size` local workers, and retries a job whose worker dies or exceeds the timeout.
+
+    The standard library's pool would fail every job when one worker dies, and cannot end a hung worker.
+    """
 
     def __init__(self, size: int, timeout: float = 0) -> None:
         super().__init__(timeout)
@@ -32,9 +38,11 @@ class Pool(Dispatcher):
 
     @property
     def trip_seconds(self) -> float:
+        """The least work, in seconds, that is worth sending to a worker in one message."""
         return 0.002 * self.size
 
     def run(self, slot: int, shared: bytes, requests: list[bytes]) -> Replies:
+        """Run pickled requests on the worker in this slot, replacing it and trying again if it dies."""
         for _ in range(ATTEMPTS):
             if self._closed.is_set():
                 break
@@ -51,6 +59,7 @@ class Pool(Dispatcher):
         raise MorphoError(f"workers died {ATTEMPTS} times on one job; check that memory is free, then resume")
 
     def close(self) -> None:
+        """Stop the workers and release their pipes."""
         super().close()
         for worker in self._workers:
             worker.close()

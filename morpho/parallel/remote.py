@@ -1,4 +1,4 @@
-"""What runs in a Dask worker."""
+"""The code that runs inside a Dask worker."""
 
 import pickle
 import socket
@@ -15,9 +15,10 @@ _this_thread = threading.local()
 
 
 def run_parcel(parcel: bytes) -> tuple[str, bytes]:
-    """Why it is refused, or else its pickled replies.
+    """Run a pickled batch of jobs, after checking that this machine has the same library versions.
 
-    A process of its own keeps an engine's crash or hang, and the GIL, out of Dask's worker.
+    Return an error message and the pickled replies, one of which is empty. The jobs run in a separate
+    process, so that an engine that crashes, hangs or holds the GIL cannot disturb Dask's worker.
     """
     versions, timeout, shared, requests = pickle.loads(parcel)
     for name, wanted in versions.items():
@@ -35,7 +36,7 @@ def run_parcel(parcel: bytes) -> tuple[str, bytes]:
 
 @cache
 def source_mark() -> str:
-    """Tells two checkouts apart, though their version numbers are the same."""
+    """Return a short hash of morpho's source, which tells apart two checkouts with one version number."""
     package = Path(__file__).parents[1]
     paths = sorted(path for path in package.rglob("*.py") if path.parent != package / "bodies")
     return sha256("".join(path.read_text(encoding="utf-8") for path in paths).encode()).hexdigest()[:12]

@@ -1,4 +1,4 @@
-"""One worker process, seen from its parent."""
+"""Starting one worker process and talking to it through pipes."""
 
 import os
 import pickle
@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import suppress
 
-# For each job, the pickle of its result and of any exception; and the seconds that they all took.
+# A pickled (result, exception) pair for each job, and the seconds that the jobs took together.
 Replies = tuple[list[bytes], float]
 
 _NOTHING = pickle.dumps(None)
@@ -18,7 +18,7 @@ class WorkerLost(Exception):
 
 
 class Worker:
-    """A fresh interpreter. Unlike `multiprocessing`, it does not run the user's script again."""
+    """A fresh Python process that runs jobs. Unlike `multiprocessing`, it never reruns a user's script."""
 
     def __init__(self) -> None:
         environment = os.environ | {
@@ -38,7 +38,11 @@ class Worker:
         self.busy_since: float | None = None
 
     def call(self, requests: list[bytes], shared: bytes = _NOTHING) -> Replies:
-        """`shared` is sent only when it changes."""
+        """Run pickled requests and wait for their replies, or raise WorkerLost if the process dies.
+
+        `shared` is the pickled value that every job gets as its first argument. It is sent only when it
+        changes.
+        """
         assert self._process.stdin and self._process.stdout
         self.busy_since = time.monotonic()
         try:
@@ -53,10 +57,11 @@ class Worker:
         return reply
 
     def kill(self) -> None:
-        """Safe from any thread. A call in progress raises WorkerLost."""
+        """Kill the process, from any thread. A call that is in progress raises WorkerLost."""
         self._process.kill()
 
     def close(self) -> None:
+        """Kill the process, wait for it to end, and close its pipes."""
         self.kill()
         # Leaving the block closes the pipes and reaps the process.
         with suppress(OSError), self._process:

@@ -1,4 +1,4 @@
-"""Whether groups of runs differ by more than their seeds explain."""
+"""Testing whether groups of runs differ by more than chance between seeds would explain."""
 
 import math
 from collections.abc import Sequence
@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from morpho.runs.groups import Group
 from morpho.analysis.mann_whitney import mann_whitney
+from morpho.runs.groups import Group
 
 SIGNIFICANCE = 0.05
 _FEWEST_SEEDS = 4
@@ -21,37 +21,42 @@ _BOOKKEEPING = {"seed", "snapshot_interval", "worker_timeout"}
 
 @dataclass(frozen=True)
 class RankTest:
-    """Mann and Whitney's, on the retests of two groups' champions."""
+    """A Mann-Whitney test on the retest scores of two groups' champions."""
 
     ahead: str
     behind: str
     effect: float  # Vargha and Delaney's A: the chance that a seed of `ahead` beats one of `behind`
     p: float
-    least_p: float  # that so many seeds could give; ties can only raise it
+    least_p: float  # the smallest p that this many seeds could give
     corrected_p: float = 1.0
 
     @property
     def is_clear(self) -> bool:
+        """Whether the difference is significant after correcting for the number of tests."""
         return self.corrected_p < SIGNIFICANCE
 
 
 def rank_tests(groups: Sequence[Group]) -> list[RankTest]:
-    """Of each pair that has enough seeds to show anything, the clearest first, with Holm's correction."""
+    """Test each pair of groups that have enough finished seeds, and return the tests by rising p-value.
+
+    The p-values are corrected for the number of tests with Holm's method.
+    """
     samples = {group.name: [group.task.gain(score) for score in group.retests.values()] for group in groups}
     tests = []
     for first, second in combinations(samples, 2):
         ours, theirs = samples[first], samples[second]
         if min(len(ours), len(theirs)) >= _FEWEST_SEEDS:
             least_p = 2 / math.comb(len(ours) + len(theirs), len(ours))
-            share, p = mann_whitney(ours, theirs)
-            ahead, behind = (first, second) if share >= 0.5 else (second, first)
-            tests.append(RankTest(ahead, behind, max(share, 1 - share), p, least_p))
+            effect, p = mann_whitney(ours, theirs)
+            ahead, behind = (first, second) if effect >= 0.5 else (second, first)
+            tests.append(RankTest(ahead, behind, max(effect, 1 - effect), p, least_p))
     tests.sort(key=lambda test: test.p)
     corrected = np.maximum.accumulate([test.p * (len(tests) - rank) for rank, test in enumerate(tests)])
     return [replace(test, corrected_p=min(p, 1.0)) for test, p in zip(tests, corrected.tolist(), strict=True)]
 
 
 def conclusions(groups: Sequence[Group], tests: Sequence[RankTest]) -> list[str]:
+    """Return sentences that say which groups beat which, and where the seeds cannot tell."""
     sentences = [
         f"“{test.ahead}” beats “{test.behind}”: its champion retests better in {test.effect:.0%} of pairings "
         f"of their seeds (corrected p = {test.corrected_p:.2g})."
@@ -117,7 +122,7 @@ def _listed(phrases: Sequence[str]) -> str:
 
 
 def differing_settings(groups: Sequence[Group]) -> dict[str, list[Any]]:
-    """Each one's value in every group."""
+    """Return each setting that differs between the groups, with its value in every group."""
     founders = [group.runs[0].store.get("founder") for group in groups]
     labels = [founder and f"founder {founders.index(founder) + 1}" for founder in founders]
     plain = [group.settings.plain() | {"from": label} for group, label in zip(groups, labels, strict=True)]
@@ -131,9 +136,10 @@ def differing_settings(groups: Sequence[Group]) -> dict[str, list[Any]]:
 
 
 def median_curve(group: Group) -> pd.DataFrame:
-    """The best fitness so far, by physics steps: its `median` over the seeds, from `low` to `high`.
+    """Return a table of the best fitness so far against physics `steps`, as the `median` over the seeds.
 
-    The band is the exact 95% interval from order statistics. Under six seeds have none, so it is their range.
+    `low` and `high` bound the median's exact 95% confidence interval, from order statistics. With fewer than
+    six seeds there is no such interval, so they give the range.
     """
     finished = [
         history for history, each in zip(group.histories, group.champions, strict=True) if each.retest

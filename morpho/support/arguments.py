@@ -1,4 +1,4 @@
-"""Arguments as people pass them to the API."""
+"""Checking and converting the arguments that users pass to the API."""
 
 import os
 import re
@@ -16,11 +16,15 @@ _WHOLE_NUMBER = TypeAdapter[int | None](int | None)
 
 
 def as_path(path: PathLike) -> Path:
+    """Return a Path, with any leading `~` expanded to the home folder."""
     return Path(path).expanduser()
 
 
 def as_whole_number(name: str, value: object) -> int | None:
-    """SQLite would take a NumPy integer for bytes, and compare it wrongly."""
+    """Return the argument called `name` as a plain int or None, or raise MorphoError.
+
+    NumPy integers are converted too, since SQLite would take them for bytes and compare them wrongly.
+    """
     try:
         return _WHOLE_NUMBER.validate_python(value)
     except ValidationError as error:
@@ -28,7 +32,7 @@ def as_whole_number(name: str, value: object) -> int | None:
 
 
 def as_numbers(text: str) -> list[int]:
-    """From a range such as 20-29, a list such as 1,5,9, or a mixture."""
+    """Parse a range such as 20-29, a list such as 1,5,9, or a mixture of both, into a list of numbers."""
     numbers: list[int] = []
     for part in text.split(","):
         match = re.fullmatch(r"\s*(\d{1,18})\s*(?:-\s*(\d{1,18})\s*)?", part)
@@ -41,7 +45,10 @@ def as_numbers(text: str) -> list[int]:
 
 
 def output_path(path: PathLike | None, suffix: str) -> Path | None:
-    """The suffix is checked so that a slip cannot replace a run's own files."""
+    """Return the path of an optional output file, or raise MorphoError if it does not end in `suffix`.
+
+    The check keeps a mistyped path from replacing one of a run's own files.
+    """
     if path is None:
         return None
     if as_path(path).suffix.lower() != suffix or as_path(path).is_dir():

@@ -1,7 +1,7 @@
-"""Compiled code on disk, for the next process to load. No fault in it costs more than a compilation.
+"""A disk cache of compiled code, for later processes to load. If it fails, the code is compiled again.
 
-Numba's own cache raises an error if it has nowhere to write, runs damaged machine code, trusts any folder,
-and notices edits to a function's own file only.
+It replaces Numba's own cache, which raises an error if it has nowhere to write, runs damaged machine code,
+trusts any folder, and notices edits to a function's own file only.
 """
 
 import os
@@ -31,7 +31,7 @@ _CHECKSUM_BYTES = sha256().digest_size
 
 
 class CodeCache(NullCache):  # type: ignore[misc]
-    """One function's cache. It has a file for each signature and processor: a checksum, then a pickle."""
+    """The cache of one function. For each signature and processor, a file holds a checksum and a pickle."""
 
     def __init__(self, function: Callable[..., object], variant: object) -> None:
         self._source_file = Path(function.__code__.co_filename)
@@ -55,6 +55,7 @@ class CodeCache(NullCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
+        """Save a newly compiled function, or do nothing if it cannot be saved."""
         if result.library.has_dynamic_globals:  # it holds addresses, which no other process shares
             return
         with suppress(OSError):
@@ -72,7 +73,7 @@ class CodeCache(NullCache):  # type: ignore[misc]
         return _private_folder(self._source_file) / f"{self._name}-{sha256(key.encode()).hexdigest()[:16]}"
 
     def _checksum(self, path: Path, pickled: bytes) -> bytes:
-        """It covers the source too, so stale code fails as damaged code does, and is replaced."""
+        """Hash the compiled code with its source, so that stale code is rejected just as damaged code is."""
         return sha256(self._source_digest + path.name.encode() + pickled).digest()
 
 
@@ -92,7 +93,8 @@ def _places(source_file: Path) -> Iterator[Path]:
     if numba.config.CACHE_DIR:
         yield Path(numba.config.CACHE_DIR)
     yield source_file.parent / "__pycache__"
-    if (in_home := Path(user_cache_dir("numba", appauthor=False))).is_absolute():  # it is ~/… with no home
+    # For a user with no home folder, this path stays relative, as ~/….
+    if (in_home := Path(user_cache_dir("numba", appauthor=False))).is_absolute():
         yield in_home
     yield Path(tempfile.gettempdir())
 

@@ -1,4 +1,4 @@
-"""How the engines' inner loops are compiled with Numba."""
+"""Decorators that compile the engines' inner loops with Numba."""
 
 import sys
 from collections.abc import Callable
@@ -13,7 +13,7 @@ _waiting: list[Callable[..., object]] = []
 
 
 def inlined(function: Function) -> Function:
-    """Leave a function plain Python, and let compiled code use it at no cost."""
+    """Let compiled code inline this function, which also stays callable as plain Python."""
     _waiting.append(function)
     if "numba" in sys.modules:  # it is slow to load, and a process that compiles nothing does without
         _register_waiting()
@@ -28,7 +28,7 @@ def _register_waiting() -> None:
 
 
 def compiled(variant: object = "", allocates: bool = False) -> Callable[[Function], Function]:
-    """Compile on first use, and cache the result on disk.
+    """Return a decorator that compiles a function on its first use, and caches the result on disk.
 
     `variant` is whatever the code depends on besides morpho's source and the processor. A function that
     `allocates` arrays is compiled with Numba's default options.

@@ -1,4 +1,4 @@
-"""pygame, without its greeting, and only where it has a screen."""
+"""Starting pygame without its greeting, and checking that it has a screen."""
 
 import os
 from contextlib import suppress
@@ -11,7 +11,11 @@ os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 
 def open_display(extra: str, alternative: str) -> Any:
-    """With no screen, SDL would draw to nowhere and say nothing."""
+    """Start pygame's display and return the pygame module, or raise MorphoError if there is no screen.
+
+    Without this check, SDL would silently draw to nowhere. `extra` names the optional install that provides
+    pygame, and `alternative` tells the user what to do instead.
+    """
     require_extra("pygame", extra)
     import pygame
 

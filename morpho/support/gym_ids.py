@@ -1,4 +1,4 @@
-"""morpho's own Gymnasium environments. Each is imported only when it is made."""
+"""Registering morpho's Gymnasium environments. Each one's module is imported only when it is made."""
 
 import gymnasium
 

@@ -1,7 +1,7 @@
 """Writing to paths that the user did not type, where only morpho's own earlier output may be replaced.
 
-Each kind of file is known by how it starts. An editor that saves a picture again starts it otherwise, so a
-figure that the user has touched up counts as theirs.
+morpho recognises its own files by a mark in their first bytes. An editor drops that mark when it saves a
+picture, so a figure that the user has touched up counts as theirs.
 """
 
 import io

@@ -1,4 +1,4 @@
-"""PyBullet, without the banner that it prints from C."""
+"""Importing PyBullet without the banner that it prints from C."""
 
 from morpho.support.silence import silenced
 

@@ -1,4 +1,4 @@
-"""A digest of all the source that a module's compiled code can depend on."""
+"""Hashing all the source that a module's compiled code can depend on."""
 
 import ast
 import sys

@@ -1,4 +1,4 @@
-"""The versions of installed libraries."""
+"""Looking up the versions of installed libraries."""
 
 from functools import cache
 from importlib.metadata import PackageNotFoundError, packages_distributions, version

@@ -1,4 +1,4 @@
-"""Putting a file's links in order."""
+"""Checking that a file's links form one tree, and putting parents before their children."""
 
 from collections.abc import Mapping
 
@@ -6,12 +6,16 @@ from morpho.anatomy.geometry import LINK_LIMIT
 
 
 def check_link_count(count: int) -> None:
+    """Raise ValueError if a robot cannot have this many links."""
     if not 1 <= count <= LINK_LIMIT:
         raise ValueError(f"it has {count} links; a robot needs 1 to {LINK_LIMIT}")
 
 
 def parents_first(parents: Mapping[str, str | None]) -> list[str]:
-    """As near to the order given as can be. Raises ValueError unless the links form one tree."""
+    """Return the links' names with each parent before its children, and otherwise in the order given.
+
+    `parents` maps each link to its parent, or to None. Raises ValueError unless the links form one tree.
+    """
     import networkx as nx
 
     tree = nx.DiGraph()

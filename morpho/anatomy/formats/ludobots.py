@@ -16,11 +16,14 @@ from morpho.support.errors import MorphoError, note
 SUFFIXES = (".urdf", ".nndf")
 GROUND_NAME, WORLD_NAME = "ground.urdf", "world.sdf"
 _SCENERY = ("ground", "plane", "world")
-_PYBULLET_FRICTION = 0.5  # of a link that states none
+_PYBULLET_FRICTION = 0.5  # PyBullet's default, for a link that states no friction
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Hidden files are left out, such as the twins that macOS puts in archives."""
+    """Return a folder's URDF and NNDF files, apart from scenery and hidden files.
+
+    macOS adds a hidden copy of each file to the archives that it makes.
+    """
     paths = (path for path in sorted(folder.iterdir()) if path.suffix.lower() in SUFFIXES)
     return [path for path in paths if path.stem.lower() not in _SCENERY and not path.name.startswith(".")]
 
@@ -49,7 +52,7 @@ def _ground_in(folder: Path) -> tuple[Chassis, dict[str, Any]]:
         if plane := _find(folder, "plane.urdf"):
             note(f"{plane} is left out; if it is not a copy of PyBullet's own, rename it {GROUND_NAME}")
         return (), {"stock_ground": True}
-    with _offering_to_do_without():
+    with _suggesting_removal():
         parts = read_ground(path)
     root, *others = (
         replace(part, friction=_PYBULLET_FRICTION) if part.friction is None else part for part in parts
@@ -64,7 +67,7 @@ def _props_in(folder: Path) -> tuple[Prop, ...]:
         if others := sorted(each.name for each in folder.iterdir() if each.suffix.lower() == ".sdf"):
             note(f"{folder / others[0]} is left out; if the robot ran with it, rename it {WORLD_NAME}")
         return ()
-    with _offering_to_do_without():
+    with _suggesting_removal():
         props = read_props(path)
     if props:
         note(
@@ -75,8 +78,8 @@ def _props_in(folder: Path) -> tuple[Prop, ...]:
 
 
 @contextmanager
-def _offering_to_do_without() -> Iterator[None]:
-    """Add to the fault of a file that the user did not name that the robot can run without it."""
+def _suggesting_removal() -> Iterator[None]:
+    """Add to an error in an optional scenery file that the robot can run without that file."""
     try:
         yield
     except MorphoError as error:

@@ -1,4 +1,4 @@
-"""A rigid robot and its ground as MJCF, MuJoCo's format, matched to PyBullet as far as it goes."""
+"""Writing a rigid robot and its ground as MJCF, MuJoCo's format, to behave as in PyBullet where it can."""
 
 import math
 from collections.abc import Sequence
@@ -22,12 +22,12 @@ _CONTACT = 'solref="0.01 1" solimp="0.99 0.99 0.001"'
 # PyBullet keeps a contact until the link has risen by this share of the radius of a sphere round it.
 RELEASE_SHARE = 0.02
 # A joint's limits and locks are as hard as PyBullet's.
-_HARD = 'solref{0}="0.01 1" solimp{0}="0.9999 0.9999 0.001"'
+_HARD_CONSTRAINT = 'solref{0}="0.01 1" solimp{0}="0.9999 0.9999 0.001"'
 # MuJoCo refuses a size, a mass or an inertia of 0.
 _SMALLEST, _LEAST_INERTIA = 1e-6, 1e-12
 _BLOCK_BIT = 2
 _ROWS_FOR_A_BLOCK = 8 * 3  # two boxes meet in up to 8 contacts, each a normal and two frictions
-_MOST_BLOCKS_FOR_PGS, _MOST_BLOCKS_A_LINK_FOR_PGS = 200, 25  # that could touch at once
+_MOST_BLOCKS_FOR_PGS, _MOST_BLOCKS_A_LINK_FOR_PGS = 200, 25  # that the robot could touch at once
 _UNUSED = " ".join(
     f'{feature}="disable"'
     for feature in (
@@ -43,6 +43,8 @@ _UNUSED = " ".join(
 
 @dataclass(frozen=True)
 class Conditions:
+    """The physical settings that an MJCF model is written with, in SI units."""
+
     step_seconds: float
     gravity: Vector
     motor_torque: float
@@ -52,9 +54,10 @@ class Conditions:
 
 
 def robot_mjcf(robot: Robot, conditions: Conditions, blocks: Sequence[Piece] = ()) -> str:
-    """Actuators take target angles, in the order of the robot's joints. Air drag is not in the file.
+    """Return the MJCF text of a robot on its ground.
 
-    The ground is a plane unless `blocks` are given. Each link then has a sensor of its distance from them.
+    Actuators take target angles, in the order of the robot's joints. Air drag is not in the file. The ground
+    is a plane unless `blocks` are given, and then each link has a sensor of its distance from them.
     """
     torque = conditions.motor_torque
     damping = torque / _SHORTFALL_AT_FULL_TORQUE
@@ -69,7 +72,7 @@ def robot_mjcf(robot: Robot, conditions: Conditions, blocks: Sequence[Piece] = (
     ground, contacts = _blocks(robot, blocks, on_ground) if blocks else _plane(robot)
     solver, megabytes = _solver_and_arena(robot, blocks)
     collides = int(conditions.self_collision)
-    meets = collides | _BLOCK_BIT * bool(blocks)
+    affinity = collides | _BLOCK_BIT * bool(blocks)
     return f"""<mujoco>
   <compiler angle="radian"/>
   <size memory="{megabytes}M"/>
@@ -78,7 +81,7 @@ def robot_mjcf(robot: Robot, conditions: Conditions, blocks: Sequence[Piece] = (
     <flag {_UNUSED} limit="{_switch(any(map(_has_stops, robot.joints)))}" equality="{_switch(bool(locks))}"/>
   </option>
   <default>
-    <geom contype="{collides}" conaffinity="{meets}" friction="{on_link!r}" {_CONTACT}/>
+    <geom contype="{collides}" conaffinity="{affinity}" friction="{on_link!r}" {_CONTACT}/>
     <pair friction="{on_ground!r} {on_ground!r}" {_CONTACT}/>
     <position kp="{stiffness!r}" kv="{damping!r}"{limit}/>
   </default>
@@ -134,11 +137,12 @@ def _blocks(robot: Robot, blocks: Sequence[Piece], friction: float) -> tuple[str
 
 
 def body_names(robot: Robot) -> list[str]:
+    """Return a unique MuJoCo body name for each link, avoiding the reserved name "world"."""
     return made_unique(["world", *(link.name for link in robot.links)])[1:]
 
 
 def _has_stops(joint: Joint) -> bool:
-    """pyrosim gives every hinge half a turn each way, which is as good as none."""
+    """Tell whether a joint has real limits. pyrosim's half a turn each way counts as having none."""
     lower, upper = joint.target_range or (0, 0)
     is_free = joint.kind == "continuous" or (joint.is_hinge and min(-lower, upper) > 3.14)
     return lower < upper and not is_free
@@ -166,7 +170,9 @@ def _lock(joint: Joint) -> str:
     lower, upper = joint.target_range or (0, 1)
     if lower != upper or joint.kind == "continuous":
         return ""
-    return f'<joint joint1="{escape(joint.name)}" polycoef="{lower!r} 0 0 0 0" {_HARD.format("")}/>'
+    return (
+        f'<joint joint1="{escape(joint.name)}" polycoef="{lower!r} 0 0 0 0" {_HARD_CONSTRAINT.format("")}/>'
+    )
 
 
 def _joint(joint: Joint, centre: Vector) -> str:
@@ -174,7 +180,11 @@ def _joint(joint: Joint, centre: Vector) -> str:
         return ""
     kind = {"spherical": "ball", "prismatic": "slide"}.get(joint.kind, "hinge")
     place = f'pos="{spaced(offset(joint.anchor, centre))}" axis="{spaced(joint.axis)}"'
-    limits = f' range="{spaced(joint.limits or ())}" {_HARD.format("limit")}' if _has_stops(joint) else ""
+    limits = (
+        f' range="{spaced(joint.limits or ())}" {_HARD_CONSTRAINT.format("limit")}'
+        if _has_stops(joint)
+        else ""
+    )
     return f'<joint name="{escape(joint.name)}" type="{kind}" {place}{limits}/>'
 
 
@@ -192,7 +202,7 @@ def _geom_names(robot: Robot, index: int) -> list[str]:
 
 
 def _body(robot: Robot, index: int, names: Sequence[str], senses_gap: bool) -> str:
-    """In the start pose, with an upright frame at its centre."""
+    """Return the <body> of a link and its descendants in the start pose, with upright, centred frames."""
     link = robot.links[index]
     place, joint = link.centre, "" if robot.is_fixed else "<freejoint/>"
     if index:

@@ -1,4 +1,4 @@
-"""Brains as NNDF, the neural network format of the ludobots course's pyrosim library."""
+"""Reading and writing brains as NNDF, the network format of the ludobots course's pyrosim library."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -15,10 +15,12 @@ _PYROSIM_KINDS = ("sensor", "hidden", "motor")
 
 
 def kinds_unknown_to_pyrosim(robot: Robot) -> list[str]:
+    """Return the kinds of neuron in this robot's brain that pyrosim cannot run."""
     return sorted({neuron.kind for neuron in robot.neurons} - set(_PYROSIM_KINDS))
 
 
 def brain_nndf(robot: Robot) -> str:
+    """Return the NNDF text of a robot's brain."""
     root = Element("neuralNetwork")
     for index, neuron in enumerate(robot.neurons):
         element = SubElement(root, "neuron", name=str(index), type=neuron.kind)
@@ -44,7 +46,10 @@ def brain_nndf(robot: Robot) -> str:
 
 
 def read_nndf(path: Path, body: Chassis) -> Imported:
-    """As in pyrosim, a repeated neuron or synapse keeps its first place and its last value."""
+    """Read a brain and connect it to `body`, or raise MorphoError.
+
+    As in pyrosim, a repeated neuron or synapse keeps its first position and its last value.
+    """
     links = {part.name: index for index, part in enumerate(body)}
     joints = {part.mount.name: index - 1 for index, part in enumerate(body) if part.mount}
     with reading(path, "neuralNetwork") as root:
@@ -58,11 +63,11 @@ def read_nndf(path: Path, body: Chassis) -> Imported:
             raise ValueError("its clocks have different rates; give them all the same hertz")
         places = {name: place for place, name in enumerate(neurons)}
         inputs: dict[str, dict[int, float]] = {name: {} for name in neurons}
-        strays = 0
+        dangling_synapses = 0
         for element in root.iterfind("synapse"):
             with within(element):
                 target, weight = attribute(element, "targetNeuronName"), number(element, "weight")
-                strays += target not in neurons
+                dangling_synapses += target not in neurons
                 if target in neurons and not neurons[target].is_input:
                     inputs[target][
                         places[one_of(attribute(element, "sourceNeuronName"), places, "neuron")]
@@ -72,8 +77,8 @@ def read_nndf(path: Path, body: Chassis) -> Imported:
             for name, neuron in neurons.items()
         )
         imported = check_imported(Imported(body, tuple(wired), max(rates, default=0.0)))
-    if strays:
-        note(f"{path}: {strays} of its synapses lead to no neuron, and do nothing, as in pyrosim")
+    if dangling_synapses:
+        note(f"{path}: {dangling_synapses} of its synapses lead to no neuron, and do nothing, as in pyrosim")
     return imported
 
 

@@ -1,4 +1,4 @@
-"""The objects of a ludobots world.sdf, read and written. The file itself never reaches PyBullet."""
+"""Reading and writing the objects of a ludobots world.sdf. The user's file itself never reaches PyBullet."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,6 +15,7 @@ from morpho.anatomy.imported import check_scenery
 
 
 def read_props(path: Path) -> tuple[Prop, ...]:
+    """Read the objects of an SDF world, or raise MorphoError."""
     with reading(path, "sdf") as root:
         world = next(root.iterfind("world"), root)
         props = tuple(map(_prop, world.findall("model")))
@@ -23,7 +24,10 @@ def read_props(path: Path) -> tuple[Prop, ...]:
 
 
 def world_sdf(props: Sequence[Prop]) -> str:
-    """The PyBullet engine loads this same text, so an exported world is the one that was scored in."""
+    """Return the SDF text of a world with these objects.
+
+    The PyBullet engine loads this same text, so an exported world is the one that the robot was scored in.
+    """
     return f'<sdf version="1.6">\n<world name="world">{"".join(map(_model, props))}\n</world>\n</sdf>\n'
 
 

@@ -15,20 +15,24 @@ from morpho.anatomy.geometry import ORIGIN
 from morpho.anatomy.inertia import box_moments, inertia_tensor
 from morpho.anatomy.robot import Colour, Piece, Robot
 
-STOCK_GROUND_SIDE = 200.0  # of PyBullet's plane.urdf, in m
+STOCK_GROUND_SIDE = 200.0  # the side of PyBullet's plane.urdf, in m
 _WIDE_GROUND_SIDE, _GROUND_DEPTH = 100_000.0, 10.0
 _GROUND_COLOUR: Colour = (0.85, 0.85, 0.85)
 _INERTIA_ENTRIES = {"ixx": (0, 0), "iyy": (1, 1), "izz": (2, 2), "ixy": (0, 1), "ixz": (0, 2), "iyz": (1, 2)}
 
 
 def body_urdf(robot: Robot, friction: float) -> str:
-    """The start pose is part of the file: load it at the origin."""
+    """Return the URDF text of a robot's body. It includes the start pose, so load it at the origin.
+
+    `friction` is given to every link that has none of its own.
+    """
     return _urdf(
         "robot", robot.chassis or _chassis_of(robot), [link.colour for link in robot.links], friction
     )
 
 
 def ground_urdf(ground: Chassis, friction: float) -> str:
+    """Return the URDF text of the ground. `friction` is given to every link that has none of its own."""
     return _urdf("ground", ground, [_GROUND_COLOUR] * len(ground), friction)
 
 
@@ -57,7 +61,7 @@ def inertia_entries(part: Part) -> dict[str, float]:
     It is for other programs. PyBullet works out its own from the shapes.
     """
     if [(each.shape, each.frame) for each in part.colliders] == [("box", part.inertial)]:
-        # This is every link of a search, where NumPy would take longer than all the rest of the file.
+        # Every evolved link is such a box, and NumPy would take longer than writing the rest of the file.
         moments = box_moments(part.colliders[0].size)
         return {name: part.mass * moments[i] * (i == j) for name, (i, j) in _INERTIA_ENTRIES.items()}
     return _inertia_of_any_shapes(part)
@@ -78,7 +82,7 @@ def measures(collider: Collider) -> dict[str, str]:
 
 
 def collision_filter(collider: Collider) -> str:
-    """Return the attributes of a <collision> that say what it may meet."""
+    """Return the `group` and `mask` attributes of a <collision>, which say what it can collide with."""
     return _attributes({"group": collider.group, "mask": collider.mask})
 
 
@@ -89,6 +93,7 @@ def _urdf(name: str, parts: Chassis, colours: Sequence[Colour], friction: float)
 
 
 def _chassis_of(robot: Robot) -> Chassis:
+    """Describe a robot that is made of upright boxes as URDF links and joints."""
     frames = [ORIGIN, *(joint.anchor for joint in robot.joints)]
     mounts = (
         Mount(
@@ -151,7 +156,7 @@ def _joint(mount: Mount, parent: str, child: str) -> str:
     if mount.damping or mount.friction:
         tags["dynamics"] = {"damping": mount.damping, "friction": mount.friction}
     if mount.limits:
-        # To PyBullet, (0, -1) is no limits. Only the joints that must state theirs are given it.
+        # PyBullet reads (0, -1) as no limits. It is written only for joints that must state their limits.
         is_unstated = mount.limits == (0, -1) and mount.kind not in ("revolute", "prismatic")
         lower, upper = (None, None) if is_unstated else mount.limits
         drive = {"effort": mount.effort, "velocity": mount.velocity}

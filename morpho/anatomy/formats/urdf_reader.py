@@ -1,4 +1,4 @@
-"""Reading bodies and grounds from URDF. The file itself never reaches PyBullet."""
+"""Reading bodies and grounds from URDF. The user's file itself never reaches PyBullet."""
 
 import math
 from pathlib import Path
@@ -33,15 +33,16 @@ from morpho.support.errors import note, one_of
 
 
 def read_body(path: Path) -> Chassis:
+    """Read a robot's body, or raise MorphoError. A note tells the user of anything changed or ignored."""
     with reading(path, "robot") as root:
         body = _chassis(root)
         check_body(body)
         check_coordinates(body)
     mounts = [part.mount for part in body if part.mount]
     joints = _by_name(root, "joint")
-    if stretched := [mount.name for mount in mounts if _is_stretched(joints[mount.name], mount)]:
+    if normalised := [mount.name for mount in mounts if _was_axis_normalised(joints[mount.name], mount)]:
         note(
-            f"{path}: normalised the axis of {_listed(stretched)}, so the robot will move differently than "
+            f"{path}: normalised the axis of {_listed(normalised)}, so the robot will move differently than "
             "in pyrosim, where an axis that is not of unit length makes momentum from nothing"
         )
     ignored = {
@@ -54,6 +55,7 @@ def read_body(path: Path) -> Chassis:
 
 
 def read_ground(path: Path) -> Chassis:
+    """Read a ground.urdf, or raise MorphoError."""
     with reading(path, "robot") as root:
         ground = _chassis(root)
         check_scenery(Scenery(ground))
@@ -92,14 +94,14 @@ def _chassis(root: Element) -> Chassis:
     parents: dict[str, str | None] = {}
     for joint in _by_name(root, "joint").values():
         with within(joint):
-            above, below = (
+            parent_name, child_name = (
                 one_of(attribute(child(joint, end), "link"), links, "link") for end in ("parent", "child")
             )
-            if below in joints:
+            if child_name in joints:
                 raise ValueError(
-                    f"link {below!r} gets a second parent; a body is a tree, so remove one joint"
+                    f"link {child_name!r} gets a second parent; a body is a tree, so remove one joint"
                 )
-            parents[below], joints[below] = above, joint
+            parents[child_name], joints[child_name] = parent_name, joint
     # PyBullet numbers a link's children in the order of their joints, and its rounding follows that.
     order = parents_first({name: None for name in links if name not in parents} | parents)
     mounts = {name: _mount(joint, order.index(str(parents[name]))) for name, joint in joints.items()}
@@ -176,7 +178,7 @@ def _axis(joint: Element) -> Vector:
     return _vector(optional(joint, "axis"), "xyz", "1 0 0")
 
 
-def _is_stretched(joint: Element, mount: Mount) -> bool:
+def _was_axis_normalised(joint: Element, mount: Mount) -> bool:
     return mount.kind != "fixed" and mount.axis != _axis(joint)
 
 

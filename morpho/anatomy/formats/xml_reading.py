@@ -1,4 +1,4 @@
-"""What the URDF, SDF and NNDF readers share. Faults are ValueErrors, which `reading` blames on the file."""
+"""Helpers for the URDF, SDF and NNDF readers. They raise ValueError, to which `reading` adds the path."""
 
 import math
 import re
@@ -19,6 +19,10 @@ _TRAILING_NULS = re.compile(rb"(?<=[^\0]>)[\s\0]+\Z")
 
 @contextmanager
 def reading(path: Path, root_tag: str) -> Iterator[Element]:
+    """Yield the root element of an XML file, with all tags and attribute names in lower case.
+
+    The root must be a `root_tag`. A ValueError in the block becomes a MorphoError that names the file.
+    """
     if not path.is_file():
         raise MorphoError(f"there is no file {path}; check the path")
     if path.stat().st_size > MAX_MEGABYTES * 10**6:
@@ -53,6 +57,7 @@ def _parse(content: bytes) -> Element:
 
 @contextmanager
 def within(element: Element) -> Iterator[None]:
+    """Add this element's tag and name to any ValueError in the block, to show where the fault is."""
     try:
         yield
     except ValueError as error:
@@ -61,12 +66,14 @@ def within(element: Element) -> Iterator[None]:
 
 
 def attribute(element: Element, name: str) -> str:
+    """Return the text of a required attribute, or raise ValueError."""
     if (value := element.get(name.lower())) is None:
         raise ValueError(f"<{element.tag}> has no {name}; add one")
     return value
 
 
 def child(element: Element, tag: str) -> Element:
+    """Return an element's only child with this tag, or raise ValueError if there is not exactly one."""
     if len(found := element.findall(tag)) != 1:
         raise ValueError(f"there are {len(found)} <{tag}> elements; give exactly one")
     return found[0]
@@ -78,11 +85,16 @@ def optional(element: Element, tag: str) -> Element:
 
 
 def number(element: Element, name: str, default: str | None = None) -> float:
+    """Read an attribute as one finite number. Without a `default`, the attribute is required."""
     return numbers(element, name, 1, default)[0]
 
 
 def numbers(element: Element, name: str, count: int, default: str | None = None) -> list[float]:
-    """Some forks of pyrosim write a Python list. PyBullet reads its first number as 0, whatever it is."""
+    """Read an attribute as `count` finite numbers. Without a `default`, the attribute is required.
+
+    Some forks of pyrosim write a Python list, whose first number PyBullet always reads as 0. So a list is
+    accepted only if it starts with 0.
+    """
     text = attribute(element, name) if default is None else element.get(name, default)
     try:
         values = [float(word.rstrip(",.")) for word in text.strip(" []()").split()]

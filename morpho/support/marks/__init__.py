@@ -1,1 +1,1 @@
-"""Marks: short digests by which a run tells whether a user's code is still the same."""
+"""Marks are short hashes of a user's functions, by which a run notices that the code has changed."""

@@ -1,4 +1,4 @@
-"""Reading a function's bytecode: what it says, and which variables it reads and changes.
+"""Reading a function's bytecode, to find what it computes and which variables it reads and changes.
 
 Source is not used, since a function typed at a prompt has none, and a file may change after it is imported.
 """
@@ -13,10 +13,10 @@ from typing import Any, Literal, NamedTuple
 # Instructions that come and go with the layout of the source, or with what else its file imports.
 _FILLER = {"CACHE", "EXTENDED_ARG", "NOP", "NOT_TAKEN", "RESUME"}
 _SYNONYMS = {"LOAD_METHOD": "LOAD_ATTR", "LOAD_SMALL_INT": "LOAD_CONST", "LOAD_NAME": "LOAD_GLOBAL"}
-_REWRITTEN_OPERATORS = {"%", "|"}  # in formats and annotations, by some versions of Python
+_REWRITTEN_OPERATORS = {"%", "|"}  # some versions of Python compile these away in formats and annotations
 _JUMPS = {*dis.hasjrel, *dis.hasjabs}
 _ITEM_READS = {"BINARY_SUBSCR", "BINARY_SLICE"}
-_ITEM_WRITES = {"STORE_SUBSCR": 1, "DELETE_SUBSCR": 1, "STORE_SLICE": 2}  # and the keys that each takes
+_ITEM_WRITES = {"STORE_SUBSCR": 1, "DELETE_SUBSCR": 1, "STORE_SLICE": 2}  # with the number of keys
 _CHANGING_METHODS = {
     *("append", "appendleft", "extend", "extendleft", "insert", "add", "update", "setdefault", "subtract"),
     *("pop", "popleft", "popitem", "remove", "discard", "clear", "move_to_end", "fill"),
@@ -24,20 +24,24 @@ _CHANGING_METHODS = {
 
 
 class Instruction(NamedTuple):
+    """One bytecode instruction, in a form that does not depend on the layout of the source."""
+
     name: str
-    argument: Any  # of a jump, the index of its target
+    argument: Any  # for a jump, this is the index of its target
     stack_effect: int
     is_jump: bool = False
 
 
 class Step(NamedTuple):
+    """One access to an attribute, such as `.b`, or to an item, such as `["c"]`."""
+
     kind: Literal["attribute", "item"]
     key: Any
 
 
 @dataclass(frozen=True)
 class Use:
-    """A variable, followed by the attributes and constant keys that the code takes of it: `a.b["c"]`."""
+    """One use of a variable, with the attributes and constant keys that follow it, as in `a.b["c"]`."""
 
     variable: str
     is_global: bool
@@ -50,7 +54,7 @@ def instructions(code: CodeType) -> list[Instruction]:
     """Return a function's instructions in a form that does not depend on where its source is."""
     listed: list[Instruction] = []
     index_at = {}
-    nulls = 0  # that a call has pushed, which count toward the next instruction's effect
+    nulls = 0  # the NULLs pushed for a call, which are added to the next instruction's stack effect
     for each in dis.get_instructions(code):
         index_at[each.offset] = len(listed)
         name = _SYNONYMS.get(each.opname, each.opname)
@@ -68,7 +72,7 @@ def instructions(code: CodeType) -> list[Instruction]:
         argument = each.argrepr if name == "BINARY_OP" else each.argval
         if (name, argument) == ("BINARY_OP", "[]"):
             name, argument = "BINARY_SUBSCR", None
-        if (name, argument) == ("STORE_NAME", "__firstlineno__"):  # of a class
+        if (name, argument) == ("STORE_NAME", "__firstlineno__"):  # a class's line number
             listed.pop()
             continue
         effect, nulls = nulls + dis.stack_effect(each.opcode, each.arg, jump=False), 0
@@ -77,7 +81,7 @@ def instructions(code: CodeType) -> list[Instruction]:
 
 
 def wording(code: CodeType) -> list[Any]:
-    """Return all that a function's code says, as nested lists. Only one version of Python words it alike."""
+    """Return a function's parameters and instructions as nested lists, which differ between Pythons."""
     parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
     return [
         parameters,
@@ -89,14 +93,14 @@ def wording(code: CodeType) -> list[Any]:
 
 
 def vocabulary(code: CodeType) -> set[object]:
-    """Return the attributes, numbers and operators in a function's code, which any Python finds alike."""
+    """Return the attribute names, numbers and operators in a function, which are alike in every Python."""
     words: set[object] = set()
     for each in instructions(code):
         if isinstance(each.argument, CodeType):
             words |= vocabulary(each.argument)
         elif each.name in ("LOAD_ATTR", "LOAD_SUPER_ATTR"):
             words.add(each.argument)
-        elif code.co_name == "__annotate__":  # which Python 3.14 writes, with a test of its own
+        elif code.co_name == "__annotate__":  # Python 3.14 generates this, with a comparison in it
             continue
         elif each.name in ("BINARY_OP", "COMPARE_OP") and each.argument not in _REWRITTEN_OPERATORS:
             words.add(each.argument)
@@ -123,7 +127,7 @@ def uses(code: CodeType, outer: set[str] | None = None) -> Iterator[Use]:
                     yield Use(each.argument, scope == "GLOBAL", action="assign")
             elif is_local and each.argument in replaced:
                 yield Use(each.argument, is_global=False)
-            elif each.argument == "super" and parameters and outer is None:  # which reads `self` unseen
+            elif each.argument == "super" and parameters and outer is None:  # it reads `self` implicitly
                 yield Use(parameters[0], is_global=False)
             elif not _is_for_a_closure(code, each):
                 yield Use(each.argument, scope == "GLOBAL", *_what_follows(listed, index + 1))
@@ -162,7 +166,7 @@ def _what_follows(
 
 def _changes_an_item(listed: list[Instruction], start: int) -> bool:
     """Tell whether the value on top of the stack goes on to be `a` in `a[key] = b` or `a[key].append(b)`."""
-    height = 0  # of the stack above it
+    height = 0  # how many values lie above that one on the stack
     for index, each in enumerate(listed[start:], start):
         if _writes_item(listed, index, keys=height):
             return True

@@ -1,4 +1,4 @@
-"""Digests of what decides a user's function's results, which are the same in every process."""
+"""Hashing the code and the values that decide a user's function's results, alike in every process."""
 
 import copyreg
 import inspect
@@ -35,31 +35,31 @@ _CONTAINERS = (MutableMapping, MutableSequence, MutableSet, np.ndarray)
 # These change as they are used, or belong to the process.
 _STREAMS = (Iterator, io.IOBase, logging.Logger, queue.Queue, np.random.Generator, type(os.environ))
 # These tell where code is and how it was run, and not what it computes.
-_WHEREABOUTS = {"__file__", "__name__", "__package__", "__spec__", "__class__", "__classdict__"}
+_LOCATION_NAMES = {"__file__", "__name__", "__package__", "__spec__", "__class__", "__classdict__"}
 # An object that exists already never runs these, and what they assign to are its parameters.
 _CONSTRUCTORS = {"__init__", "__new__", "__post_init__", "__setstate__"}
-# Of a float. Another processor may work a constant out with other last digits.
-_DIGITS = 12
-_DEEPEST = 40  # well within Python's limit on recursion
+# Floats are rounded, since another processor may compute a constant with different last digits.
+_FLOAT_DIGITS = 12
+_MAX_DEPTH = 40  # well within Python's limit on recursion
 
 
 @dataclass(frozen=True)
 class Contents:
-    """A function, in three digests that hold under different changes of its surroundings."""
+    """Three digests of one function, which differ in how much a change of Python or library affects them."""
 
-    outline: str  # its values and the vocabulary of its code, which hold under any version of Python
-    code: str  # the same with its instructions, which hold under one version
-    foreign: str  # the insides of libraries' objects and functions, and absolute paths; empty if none
+    outline: str  # covers its values and the `vocabulary` of its code; the same in any version of Python
+    code: str  # covers its instructions too, so it is the same only within one version of Python
+    foreign: str  # covers the insides of library objects, and absolute paths; empty if it uses none
 
 
 def contents_of(function: object) -> Contents:
     """Digest a function, or a tuple of them, leaving out what its code changes as it runs."""
     # A helper that is met late may change what was read early, so the first walk only finds the changes.
-    scout = _Walk("changes", set(), set())
-    scout.describe_all(function)
-    walk = _Walk("outline", scout.assigned, scout.changed)
+    first_walk = _Walk("changes", set(), set())
+    first_walk.describe_all(function)
+    walk = _Walk("outline", first_walk.assigned, first_walk.changed)
     outline = walk.describe_all(function)
-    code = _Walk("code", scout.assigned, scout.changed).describe_all(function)
+    code = _Walk("code", first_walk.assigned, first_walk.changed).describe_all(function)
     return Contents(outline, code, _digest(*sorted(walk.foreign)) if walk.foreign else "")
 
 
@@ -73,19 +73,20 @@ class _Walk:
         self.assigned = assigned  # places that the code assigns to, such as counters
         self.changed = changed  # ids of containers that it changes, such as caches and logs
         self.foreign: set[str] = set()
-        self._seen: dict[object, tuple[str, object]] = {}  # with the value, so that its id stays its own
+        self._seen: dict[object, tuple[str, object]] = {}  # keeps each value alive, so no id is reused
         self._depth = 0
-        self._put_off: deque[object] = deque()
+        self._deferred: deque[object] = deque()
 
     def describe_all(self, value: object) -> str:
+        """Return a digest of a value and of everything that it reaches."""
         parts = [self._describe(value)]
-        while self._put_off:
-            parts.append(self._describe(self._put_off.popleft()))
+        while self._deferred:
+            parts.append(self._describe(self._deferred.popleft()))
         return _digest(*parts)
 
     def _describe(self, value: Any) -> str:
         if type(value) is float:
-            return f"{value:.{_DIGITS}g}"
+            return f"{value:.{_FLOAT_DIGITS}g}"
         if type(value) is str and os.path.isabs(value) and os.path.exists(value):  # noqa: PTH110, PTH117
             value = PurePath(value)
         if type(value) in _PLAIN:
@@ -94,8 +95,8 @@ class _Walk:
             return "state"
         key = (id(value.__func__), id(value.__self__)) if isinstance(value, MethodType) else id(value)
         if key not in self._seen:
-            if self._depth == _DEEPEST:
-                self._put_off.append(value)
+            if self._depth == _MAX_DEPTH:
+                self._deferred.append(value)
                 return "put off"
             self._seen[key] = "cycle", value
             self._depth += 1
@@ -113,7 +114,7 @@ class _Walk:
         if isinstance(value, partial):
             arguments = self._describe((value.args, value.keywords))
             if isinstance(value.func, FunctionType) and is_own(value.func):
-                # With its arguments in hand, it shows which of them it keeps a log or a cache in.
+                # Passing the arguments lets the walk see which of them the function uses as a log or cache.
                 return [*self._function(value.func, value.args, value.keywords), arguments]
             return [self._describe(value.func), arguments]
         if isinstance(value, type | ModuleType):
@@ -135,7 +136,7 @@ class _Walk:
 
         read = []
         place: Place
-        for use in sorted({each for each in uses(code) if each.variable not in _WHEREABOUTS}, key=repr):
+        for use in sorted({each for each in uses(code) if each.variable not in _LOCATION_NAMES}, key=repr):
             if use.is_global:
                 place = id(function.__globals__), use.variable
                 value = function.__globals__.get(use.variable, UNSET)
@@ -170,7 +171,7 @@ class _Walk:
             content = value
             if value.dtype == np.float64:
                 fraction, exponent = np.frexp(value)
-                content = np.ldexp(fraction.round(_DIGITS), exponent)
+                content = np.ldexp(fraction.round(_FLOAT_DIGITS), exponent)
             return [str(value.dtype), repr(value.shape), sha256(content.tobytes()).hexdigest()]
         if isinstance(value, dict | MappingProxyType):
             # Not in its own order, since a dict that is made from a set has another in each process.
@@ -216,13 +217,13 @@ class _Walk:
         return described
 
     def _library_object(self, value: Any) -> list[str]:
-        """Describe it only in outline, since a new version of its library may lay its insides out anew."""
+        """Describe a library's object only in outline, since its insides may change with the version."""
         if isinstance(value, PurePath):
             if value.is_absolute():
                 self.foreign.add(value.as_posix())
             return ["path", value.name if value.is_absolute() else value.as_posix()]
         if inspect.isroutine(value) or isinstance(value, np.ufunc):
-            if isinstance(value, FunctionType):  # which may be from a package of the user's, once installed
+            if isinstance(value, FunctionType):  # it may come from the user's own installed package
                 held = [value.__defaults__, *map(closure_value, value.__closure__ or ())]
                 self.foreign.add(self._describe([wording(value.__code__), held]))
             holder = getattr(value, "__self__", None)  # as the array in `weights.dot`

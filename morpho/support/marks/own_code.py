@@ -1,4 +1,4 @@
-"""Telling the user's own code from libraries', and looking inside it without running any."""
+"""Telling the user's own code from library code, and inspecting it without running any of it."""
 
 import inspect
 import sys
@@ -36,7 +36,7 @@ def is_own(thing: object) -> bool:
 
 
 def look_up(holder: Any, step: Step) -> tuple[Place, Any] | None:
-    """Return an attribute or an item, and its place; or None if what holds it must count as a whole."""
+    """Return the place and value of an attribute or item, or None if its holder must be hashed whole."""
     place = id(holder), step.key
     if step.kind == "item":
         return (place, holder.get(step.key, UNSET)) if isinstance(holder, dict) else None
@@ -86,6 +86,7 @@ def is_library_machinery(member: object) -> bool:
 
 
 def closure_value(cell: Any) -> Any:
+    """Return the value in a closure's cell, or `UNSET` if it has none yet."""
     try:
         return cell.cell_contents
     except ValueError:  # the variable has no value yet

@@ -1,4 +1,4 @@
-"""A body is a tree of boxes, listed with every parent before its children."""
+"""The body of a tree genome: a tree of boxes, listed with every parent before its children."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -29,24 +29,29 @@ class Attachment:
     parent: int
     face: Face
     axis: Axis
-    offset: Vector = ORIGIN  # of the joint from the middle of the face
+    offset: Vector = ORIGIN  # from the middle of the face to the joint, in m
 
 
 @dataclass(frozen=True)
 class Link:
+    """One box of a body, with its size in metres and whether it has a touch sensor."""
+
     size: Vector
     sensor: bool
     attachment: Attachment | None = None  # None for the root
-    stiffness: float = 1.0  # a multiple of the material's; only soft bodies have any other
-    name: str = ""  # `link_names` numbers those that have none
+    stiffness: float = 1.0  # a multiple of the material's stiffness; always 1 in a rigid body
+    name: str = ""  # if it is empty, `link_names` gives the link a numbered name
 
 
 Body = tuple[Link, ...]
 
 
 def as_tree(body: Body) -> Any:
-    """Link indices as nodes, with an edge from parent to child that carries the parent's `face`."""
-    import networkx as nx  # slow to load, so everything here loads it only when a body grows
+    """Return the body as a networkx DiGraph whose nodes are link indices.
+
+    Each edge runs from a parent to its child, and carries the `face` of the parent that the child sits on.
+    """
+    import networkx as nx  # it is slow to load, so it is imported only when needed
 
     tree = nx.DiGraph()
     tree.add_nodes_from(range(len(body)))
@@ -57,26 +62,29 @@ def as_tree(body: Body) -> Any:
 
 
 def sensing_links(body: Body) -> list[int]:
+    """Return the indices of the links that have a touch sensor."""
     return [index for index, link in enumerate(body) if link.sensor]
 
 
 def link_names(body: Body) -> list[str]:
+    """Return a unique name for each link. An unnamed link is called by its index, such as `link3`."""
     return made_unique(link.name or f"link{index}" for index, link in enumerate(body))
 
 
 def joint_place(centre: Vector, size: Vector, place: Attachment) -> Vector:
-    """On the parent of that centre and size."""
+    """Return the position of an attachment's joint, given the centre and the size of the parent link."""
     (x, y, z), (along_x, along_y, along_z) = face_centre(centre, size, place.face), place.offset
     return x + along_x, y + along_y, z + along_z
 
 
 def face_centre(centre: Vector, size: Vector, face: Face) -> Vector:
+    """Return the middle of one face of a box that has this centre and size."""
     (x, y, z), (width, depth, height), (along_x, along_y, along_z) = centre, size, NORMALS[face]
     return x + along_x * width / 2, y + along_y * depth / 2, z + along_z * height / 2
 
 
 def link_centres(body: Body) -> list[Vector]:
-    """Where each link rests, with the root at the origin."""
+    """Return the centre of each link at rest, with the root's centre at the origin."""
     centres: list[Vector] = []
     for link in body:
         if link.attachment is None:
@@ -89,10 +97,12 @@ def link_centres(body: Body) -> list[Vector]:
 
 
 def intersects_itself(body: Body) -> bool:
+    """Tell whether any two links overlap at rest."""
     return first_intersection(body) is not None
 
 
 def first_intersection(body: Body) -> tuple[int, int] | None:
+    """Return the indices of the first two links that overlap at rest, or None if none do."""
     boxes = [(centre, link.size) for centre, link in zip(link_centres(body), body, strict=True)]
     return next(
         ((a, b) for a, b in combinations(range(len(body)), 2) if _overlap(*boxes[a], *boxes[b])), None

@@ -1,4 +1,4 @@
-"""From a genome to the robot that it describes."""
+"""Developing a tree genome into the robot that it describes."""
 
 import numpy as np
 
@@ -12,12 +12,15 @@ _UNIT_VECTORS = dict(zip(AXES, [(1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0
 
 
 def develop(genome: Genome, masses: list[float], goal: tuple[float, float] = (0.0, 0.0)) -> Robot:
-    """The robot at rest on the ground, with its centre of mass above the origin."""
+    """Return the robot at rest on the ground, with its centre of mass above the origin.
+
+    `masses` has each link's mass in kg, and `goal` is the (x, y) point whose bearing the brain can sense.
+    """
     centres = _standing_centres(genome.body, masses)
     names = link_names(genome.body)
-    places = [link.attachment for link in genome.body if link.attachment]
+    attachments = [link.attachment for link in genome.body if link.attachment]
     joint_names = made_unique(
-        f"{names[place.parent]}_{name}" for place, name in zip(places, names[1:], strict=True)
+        f"{names[attachment.parent]}_{name}" for attachment, name in zip(attachments, names[1:], strict=True)
     )
     links = tuple(
         Solid(names[index], link.size, centres[index], masses[index], link.sensor, link.stiffness)
@@ -26,12 +29,12 @@ def develop(genome: Genome, masses: list[float], goal: tuple[float, float] = (0.
     joints = tuple(
         Joint(
             name=joint_names[index - 1],
-            parent=place.parent,
+            parent=attachment.parent,
             child=index,
-            anchor=joint_place(centres[place.parent], links[place.parent].size, place),
-            axis=_UNIT_VECTORS[place.axis],
+            anchor=joint_place(centres[attachment.parent], links[attachment.parent].size, attachment),
+            axis=_UNIT_VECTORS[attachment.axis],
         )
-        for index, place in enumerate(places, 1)
+        for index, attachment in enumerate(attachments, 1)
     )
     return Robot(links, joints, _neurons(genome), genome.clock_hz, goal)
 
@@ -44,6 +47,7 @@ def _standing_centres(body: Body, masses: list[float]) -> list[Vector]:
 
 
 def _neurons(genome: Genome) -> tuple[Neuron, ...]:
+    """Return the brain's neurons in the order in which they update: inputs, hidden neurons, then motors."""
     joints = list(enumerate(genome.brain[1:]))
     inputs = [
         *((Neuron("sensor", link), genome.brain[link].from_sensor) for link in sensing_links(genome.body)),
