@@ -1,6 +1,7 @@
-"""Naming a file that was given as a robot, but is in a format that morpho does not read as one."""
+"""Naming the format of a file that morpho cannot use, so that the error can say what the file is."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from morpho.support.errors import MorphoError
@@ -11,18 +12,18 @@ WHAT_IS_READ = (
 _BYTES_LOOKED_AT = 4096
 _PICKLE_START = b"\x80"
 
-# What a file holds decides first, since .xml and .json say little. The first pattern to match wins.
+# Files that are given as robots are named by their content first, since .xml and .json say little.
 _BY_CONTENT = {
-    rb"<mujoco\b": "a MuJoCo model (MJCF)",
-    rb"<vx[acd]\b": "a Voxelyze robot (VXA, VXC or VXD)",
-    rb"<sdf\b": "an SDF world, which is read only as the world.sdf beside a .urdf",
-    rb"<xacro:": "a xacro template, which the xacro program turns into a .urdf",
-    rb"<robot\b": "a URDF, whose name must end in .urdf",
-    rb"<neuralNetwork\b": "an NNDF brain, whose name must end in .nndf",
-    rb"<!doctype html": "a web page",
-    rb'"grid_width"': "an EvoGym world",
-    rb'"morpho-life': "a file for `morpho life`",
-    rb"\ASQLite format 3": "an SQLite database, such as the store in a run's folder",
+    "a MuJoCo model (MJCF)": rb"(?i)<mujoco\b",
+    "a Voxelyze robot (VXA, VXC or VXD)": rb"(?i)<vx[acd]\b",
+    "an SDF world, which is read only as the world.sdf beside a .urdf": rb"(?i)<sdf\b",
+    "a xacro template, which the xacro program turns into a .urdf": rb"(?i)<xacro:",
+    "a URDF, whose name must end in .urdf": rb"(?i)<robot\b",
+    "an NNDF brain, whose name must end in .nndf": rb"(?i)<neuralNetwork\b",
+    "a web page": rb"(?i)<!doctype html",
+    "an EvoGym world": rb'(?i)"grid_width"',
+    "a file for `morpho life`": rb'(?i)"morpho-life',
+    "an SQLite database, such as the store in a run's folder": rb"(?i)\ASQLite format 3",
 }
 _BY_SUFFIX = {
     ".npy .npz": "a NumPy array",
@@ -41,6 +42,11 @@ _BY_SUFFIX = {
 }
 
 
+def format_by_content(content: bytes, signatures: Mapping[str, bytes]) -> str | None:
+    """Return the first format whose signature, a regular expression, is found in the content, or None."""
+    return next((name for name, signature in signatures.items() if re.search(signature, content)), None)
+
+
 def refuse_other_formats(path: Path) -> None:
     """Raise MorphoError if a file that should be a champion is plainly in some other format."""
     with path.open("rb") as file:
@@ -48,7 +54,6 @@ def refuse_other_formats(path: Path) -> None:
     if start.startswith(_PICKLE_START):
         return
     start = start.replace(b"\0", b"")  # so that UTF-16 matches too
-    names = [name for pattern, name in _BY_CONTENT.items() if re.search(pattern, start, re.IGNORECASE)]
-    names += [name for suffixes, name in _BY_SUFFIX.items() if path.suffix.lower() in suffixes.split()]
-    if names:
-        raise MorphoError(f"{path} is {names[0]}; {WHAT_IS_READ}")
+    by_suffix = (name for suffixes, name in _BY_SUFFIX.items() if path.suffix.lower() in suffixes.split())
+    if found := format_by_content(start, _BY_CONTENT) or next(by_suffix, None):
+        raise MorphoError(f"{path} is {found}; {WHAT_IS_READ}")
