@@ -16,7 +16,7 @@ from morpho.views.stage import Array, Stage
 from morpho.views.video import FRAMES_PER_SECOND
 
 SIZE = (640, 368)
-_FRAMES_IN_A_REEL, _FEWEST_REELS_FOR_WORKERS, _SECONDS_FOR_A_REEL = 22, 4, 60
+_FRAMES_IN_A_CHUNK, _FEWEST_CHUNKS_FOR_WORKERS, _SECONDS_FOR_A_CHUNK = 22, 4, 60
 _FIELD_OF_VIEW = 50
 _SHADOW_BRIGHTNESS = 0.72
 _SHADOW_MAP_SIDE = 1024
@@ -27,24 +27,24 @@ def film(stages: Iterable[Stage]) -> Iterator[Image.Image]:
     """Yield the video frames of each stage in turn. A long stage is drawn in parallel, on every core."""
     for stage in stages:
         frames = range(int(stage.seconds * FRAMES_PER_SECOND) + 1)
-        reels = [frames[first : first + _FRAMES_IN_A_REEL] for first in frames[::_FRAMES_IN_A_REEL]]
-        if len(reels) < _FEWEST_REELS_FOR_WORKERS:
-            yield from _draw_reel(stage, frames)
+        chunks = [frames[first : first + _FRAMES_IN_A_CHUNK] for first in frames[::_FRAMES_IN_A_CHUNK]]
+        if len(chunks) < _FEWEST_CHUNKS_FOR_WORKERS:
+            yield from _draw_chunk(stage, frames)
             continue
         with (
-            Pool(min(worker_count(None), len(reels)), _SECONDS_FOR_A_REEL) as pool,
+            Pool(min(worker_count(None), len(chunks)), _SECONDS_FOR_A_CHUNK) as pool,
             pool.share(stage) as workers,
         ):
             drawing = deque[Future[list[Image.Image]]]()
-            for reel in reels:
-                drawing.append(workers.submit(_draw_reel, reel))
+            for chunk in chunks:
+                drawing.append(workers.submit(_draw_chunk, chunk))
                 if len(drawing) > 2 * pool.size:  # drawing further ahead would only use memory
                     yield from drawing.popleft().result()
             while drawing:
                 yield from drawing.popleft().result()
 
 
-def _draw_reel(stage: Stage, frames: range) -> list[Image.Image]:
+def _draw_chunk(stage: Stage, frames: range) -> list[Image.Image]:
     with studio() as client:
         return list(_shoot(client, stage, frames))
 

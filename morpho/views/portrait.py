@@ -16,16 +16,16 @@ _FIELD_OF_VIEW = 20
 _OVERSAMPLING = 2
 
 
-def portraits(sitters: Sequence[tuple[Robot, Collection[int]]], side: int) -> list[Image.Image]:
+def portraits(robots: Sequence[tuple[Robot, Collection[int]]], side: int) -> list[Image.Image]:
     """Draw a picture of each robot, `side` pixels square, at one scale and on a transparent background.
 
     Each robot is paired with the indices of the links to highlight in orange.
     """
-    frames = [_frame(robot) for robot, _ in sitters]
-    distance = max(radius for _, radius in frames) / math.sin(math.radians(_FIELD_OF_VIEW / 2))
+    spheres = [_bounding_sphere(robot) for robot, _ in robots]
+    distance = max(radius for _, radius in spheres) / math.sin(math.radians(_FIELD_OF_VIEW / 2))
     pictures = []
     with studio() as client:
-        for (robot, marked), (middle, _) in zip(sitters, frames, strict=True):
+        for (robot, marked), (middle, _) in zip(robots, spheres, strict=True):
             pb.resetSimulation(physicsClientId=client)
             for index, link in enumerate(robot.links):
                 colour = _MARKED if index in marked else link.colour
@@ -40,7 +40,7 @@ def portraits(sitters: Sequence[tuple[Robot, Collection[int]]], side: int) -> li
     return pictures
 
 
-def _frame(robot: Robot) -> tuple[list[float], float]:
+def _bounding_sphere(robot: Robot) -> tuple[list[float], float]:
     """Return the centre and the radius of a sphere that holds the robot."""
     centres, halves = np.array([(link.centre, np.divide(link.bounds, 2)) for link in robot.links]).swapaxes(
         0, 1

@@ -71,9 +71,9 @@ def replay(
         _replay_controllers(controllers, video, announce)
         return
     is_race = race or max(len(named), len(lineages), len(generations)) > 1
-    heats = [entrants] if is_race else [[entrant] for entrant in entrants]
-    _check_lanes(len(heats[0]))
-    stages = (stage for heat in heats for stage in _stages(heat, announce))
+    races = [entrants] if is_race else [[entrant] for entrant in entrants]
+    _check_lanes(len(races[0]))
+    stages = (stage for racers in races for stage in _stages(racers, announce))
     if video is None:
         show_in_window(stages)
     else:
@@ -97,10 +97,10 @@ def _replay_controllers(
         )
 
 
-def _stages(heat: list[tuple[str, Evolved]], announce: Callable[[Evolved], None] | None) -> Iterator[Stage]:
+def _stages(racers: list[tuple[str, Evolved]], announce: Callable[[Evolved], None] | None) -> Iterator[Stage]:
     """Yield a stage for each leg of the episode, with these robots side by side."""
     courses = []
-    for label, champion in heat:
+    for label, champion in racers:
         if announce:
             announce(champion)
         courses.append(Playback.legs_of(load_robot(champion), label))

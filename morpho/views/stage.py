@@ -95,10 +95,10 @@ def _side_by_side(playbacks: Sequence[Playback]) -> list[Lane]:
     lanes, edge = [], 0.0
     for place, playback in enumerate(playbacks):
         lane = Lane(playback)
-        strays = lane.on_stage(playback.trajectory.link_centres[: len(playback.times)])[..., 1]
+        sideways = lane.on_stage(playback.trajectory.link_centres[: len(playback.times)])[..., 1]
         margin = max(math.hypot(*link.bounds) for link in playback.robot.links) / 2
-        offset = edge - strays.max() - margin if place else 0.0
-        left, edge = edge if place else math.inf, offset + strays.min() - margin
+        offset = edge - sideways.max() - margin if place else 0.0
+        left, edge = edge if place else math.inf, offset + sideways.min() - margin
         lanes.append(
             replace(lane, offset=offset, edges=(edge if place < len(playbacks) - 1 else -math.inf, left))
         )

@@ -30,12 +30,12 @@ def ancestry_figure(run: Run, serial: int) -> Figure:
     ancestors = _ancestors(line, task)
     by_gain = sorted(range(1, len(ancestors) - 1), key=lambda index: -(ancestors[index].gain or 0))
     shown = sorted({0, *by_gain[: _MOST_PICTURES - 2], len(ancestors) - 1})
-    sitters, rows = [], []
+    marked_robots, rows = [], []
     for place, (previous, index) in enumerate(pairwise([-1, *shown])):
         child = ancestors[index].birth
         robot = load_robot(run.revive(child))
         changed = _changed(run.revive(ancestors[index - 1].birth).genome, robot.genome) if index else []
-        sitters.append((robot.robot, changed))
+        marked_robots.append((robot.robot, changed))
         row, column = divmod(place, _COLUMNS)
         rows.append(
             {
@@ -51,7 +51,7 @@ def ancestry_figure(run: Run, serial: int) -> Figure:
     y = amount("y", axis=None, scale={"domain": [height, 0], "nice": False})
     pictures = [
         row | {"url": as_url(each, "png")}
-        for row, each in zip(rows, portraits(sitters, 2 * _SIDE), strict=True)
+        for row, each in zip(rows, portraits(marked_robots, 2 * _SIDE), strict=True)
     ]
     styles: dict[str, Spec] = {"mutation": {"fontWeight": 600}, "gain": {}, "when": {"color": MUTED}}
     spec = chart(

@@ -94,16 +94,16 @@ def brain_figure(robot: Robot) -> Figure:
         "tooltip": amount("weight"),
     }
     forward = [edge for edge in strongest if edge["x"] < edge["x2"]]
-    bows = [
+    curves = [
         point | {"edge": n}
         for n, edge in enumerate(strongest)
         if edge["x"] >= edge["x2"]
-        for point in _bow(edge)
+        for point in _curve(edge)
     ]
     synapses = [
         layer(forward, "rule", {"opacity": 0.6}, x=x, y=y, x2="x2", y2="y2", **look),
         layer(
-            bows,
+            curves,
             "line",
             {"opacity": 0.6, "interpolate": "basis"},
             x=x,
@@ -116,7 +116,7 @@ def brain_figure(robot: Robot) -> Figure:
     neurons = layer(nodes, "point", {"size": 170, "fill": "white", "color": INK, "opacity": 1}, x=x, y=y)
     spec = chart(*synapses, neurons, *labels, height=min(max(22 * max(sizes.values(), default=0), 260), 1400))
     caption = "Inputs, hidden neurons and motors. Blue weights are positive, and thick ones are large."
-    if bows:
+    if curves:
         caption += " Recurrent ones curve, and run clockwise."
     if len(edges) > len(strongest):
         caption += f" Only the {len(strongest):,} largest of {len(edges):,} are drawn."
@@ -136,7 +136,7 @@ def _edge(start: Spec, end: Spec) -> Spec:
     return {"x": start["x"], "y": start["y"], "x2": end["x"], "y2": end["y"]}
 
 
-def _bow(edge: Spec) -> list[Spec]:
+def _curve(edge: Spec) -> list[Spec]:
     """Return the control points of a recurrent synapse: a curve that bends left, or a loop to itself."""
     x, y, across, down = edge["x"], edge["y"], edge["x2"] - edge["x"], edge["y2"] - edge["y"]
     middle = [(0.05, -0.12), (0.3, 0), (0.05, 0.12)]
