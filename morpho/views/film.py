@@ -1,4 +1,4 @@
-"""A stage as a series of pictures, with the shadows and labels that PyBullet's own drawing lacks."""
+"""Drawing a stage as video frames, with the shadows and labels that PyBullet's own drawing lacks."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ from morpho.views.stage import Array, Stage
 from morpho.views.video import FRAMES_PER_SECOND
 
 SIZE = (640, 368)
-_FRAMES_IN_A_REEL, _FEWEST_REELS_FOR_WORKERS, _SECONDS_FOR_A_REEL = 22, 4, 60
+_FRAMES_IN_A_CHUNK, _FEWEST_CHUNKS_FOR_WORKERS, _SECONDS_FOR_A_CHUNK = 22, 4, 60
 _FIELD_OF_VIEW = 50
 _SHADOW_BRIGHTNESS = 0.72
 _SHADOW_MAP_SIDE = 1024
@@ -24,27 +24,27 @@ _SKY = np.multiply(SKY_COLOUR, 255).astype(np.uint8)
 
 
 def film(stages: Iterable[Stage]) -> Iterator[Image.Image]:
-    """A long one is drawn on every core."""
+    """Yield the video frames of each stage in turn. A long stage is drawn in parallel, on every core."""
     for stage in stages:
         frames = range(int(stage.seconds * FRAMES_PER_SECOND) + 1)
-        reels = [frames[first : first + _FRAMES_IN_A_REEL] for first in frames[::_FRAMES_IN_A_REEL]]
-        if len(reels) < _FEWEST_REELS_FOR_WORKERS:
-            yield from _draw_reel(stage, frames)
+        chunks = [frames[first : first + _FRAMES_IN_A_CHUNK] for first in frames[::_FRAMES_IN_A_CHUNK]]
+        if len(chunks) < _FEWEST_CHUNKS_FOR_WORKERS:
+            yield from _draw_chunk(stage, frames)
             continue
         with (
-            Pool(min(worker_count(None), len(reels)), _SECONDS_FOR_A_REEL) as pool,
+            Pool(min(worker_count(None), len(chunks)), _SECONDS_FOR_A_CHUNK) as pool,
             pool.share(stage) as workers,
         ):
             drawing = deque[Future[list[Image.Image]]]()
-            for reel in reels:
-                drawing.append(workers.submit(_draw_reel, reel))
-                if len(drawing) > 2 * pool.size:  # any more would only fill the memory
+            for chunk in chunks:
+                drawing.append(workers.submit(_draw_chunk, chunk))
+                if len(drawing) > 2 * pool.size:  # drawing further ahead would only use memory
                     yield from drawing.popleft().result()
             while drawing:
                 yield from drawing.popleft().result()
 
 
-def _draw_reel(stage: Stage, frames: range) -> list[Image.Image]:
+def _draw_chunk(stage: Stage, frames: range) -> list[Image.Image]:
     with studio() as client:
         return list(_shoot(client, stage, frames))
 
@@ -91,7 +91,10 @@ def _shoot(client: int, stage: Stage, frames: range) -> Iterator[Image.Image]:
 
 
 def _in_shadow(points: NDArray[np.float32], faces: Array) -> NDArray[np.bool_]:
-    """PyBullet's own shadows only work near the origin."""
+    """Tell which of the (3, height, width) points lie in the shadow of these (faces, 4, 3) faces.
+
+    PyBullet's own shadows work only near the origin.
+    """
     outlines = faces[..., :2] - faces[..., 2:] * TOWARD_LIGHT[:2]  # as the sun sees them
     low, high = outlines.min(axis=(0, 1)), outlines.max(axis=(0, 1))
     scale = (_SHADOW_MAP_SIDE - 1) / np.maximum(high - low, 1e-9)
