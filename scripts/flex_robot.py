@@ -8,7 +8,7 @@ import numpy as np
 import morpho
 from morpho.physics.engines.soft.episode import SoftEpisode
 from morpho.physics.engines.soft.kernel import TOUCH_MARGIN
-from morpho.physics.engines.soft.layout import LINKS_PER_BLOCK, OCTANTS, grid
+from morpho.physics.engines.soft.layout import LINKS_PER_GROUP, OCTANTS, grid
 from morpho.physics.neurons import build_network, think
 from morpho.physics.world import NO_NUDGE
 
@@ -51,8 +51,8 @@ class FlexRobot:
 
     def _muscle(self, ours: SoftEpisode, link: int) -> np.ndarray:
         """The matrix that turns the link's node positions into its muscle's forces."""
-        block, seat = divmod(link, LINKS_PER_BLOCK)
-        stresses = ours.flesh.cells.muscles.reshape(-1, 6, LINKS_PER_BLOCK, OCTANTS)[block, :, seat].T
+        group, slot = divmod(link, LINKS_PER_GROUP)
+        stresses = ours.lattice.cells.muscles.reshape(-1, 6, LINKS_PER_GROUP, OCTANTS)[group, :, slot].T
         gradients = (2 * grid(2) - 1) / (2 * np.array(self.robot.links[link].size))
         matrix = np.zeros((27, 27))
         for cell, stress in zip(grid(2), stresses, strict=True):
@@ -98,7 +98,7 @@ class FlexRobot:
 
 
 def _ties(ours: SoftEpisode) -> list[tuple[float, list[tuple[int, float]]]]:
-    ties, node_at = ours.flesh.ties, {at: node for node, at in enumerate(ours.addresses[..., 0].flat)}
+    ties, node_at = ours.lattice.ties, {at: node for node, at in enumerate(ours.addresses[..., 0].flat)}
     terms = [(node_at[at], float(weight)) for at, weight in zip(ties.addresses, ties.weights, strict=True)]
     spans = zip([0, *ties.ends], ties.ends, strict=False)
     return [(float(k), terms[first:last]) for k, (first, last) in zip(ties.stiffness, spans, strict=True)]

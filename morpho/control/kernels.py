@@ -1,4 +1,8 @@
-"""A network's step, compiled, so that it is the environment that takes the time."""
+"""This module runs one step of a controller's network in compiled code.
+
+A network arrives as one array, `packed`, which holds in order: its kind, its number of outputs, its number
+of layers, each layer's size, the observations' means and spreads, the weights, and room for neuron values.
+"""
 
 import math
 
@@ -15,7 +19,7 @@ def _sigmoid(value: float) -> float:
 
 @inlined
 def _feed_forward(kind: int, sizes: Array, weights: Array, values: Array) -> int:
-    """Returns where the outputs end in `values`."""
+    """Update each layer from the one below, and return the index in `values` at which the outputs end."""
     gene = first = 0
     for layer in range(1, len(sizes)):
         below, size = int(sizes[layer - 1]), int(sizes[layer])
@@ -32,7 +36,10 @@ def _feed_forward(kind: int, sizes: Array, weights: Array, values: Array) -> int
 
 @inlined
 def _ctrnn(count: int, inputs: int, weights: Array, values: Array) -> int:
-    """`values` has the inputs, the states, and the firing rates. The rates are left unsquashed."""
+    """Take one Euler step of a CTRNN, and return the index in `values` at which the outputs end.
+
+    `values` holds the inputs, the states and the firing rates. The rates are left without their sigmoid.
+    """
     states, rates, row = values[count : 2 * count], values[2 * count :], count + 3
     for neuron in range(count):
         bias, gain = weights[neuron * row + count], weights[neuron * row + count + 2]
@@ -48,35 +55,37 @@ def _ctrnn(count: int, inputs: int, weights: Array, values: Array) -> int:
 
 
 @inlined
-def _think(observation: Array, memory: Array) -> tuple[int, int]:
-    """Where in `memory` the outputs are, before any squashing."""
-    kind, outputs, inputs, first = int(memory[0]), int(memory[1]), len(observation), 3 + int(memory[2])
-    sizes, weights, room = memory[3:first], memory[first + 2 * inputs :], 0
+def _run_network(observation: Array, packed: Array) -> tuple[int, int]:
+    """Run the network, and return where its outputs start and end in `packed`. They are not squashed."""
+    kind, outputs, inputs, first = int(packed[0]), int(packed[1]), len(observation), 3 + int(packed[2])
+    sizes, weights, room = packed[3:first], packed[first + 2 * inputs :], 0
     for size in sizes:
         room += 3 * int(size)
-    values = memory[len(memory) - room :]
+    values = packed[len(packed) - room :]
     for place in range(inputs):
-        values[place] = (observation[place] - memory[first + place]) / memory[first + inputs + place]
+        values[place] = (observation[place] - packed[first + place]) / packed[first + inputs + place]
     if kind == CTRNN:
         end = _ctrnn(int(sizes[0]), inputs, weights, values)
     else:
         end = _feed_forward(kind, sizes, weights, values)
-    return len(memory) - room + end - outputs, len(memory) - room + end
+    return len(packed) - room + end - outputs, len(packed) - room + end
 
 
 @compiled()
-def choose(observation: Array, memory: Array) -> int:
-    """The likeliest action under a softmax, or under a sigmoid where there is one output."""
-    first, end = _think(observation, memory)
-    outputs, best = memory[first:end], 0
+def discrete_action(observation: Array, packed: Array) -> int:
+    """Return the likeliest action under a softmax, or under a sigmoid where there is one output."""
+    first, end = _run_network(observation, packed)
+    outputs, best = packed[first:end], 0
     for action in range(1, len(outputs)):
         best = action if outputs[action] > outputs[best] else best
     return int(outputs[0] > 0) if len(outputs) == 1 else best
 
 
 @compiled()
-def steer(observation: Array, memory: Array, bounds: Array, action: Array) -> None:
-    first, steepness = _think(observation, memory)[0], 1 if memory[0] == CTRNN else 2  # 2 makes it a tanh
+def continuous_action(observation: Array, packed: Array, bounds: Array, action: Array) -> None:
+    """Write into `action` the network's outputs, squashed to lie between the two rows of `bounds`."""
+    first = _run_network(observation, packed)[0]
+    steepness = 1 if packed[0] == CTRNN else 2  # 2 makes the sigmoid a rescaled tanh
     for place in range(len(action)):
         low, high = bounds[0, place], bounds[1, place]
-        action[place] = low + (high - low) * _sigmoid(steepness * memory[first + place])
+        action[place] = low + (high - low) * _sigmoid(steepness * packed[first + place])

@@ -1,4 +1,4 @@
-"""Networks as a flat row of genes, a neuron after another."""
+"""This module turns a flat row of genes into a network that maps observations to actions."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,14 +19,19 @@ TANH, RELU, CTRNN = range(3)
 
 @dataclass(frozen=True)
 class Network:
-    """The genome. A feed-forward network's genes are its weights, and a CTRNN's lie in [0, 1]."""
+    """Holds a controller's genome, with the genes of one neuron after another.
+
+    A feed-forward network's genes are its weights. A CTRNN's lie in [0, 1] and are scaled when it is built.
+    """
 
     genes: tuple[float, ...]
-    mean: tuple[float, ...]  # taken from each observation
-    spread: tuple[float, ...]  # which then divides it
+    mean: tuple[float, ...]  # subtracted from each observation
+    spread: tuple[float, ...]  # divides each observation after that
 
 
 class Layout:
+    """Describes the shape of a run's networks: their kind, their layer sizes and their number of genes."""
+
     def __init__(self, settings: ControlSettings, inputs: int, outputs: int) -> None:
         self.is_ctrnn, self.inputs, self.outputs = settings.network == "ctrnn", inputs, outputs
         if self.is_ctrnn:
@@ -34,7 +39,7 @@ class Layout:
                 raise MorphoError(
                     f"a CTRNN for {settings.env} needs {inputs + outputs} neurons or more; raise neurons"
                 )
-            # Each has a weight from every neuron, a bias, a time constant and a gain.
+            # Each neuron has a weight from every neuron, a bias, a time constant and a gain.
             self.sizes, self.neuron_genes = (
                 [settings.neurons],
                 np.full(settings.neurons, settings.neurons + 3),
@@ -55,10 +60,14 @@ class Layout:
         return f"CTRNN of {self.sizes[0]}" if self.is_ctrnn else "-".join(map(str, self.sizes))
 
     def policy(self, network: Network, actions: Any) -> Callable[[Any], Any]:
-        """For one episode, since a CTRNN has a state."""
+        """Return a function from an observation to an action in the Gymnasium space `actions`.
+
+        Take a new one for each episode, since a CTRNN has a state.
+        """
         if len(self.sizes) == 2 and not actions.shape:
             return _linear_choice(network, self.outputs, int(actions.start))
-        from morpho.control.kernels import choose, steer  # only a process that plays needs Numba
+        # Imported here, so that only a process that runs episodes loads Numba.
+        from morpho.control.kernels import continuous_action, discrete_action
 
         weights = np.array(network.genes)
         if self.is_ctrnn:
@@ -68,24 +77,27 @@ class Layout:
             ).ravel()
         # Numba's cost for a call grows with its arguments, so everything that stays the same is in one array.
         header = [self._kind, self.outputs, len(self.sizes), *self.sizes]
-        memory = np.concatenate(
+        packed = np.concatenate(
             [header, network.mean, network.spread, weights, np.zeros(3 * sum(self.sizes))]
         )
         if not actions.shape:
             first = int(actions.start)
-            return lambda observation: first + choose(observation, memory)
+            return lambda observation: first + discrete_action(observation, packed)
         bounds = np.array([actions.low, actions.high], float)
 
         def act(observation: Any) -> Any:
             action = np.empty(self.outputs, actions.dtype)
-            steer(observation, memory, bounds, action)
+            continuous_action(observation, packed, bounds, action)
             return action
 
         return act
 
 
 def _linear_choice(network: Network, outputs: int, first: int) -> Callable[[Any], int]:
-    """One matrix product. Such searches are so short that loading Numba would be most of their time."""
+    """Return the policy of a network that has no hidden layer and discrete actions.
+
+    It uses NumPy alone, since such searches are so short that loading Numba would be most of their time.
+    """
     rows = np.reshape(network.genes, (outputs, -1))
     weights = rows[:, :-1] / network.spread
     biases = rows[:, -1] - weights @ network.mean

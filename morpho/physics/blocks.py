@@ -1,4 +1,8 @@
-"""The blocks that a rigid engine holds. A few, moved ahead of the robot, make ground without an edge."""
+"""This module lays out the blocks that make steps and rough ground in a rigid engine.
+
+The engine holds only enough blocks to surround the robot. Those that the robot leaves behind are moved
+ahead of it, so the ground has no edge.
+"""
 
 import math
 from collections.abc import Callable
@@ -16,13 +20,16 @@ from morpho.support.errors import MorphoError
 MAX_BLOCKS = 5000
 EXPORTED_BLOCKS_AHEAD = 20
 MOVES_PER_SECOND = 24
-_SPARE_REACH = 1.25  # for the robot's travel between moves
+_REACH_MARGIN = 1.25  # allows for the robot's travel between two moves of the blocks
 
-Mover = Callable[[int, Vector], None]  # takes a seat, and its block's new centre
+Mover = Callable[[int, Vector], None]  # takes a block's slot number and its new centre
 
 
 class Blocks:
-    """Each has a numbered seat. Those that the robot leaves behind are the only ones to move."""
+    """Keeps a grid of blocks under a robot, out to `reach` metres from its centre.
+
+    Each block has a numbered slot in the engine, and `move` is called to put it in a new place.
+    """
 
     def __init__(self, terrain: TerrainSettings, reach: float, move: Mover) -> None:
         self._move = move
@@ -38,39 +45,42 @@ class Blocks:
                 f"this robot would need {self.count} blocks of ground, and {MAX_BLOCKS} is the most; "
                 f"raise block_side to {least_side:g} or more"
             )
-        self._seats = np.indices(tuple(self._counts)).reshape(2, -1).T
-        self._cells = np.full(self._seats.shape, np.nan)
+        self._slots = np.indices(tuple(self._counts)).reshape(2, -1).T
+        self._cells = np.full(self._slots.shape, np.nan)
         self._middle: list[int] = []
 
     def follow(self, centre: NDArray[np.float64]) -> None:
+        """Centre the grid on the robot's centre of mass, moving only the blocks left behind."""
         middle = cells_under(self._grid, centre[:2])
         if middle.tolist() == self._middle:
             return
         first = middle - self._counts // 2
-        cells = first + (self._seats - first) % self._counts
+        cells = first + (self._slots - first) % self._counts
         changed = np.flatnonzero((cells != self._cells).any(axis=1))
         self._middle, self._cells = middle.tolist(), cells
-        for seat in changed.tolist():
-            x, y = (cells[seat] * self._grid.sides).tolist()
-            self._move(seat, (x, y, float(block_top(self._grid, *cells[seat])) - self.size[2] / 2))
+        for slot in changed.tolist():
+            x, y = (cells[slot] * self._grid.sides).tolist()
+            self._move(slot, (x, y, float(block_top(self._grid, *cells[slot])) - self.size[2] / 2))
 
 
 def blocks_for(robot: Robot, terrain: TerrainSettings, move: Mover) -> Blocks | None:
-    return Blocks(terrain, _SPARE_REACH * _reach(robot), move) if terrain.has_blocks else None
+    """Return enough blocks to surround a robot, or None if the terrain has no blocks."""
+    return Blocks(terrain, _REACH_MARGIN * _reach(robot), move) if terrain.has_blocks else None
 
 
 def needs_too_many_blocks(robot: Robot, terrain: TerrainSettings) -> bool:
     """Return whether a robot is too large for a terrain of blocks."""
-    return math.prod(_rows_and_columns(terrain, _SPARE_REACH * _reach(robot))) > MAX_BLOCKS
+    return math.prod(_rows_and_columns(terrain, _REACH_MARGIN * _reach(robot))) > MAX_BLOCKS
 
 
 def _rows_and_columns(terrain: TerrainSettings, reach: float) -> tuple[int, int]:
+    """Return the size of a grid that covers `reach` metres each way. A step is one wide block."""
     rows = 2 * math.ceil(reach / terrain.block_side) + 1
     return rows, rows if terrain.terrain == "rough" else 1
 
 
 def ground_round(robot: Robot, terrain: TerrainSettings) -> list[Piece]:
-    """For an export: the blocks near the start, turned and lowered to suit the robot's own pose."""
+    """Return the blocks near the start for an export, turned and lowered to fit under the robot."""
     if not terrain.has_blocks:
         return []
     lift, centres = laid_on_ground(robot, terrain, NO_NUDGE)[1].lift, dict[int, Vector]()
@@ -83,7 +93,7 @@ def ground_round(robot: Robot, terrain: TerrainSettings) -> list[Piece]:
 
 
 def _reach(robot: Robot) -> float:
-    """No point of the robot is further from its centre of mass, in any pose."""
+    """Return a bound on the distance from a robot's centre of mass to any part of it, in any pose."""
     links = robot.links
     paths = np.zeros((len(links), len(links)))
     placed = [0]

@@ -25,7 +25,7 @@ class OnTerrain:
         self.network = self._inner.network
         self._to_world = ground_axes(world).T
         self._turn_quaternions = (Rotation.from_matrix(self._to_world.T) * Rotation(np.eye(4))).as_quat()
-        self._rhythm = max(world.steps_per_second // MOVES_PER_SECOND, 1)
+        self._steps_between_moves = max(world.steps_per_second // MOVES_PER_SECOND, 1)
         self._step = 0
 
     def advance(self, steps: int) -> None:
@@ -34,11 +34,14 @@ class OnTerrain:
             self._inner.advance(steps)
             return
         while self._step < end:
-            if self._step % self._rhythm == 0 and np.isfinite(centre := self._inner.read("centre")).all():
+            if (
+                self._step % self._steps_between_moves == 0
+                and np.isfinite(centre := self._inner.read("centre")).all()
+            ):
                 blocks.follow(centre)
-            stretch = min(end - self._step, self._rhythm - self._step % self._rhythm)
-            self._inner.advance(stretch)
-            self._step += stretch
+            chunk = min(end - self._step, self._steps_between_moves - self._step % self._steps_between_moves)
+            self._inner.advance(chunk)
+            self._step += chunk
 
     def read(self, channel: Channel) -> NDArray[Any]:
         values = self._inner.read(channel)

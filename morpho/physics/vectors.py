@@ -1,4 +1,4 @@
-"""Three-vectors as tuples, which compile to registers."""
+"""This module does arithmetic on 3D vectors held as tuples, which Numba keeps in registers."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from morpho.support.compiling import inlined
 # A float, or the soft engine's `Lanes`. The same arithmetic also runs in plain Python, or on a GPU.
 Number = Any
 Triple = tuple[Number, Number, Number]
-Matrix = tuple[Triple, Triple, Triple]  # columns
+Matrix = tuple[Triple, Triple, Triple]  # its three columns
 
 
 @inlined
@@ -22,6 +22,7 @@ def subtract(a: Triple, b: Triple) -> Triple:
 
 @inlined
 def multiply(a: Triple, b: Triple) -> Triple:
+    """Return the product of two vectors, component by component."""
     return a[0] * b[0], a[1] * b[1], a[2] * b[2]
 
 
@@ -32,6 +33,7 @@ def scale(a: Triple, factor: Number) -> Triple:
 
 @inlined
 def add_scaled(a: Triple, b: Triple, factor: Number) -> Triple:
+    """Return a + b × factor."""
     return add(a, scale(b, factor))
 
 
@@ -47,6 +49,7 @@ def cross(a: Triple, b: Triple) -> Triple:
 
 @inlined
 def combine(columns: Matrix, weights: Triple) -> Triple:
+    """Return the product of a matrix and a vector."""
     return add_scaled(
         add_scaled(scale(columns[0], weights[0]), columns[1], weights[1]), columns[2], weights[2]
     )

@@ -116,15 +116,15 @@ def test_rough_ground_depends_on_its_own_seed_alone():
 
 
 def test_blocks_follow_the_robot_and_only_those_left_behind_move():
-    world, seats, moves = World(terrain="rough"), {}, []
-    blocks = Blocks(world, 7, lambda seat, centre: (seats.update({seat: centre}), moves.append(seat)))
+    world, slots, moves = World(terrain="rough"), {}, []
+    blocks = Blocks(world, 7, lambda slot, centre: (slots.update({slot: centre}), moves.append(slot)))
     for place, moved in [((0, 0), 25), ((1, 1), 0), ((3, 1), 5), ((-403, 81), 25)]:
         moves.clear()
         blocks.follow(np.array(place))
         row, column = np.rint(np.divide(place, 4)).astype(int)
         cells = [(row + i, column + j) for i in range(-2, 3) for j in range(-2, 3)]
         depth = blocks.size[2] / 2
-        assert set(seats.values()) == {
+        assert set(slots.values()) == {
             (4 * i, 4 * j, block_top(grid_of(world), i, j) - depth) for i, j in cells
         }
         assert len(moves) == moved

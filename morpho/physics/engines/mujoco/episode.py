@@ -66,8 +66,8 @@ class MujocoEpisode:
         advance(self._simulation, self._parts, self.network, self._step, steps)
         self._step += steps
 
-    def _move_block(self, seat: int, centre: Vector) -> None:
-        self.model.geom_pos[seat] = centre
+    def _move_block(self, slot: int, centre: Vector) -> None:
+        self.model.geom_pos[slot] = centre
 
     def read(self, channel: Channel) -> NDArray[Any]:
         if channel == "touch":

@@ -1,4 +1,4 @@
-"""Calling MuJoCo's C library from compiled code."""
+"""This module lets compiled code call MuJoCo's C library."""
 
 import ctypes
 from pathlib import Path
@@ -16,7 +16,10 @@ MJ_STEP = ctypes.cast(_LIBRARY.mj_step, ctypes.c_void_p).value or 0
 
 @intrinsic
 def call(typing: Any, function: Any, model: Any, data: Any) -> Any:
-    """All three are addresses. Numba cannot cache code that calls a ctypes function, but can cache this."""
+    """Call the C function at the address `function`, passing it the addresses `model` and `data`.
+
+    Numba cannot cache code that calls a ctypes function, but it can cache this.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pointer = ir.IntType(8).as_pointer()

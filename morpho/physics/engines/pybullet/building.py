@@ -1,4 +1,4 @@
-"""Building a world in PyBullet."""
+"""This module adds the ground, the objects and the robot to a PyBullet world."""
 
 import os
 import tempfile
@@ -20,6 +20,7 @@ BASE = -1
 
 
 def empty_world(client: int, world: World) -> None:
+    """Remove everything from a client's world, and set its time step and gravity."""
     # Only a full reset is repeatable: `restoreState` and `removeBody` both leave traces.
     pb.resetSimulation(pb.RESET_USE_DISCRETE_DYNAMICS_WORLD, client)
     # With caching on, a second robot loaded from the same path would be the first again.
@@ -30,6 +31,7 @@ def empty_world(client: int, world: World) -> None:
 
 
 def add_blocks(client: int, blocks: Blocks, world: World) -> list[int]:
+    """Add the terrain's blocks, and return their body numbers in the order of their slots."""
     halves = [side / 2 for side in blocks.size]
     shape = pb.createCollisionShape(pb.GEOM_BOX, halfExtents=halves, physicsClientId=client)
     bodies = [
@@ -60,6 +62,7 @@ def add_props(client: int, robot: Robot, world: World) -> tuple[int, ...]:
 
 
 def add_robot(client: int, robot: Robot, world: World, nudge: Nudge) -> int:
+    """Add the robot in its start pose, and return its body number."""
     body = load_urdf(
         client,
         body_urdf(robot, world.link_friction),
@@ -84,7 +87,10 @@ def load_urdf(
     orientation: Sequence[float] = UPRIGHT,
     flags: int = 0,
 ) -> int:
-    """Through URDF, as an export would be: on shapes from `createMultiBody`, robots walk differently."""
+    """Load a body from URDF text, and return its body number.
+
+    A robot loaded this way moves as its export does. One built by `createMultiBody` walks differently.
+    """
     with _temporary_file(urdf, ".urdf") as path:
         flags |= pb.URDF_IGNORE_VISUAL_SHAPES
         return int(pb.loadURDF(path, position, orientation, flags=flags, physicsClientId=client))

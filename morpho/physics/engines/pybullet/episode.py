@@ -116,8 +116,8 @@ class BulletEpisode:
             _, spin, _, torques = pb.getJointStateMultiDof(self.body, self._joint_numbers[joint], client)
             self._work += max(np.dot(spin, torques), 0) * self._step_seconds
 
-    def _move_block(self, seat: int, centre: Vector) -> None:
-        pb.resetBasePositionAndOrientation(self._block_bodies[seat], centre, UPRIGHT, self.client)
+    def _move_block(self, slot: int, centre: Vector) -> None:
+        pb.resetBasePositionAndOrientation(self._block_bodies[slot], centre, UPRIGHT, self.client)
 
     def _react(self, touching: int, now: int) -> None:
         if touching != self._touching:

@@ -1,6 +1,7 @@
-"""The forces on one cell's corners. Only +, - and ×, on any kind of number; docs/soft.md has the model.
+"""This module computes the elastic forces on the corners of one cell. docs/soft.md describes the model.
 
-Stresses and stiffnesses here are already multiplied by the cell's volume.
+It uses only +, - and ×, so it works on any kind of number. Stresses and stiffnesses here are already
+multiplied by the cell's volume.
 """
 
 from typing import NamedTuple
@@ -29,6 +30,8 @@ Warps = tuple[Triple, Triple, Triple, Triple]
 
 
 class Material(NamedTuple):
+    """Holds the elastic coefficients of a cell."""
+
     gradient_scale: Triple  # 1 / (4 × side), negative where the cell is mirrored
     shear: Number  # Lamé's μ
     bulk: Number  # λ + μ
@@ -37,7 +40,7 @@ class Material(NamedTuple):
 
 
 class Strain(NamedTuple):
-    """Measures of shape that turning the cell leaves alone, so damping them cannot slow a spin."""
+    """Measures a cell's shape in ways that rotation leaves alone, so damping cannot slow a spin."""
 
     stretch: Symmetric  # FᵀF
     warps: Warps
@@ -47,7 +50,7 @@ class Strain(NamedTuple):
 def cell_forces(
     corners: Corners, material: Material, muscle: Symmetric, before: Strain
 ) -> tuple[Corners, Strain, Number]:
-    """The force that each corner puts on the cell, the strain now, and the volume as a share of its own."""
+    """Return the force that each corner puts on the cell, the new strain, and volume / rest volume."""
     along_x, along_y, along_z, modes = _to_modes(corners)
     steps = material.gradient_scale
     axes = scale(along_x, steps[0]), scale(along_y, steps[1]), scale(along_z, steps[2])  # F's columns
@@ -75,7 +78,7 @@ def cell_forces(
 def _stress(
     axes: Matrix, stretch: Symmetric, before: Symmetric, material: Material, muscle: Symmetric
 ) -> tuple[Matrix, Number]:
-    """The first Piola stress of a neo-Hookean solid with viscosity and muscle, and det F."""
+    """Return the first Piola stress of a neo-Hookean solid with viscosity and muscle, and det F."""
     shear = material.shear
     viscosity = shear * material.damping
     xx, yy, zz = add_scaled(muscle[0], subtract(stretch[0], before[0]), viscosity)
@@ -95,7 +98,10 @@ def _stress(
 def _resist_warp(
     stress: Matrix, axes: Matrix, mode: Triple, stiffness: Triple, damping: Number, before: Triple
 ) -> tuple[Matrix, Triple, Triple]:
-    """Measured along the cell's own axes, each part of a mode can have the stiffness that bending needs."""
+    """Return the stress with one warping (hourglass) mode's part added, that mode's force, and its size.
+
+    The mode is measured along the cell's own axes, so each part can have the stiffness that bending needs.
+    """
     warp = dot(axes[0], mode), dot(axes[1], mode), dot(axes[2], mode)
     effort = multiply(stiffness, add_scaled(warp, subtract(warp, before), damping))
     # The axes turn with the corners too. Without this term a cell would make angular momentum.
@@ -109,7 +115,7 @@ def _resist_warp(
 
 @inlined
 def _to_modes(corners: Corners) -> tuple[Triple, Triple, Triple, Warps]:
-    """Sums of the corners with the signs of x, y and z, and of their products: a Hadamard transform."""
+    """Return the corners' sums with the signs of x, y, z and their products (a Hadamard transform)."""
     near, near_y, near_z, near_yz = _face_modes(corners[0], corners[1], corners[2], corners[3])
     far, far_y, far_z, far_yz = _face_modes(corners[4], corners[5], corners[6], corners[7])
     warps = add(far_yz, near_yz), subtract(far_z, near_z), subtract(far_y, near_y), subtract(far_yz, near_yz)
@@ -124,7 +130,7 @@ def _face_modes(a: Triple, b: Triple, c: Triple, d: Triple) -> tuple[Triple, Tri
 
 @inlined
 def _to_corners(pulls: Matrix, warps: Warps) -> Corners:
-    """The transpose of `_to_modes`."""
+    """Return the corner forces for forces on the modes. This is the transpose of `_to_modes`."""
     (x, y, z), (yz, zx, xy, xyz) = pulls, warps
     near = _face_corners(scale(x, -1), subtract(y, xy), subtract(z, zx), subtract(yz, xyz))
     return near + _face_corners(x, add(y, xy), add(z, zx), add(yz, xyz))

@@ -1,4 +1,4 @@
-"""The nodes from which a soft robot's pose is read. A line is the addresses of its two ends."""
+"""This module picks the nodes from which a soft robot's joint angles and root pose are measured."""
 
 from typing import NamedTuple
 
@@ -9,13 +9,15 @@ from morpho.anatomy.robot import Robot
 
 
 class Gauges(NamedTuple):
+    """Holds the addresses of those nodes. A line is given by the nodes at its two ends."""
+
     root_centre: int
     root: NDArray[np.int64]  # (2, 2) lines along its x and y
     joints: NDArray[np.int64]  # (joints, 3, 2) the axis, then a line across it on the link's near and far end
 
 
 def build_gauges(robot: Robot, addresses: NDArray[np.int64]) -> Gauges:
-    """A muscle's angle is how far its link's far end has turned from its near end."""
+    """Return a robot's gauges. A joint's angle is how far its link's far end has turned from its near end."""
     half = addresses.shape[1] // 2
 
     def line(link: int, direction: NDArray[np.int64], through: NDArray[np.int64] | int = 0) -> list[int]:

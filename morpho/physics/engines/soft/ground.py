@@ -1,4 +1,4 @@
-"""Blocks of ground, for flesh. A node remembers the block below it, so it seldom has to look one up."""
+"""This module keeps track of the block of ground under each node, so that it is seldom looked up."""
 
 import math
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from morpho.support.compiling import inlined
 
 
 class Ground(NamedTuple):
+    """Holds the terrain, and the block that each node is above."""
+
     has_blocks: bool
     grid: Grid
     tops: Rows  # like the positions: the middle of the top of each node's block
@@ -20,6 +22,7 @@ class Ground(NamedTuple):
 
 
 def build_ground(positions: Rows, world: World) -> Ground:
+    """Return the ground under nodes at these positions."""
     grid, tops = grid_of(world), aligned_rows(np.zeros_like(positions))
     if world.has_blocks:
         places, by_node = (rows.reshape(-1, 3, WIDTH).swapaxes(1, 2) for rows in (positions, tops))
@@ -32,7 +35,7 @@ def build_ground(positions: Rows, world: World) -> Ground:
 def cross_edges(
     row: int, lane: int, positions: Rows, velocities: Rows, ground: Ground, seconds: float, friction: float
 ) -> bool:
-    """Take a node to the next block, or stop it at that block's wall. Returns whether it met one."""
+    """Move a node on to the next block, or stop it at that block's wall. Return whether it hit a wall."""
     tops, sides, met_wall = ground.tops, ground.grid.sides, False
     for axis in range(2):
         offset, speed = positions[row + axis, lane] - tops[row + axis, lane], velocities[row + axis, lane]

@@ -1,4 +1,4 @@
-"""A Numba number type that holds 8 or 16 float32s and compiles to the processor's vector instructions.
+"""This module gives Numba a type that holds 8 or 16 float32s and compiles to vector (SIMD) instructions.
 
 Numba vectorises loops by itself only when they are long, which would mean simulating many robots at once.
 With this type a single robot fills the vector registers.
@@ -24,7 +24,7 @@ Rows = NDArray[np.float32]  # (rows, WIDTH)
 
 
 def aligned_rows(values: NDArray[Any]) -> Rows:
-    """A copy in which no row straddles two cache lines."""
+    """Return a float32 copy of `values` as rows, none of which straddles two cache lines."""
     spare = np.empty(values.size + WIDTH, np.float32)
     first = -spare.ctypes.data % _ALIGNMENT // 4
     rows = spare[first : first + values.size]
@@ -33,6 +33,8 @@ def aligned_rows(values: NDArray[Any]) -> Rows:
 
 
 class Lanes(types.Type):  # type: ignore[misc]
+    """Stands in Numba for one vector register. Each number in it is a lane."""
+
     def __init__(self) -> None:
         super().__init__(name="Lanes")
 
@@ -51,7 +53,7 @@ def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
 
 
 def _as_vectors(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
-    """The arguments, with each plain number copied into every lane."""
+    """Return the arguments as vectors, with each plain number copied into every lane."""
     vectors = []
     for kind, value in zip(signature.args, arguments, strict=True):
         if kind != lanes:
@@ -84,6 +86,8 @@ _define_operator(operator.truediv, "fdiv")
 
 
 def _chooser(comparison: str) -> Any:
+    """Return a function that keeps, in each lane, the left value if `comparison` holds, else the right."""
+
     @intrinsic
     def choose(typing: Any, left: Any, right: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -101,6 +105,8 @@ maximum = _chooser(">")
 
 @intrinsic
 def sqrt(typing: Any, value: Any) -> Any:
+    """Return the square root of each lane."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind = ir.FunctionType(_VECTOR, [_VECTOR])
         return builder.call(
@@ -112,7 +118,7 @@ def sqrt(typing: Any, value: Any) -> Any:
 
 @intrinsic
 def not_above(typing: Any, value: Any, limit: Any) -> Any:
-    """An integer with a bit set for each lane that is at or below `limit`, or is NaN."""
+    """Return an integer with a bit set for each lane that is at or below `limit`, or is NaN."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         flags = builder.fcmp_unordered("<=", *_as_vectors(context, builder, signature, arguments))
@@ -123,7 +129,7 @@ def not_above(typing: Any, value: Any, limit: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def add_partner(typing: Any, value: Any, bit: Any) -> Any:
-    """Each lane plus the lane whose number differs in `bit`. Both get exactly the same sum."""
+    """Add to each lane the lane whose number differs in `bit`. Both get exactly the same sum."""
     if not isinstance(bit, types.IntegerLiteral):
         return None
 
@@ -141,6 +147,8 @@ def _row_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> 
 
 @intrinsic
 def load(typing: Any, rows: Any, row: Any) -> Any:
+    """Return one row of an array as lanes."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_row_pointer(context, builder, signature, arguments), align=4)
 
@@ -149,6 +157,8 @@ def load(typing: Any, rows: Any, row: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, rows: Any, row: Any, value: Any) -> Any:
+    """Write lanes into one row of an array."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[2], _row_pointer(context, builder, signature, arguments), align=4)
         return context.get_dummy_value()

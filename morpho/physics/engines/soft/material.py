@@ -1,4 +1,4 @@
-"""From settings in physical units to a cell's coefficients."""
+"""This module turns settings in physical units into a cell's elastic coefficients."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ _FIRST_AXES, _SECOND_AXES = [1, 2, 0], [2, 0, 1]  # of the modes yz, zx and xy
 
 
 def material_rows(cell_sides: Array, youngs: Array, world: World, layout: Layout) -> Array:
-    """(links, MATERIAL_ROWS, OCTANTS): the fields of `cell.Material` but the last, in order."""
+    """Return the fields of `cell.Material` but the last, in order, as (links, MATERIAL_ROWS, OCTANTS)."""
     volume = cell_sides.prod(axis=1)
     shear = youngs * world.shear_per_youngs * volume
     # These give a cell the bending and twisting stiffness of a beam of its shape. A mode is 8 times the

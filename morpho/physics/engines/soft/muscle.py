@@ -1,4 +1,4 @@
-"""The stress that a link's muscle makes at full output."""
+"""This module computes the stress that a link's muscle makes at full activation."""
 
 import numpy as np
 
@@ -13,8 +13,9 @@ _ROW_AXES, _COLUMN_AXES = [0, 1, 2, 1, 2, 0], [0, 1, 2, 2, 0, 1]  # of `cell.Sym
 def muscle_rows(
     sizes: Array, youngs: Array, outward: Array, axes: Array, world: World, layout: Layout
 ) -> Array:
-    """(links, cells, MUSCLE_ROWS, OCTANTS), for links that grow along `outward` and turn about `axes`.
+    """Return the (links, cells, MUSCLE_ROWS, OCTANTS) stresses at full activation.
 
+    Each link grows along its row of `outward` and turns about its row of `axes`.
     A section at distance s along the link should turn by curvature × s. That moves a point r by
     curvature × s × (axis × r): along the link for a bend, and across it for a twist.
     """

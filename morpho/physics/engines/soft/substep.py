@@ -1,7 +1,6 @@
-"""One leapfrog substep of one block: the cells push on the nodes, and the nodes move."""
+"""This module takes one leapfrog substep of a group of links: cells push on nodes, and the nodes move."""
 
 from morpho.physics.engines.soft.cell import Material, Strain, Warps, cell_forces
-from morpho.physics.engines.soft.flesh import STRAIN_ROWS, Cells, Constants, Nodes
 from morpho.physics.engines.soft.ground import Ground, cross_edges
 from morpho.physics.engines.soft.lanes import (
     WIDTH,
@@ -14,6 +13,7 @@ from morpho.physics.engines.soft.lanes import (
     sqrt,
     store,
 )
+from morpho.physics.engines.soft.lattice import STRAIN_ROWS, Cells, Constants, Nodes
 from morpho.physics.engines.soft.layout import X_BIT, Y_BIT, Z_BIT
 from morpho.physics.engines.soft.material import MATERIAL_ROWS
 from morpho.physics.engines.soft.muscle import MUSCLE_ROWS
@@ -22,29 +22,29 @@ from morpho.support.compiling import inlined
 
 
 @inlined
-def push_nodes(block: int, nodes: Nodes, cells: Cells, constants: Constants) -> int:
-    """Add the cells' forces to their nodes'. Returns nonzero if a cell has turned inside out."""
-    activation = load(cells.activations, block)
-    change = load(cells.wanted_activations, block) - activation
+def push_nodes(group: int, nodes: Nodes, cells: Cells, constants: Constants) -> int:
+    """Add the cells' forces to their nodes' forces. Return nonzero if a cell has turned inside out."""
+    activation = load(cells.activations, group)
+    change = load(cells.target_activations, group) - activation
     activation = activation + maximum(minimum(change, constants.muscle_rate), -constants.muscle_rate)
-    store(cells.activations, block, activation)
+    store(cells.activations, group, activation)
 
     count, inverted = constants.octant_cells, 0
     to_z = 3
     to_y = to_z * (count + 1)
     to_x = to_y * (count + 1)
-    cell = block * count**3
+    cell = group * count**3
     for i in range(count):
         for j in range(count):
             for k in range(count):
-                near = (block * (count + 1) + i) * to_x + j * to_y + k * to_z
+                near = (group * (count + 1) + i) * to_x + j * to_y + k * to_z
                 rows = _face_rows(near, to_y, to_z) + _face_rows(near + to_x, to_y, to_z)
                 corners = _load_four(nodes.positions, rows[:4]) + _load_four(nodes.positions, rows[4:])
                 muscle = (
                     scale(_load_triple(cells.muscles, cell * MUSCLE_ROWS), activation),
                     scale(_load_triple(cells.muscles, cell * MUSCLE_ROWS + 3), activation),
                 )
-                material = _load_material(cells.materials, block * MATERIAL_ROWS, constants.damping)
+                material = _load_material(cells.materials, group * MATERIAL_ROWS, constants.damping)
                 before = _load_strain(cells.strains, cell * STRAIN_ROWS)
                 forces, strain, volume = cell_forces(corners, material, muscle, before)
                 _store_strain(cells.strains, cell * STRAIN_ROWS, strain)
@@ -56,16 +56,16 @@ def push_nodes(block: int, nodes: Nodes, cells: Cells, constants: Constants) -> 
 
 
 @inlined
-def move_nodes(block: int, nodes: Nodes, ground: Ground, constants: Constants) -> tuple[Number, int]:
+def move_nodes(group: int, nodes: Nodes, ground: Ground, constants: Constants) -> tuple[Number, int]:
     """Move the nodes by their forces, drag and the ground.
 
-    Returns each octant's least height above the ground, and a bit for each that has met a wall.
+    Return each octant's least height above the ground, and a bit for each octant that has hit a wall.
     """
     count, seconds = constants.octant_cells + 1, constants.seconds
-    node = block * count**3
+    node = group * count**3
     link_velocity = _load_triple(nodes.velocities, 3 * node)  # of the centre
     slowing = 1 / (1 + constants.drag * (1 + sqrt(dot(link_velocity, link_velocity))))
-    lowest, walled = load(nodes.positions, 3 * node + 2) - load(ground.tops, 3 * node + 2), 0
+    lowest, wall_hits = load(nodes.positions, 3 * node + 2) - load(ground.tops, 3 * node + 2), 0
     for i in range(count):
         for j in range(count):
             for k in range(count):
@@ -90,19 +90,20 @@ def move_nodes(block: int, nodes: Nodes, ground: Ground, constants: Constants) -
                     velocity = _meet_ground(height, velocity, constants)
                 if ground.has_blocks:
                     velocity, lanes = _meet_walls(3 * node, velocity, nodes, ground, constants)
-                    walled |= lanes
+                    wall_hits |= lanes
                 position = add_scaled(position, velocity, seconds)
                 _store_triple(nodes.positions, 3 * node, position)
                 _store_triple(nodes.velocities, 3 * node, velocity)
                 lowest = minimum(lowest, position[2] - load(ground.tops, 3 * node + 2))
                 node += 1
-    return lowest, walled
+    return lowest, wall_hits
 
 
 @inlined
 def _meet_walls(
     row: int, velocity: Triple, nodes: Nodes, ground: Ground, constants: Constants
 ) -> tuple[Triple, int]:
+    """Return a node's velocity after any block's wall has stopped it, and a bit for each lane that hit."""
     offset = subtract(_load_triple(nodes.positions, row), _load_triple(ground.tops, row))
     x, y, _ = add_scaled(offset, velocity, constants.seconds)
     length, width = ground.grid.sides
@@ -110,30 +111,30 @@ def _meet_walls(
     if not leaving:
         return velocity, 0
     _store_triple(nodes.velocities, row, velocity)
-    walled = 0
+    wall_hits = 0
     for lane in range(WIDTH):
         if leaving >> lane & 1 and cross_edges(
             row, lane, nodes.positions, nodes.velocities, ground, constants.seconds, constants.friction
         ):
-            walled |= 1 << lane
-    return _load_triple(nodes.velocities, row), walled
+            wall_hits |= 1 << lane
+    return _load_triple(nodes.velocities, row), wall_hits
 
 
 @inlined
-def muscle_work(block: int, cells: Cells, constants: Constants) -> Number:
-    """Each link's since the last call, in all of its lanes, or 0 if the muscle was made to give way."""
-    count, before = constants.octant_cells**3, load(cells.strokes, block)
-    stroke = before * 0
-    for cell in range(block * count, (block + 1) * count):
+def muscle_work(group: int, cells: Cells, constants: Constants) -> Number:
+    """Return each muscle's work since the last call, in all its link's lanes, or 0 if that is negative."""
+    count, before = constants.octant_cells**3, load(cells.full_work, group)
+    full_work = before * 0
+    for cell in range(group * count, (group + 1) * count):
         stress, strain = cell * MUSCLE_ROWS, cell * STRAIN_ROWS
         lengthening = subtract(_load_triple(cells.strains, strain), (1, 1, 1))
-        stroke = stroke - dot(_load_triple(cells.muscles, stress), lengthening) / 2
-        stroke = stroke - dot(
+        full_work = full_work - dot(_load_triple(cells.muscles, stress), lengthening) / 2
+        full_work = full_work - dot(
             _load_triple(cells.muscles, stress + 3), _load_triple(cells.strains, strain + 3)
         )
-    store(cells.strokes, block, stroke)
-    change = add_partner(add_partner(add_partner(stroke - before, X_BIT), Y_BIT), Z_BIT)
-    return maximum(change * load(cells.activations, block), 0)
+    store(cells.full_work, group, full_work)
+    change = add_partner(add_partner(add_partner(full_work - before, X_BIT), Y_BIT), Z_BIT)
+    return maximum(change * load(cells.activations, group), 0)
 
 
 @inlined

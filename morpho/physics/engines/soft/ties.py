@@ -16,7 +16,7 @@ _NEGLIGIBLE = 1e-9
 
 
 class Ties(NamedTuple):
-    """Tie t's gap is the sum of weight × position over its terms, which end at `ends[t]`."""
+    """Holds the ties. Tie t's gap is the sum of weight × position over its terms, which end at `ends[t]`."""
 
     ends: NDArray[np.uint32]  # (ties,)
     stiffness: NDArray[np.float32]  # (ties,)
@@ -33,7 +33,7 @@ def build_ties(
     masses: Array,
     frequency: float,
 ) -> Ties:
-    """Ties for each (parent, child), as stiff as they can be without vibrating faster than `frequency`.
+    """Return ties for each (parent, child), as stiff as can be without vibrating faster than `frequency`.
 
     `lows` holds each link's lowest corner. `addresses` and `masses` are by link and node.
     """
@@ -58,16 +58,16 @@ def build_ties(
             tie += 1
 
     # By Cauchy and Schwarz, no motion of the nodes then vibrates faster, however many ties share a node.
-    burden, node_masses, node_addresses = np.zeros(masses.size), masses.ravel(), addresses.ravel()
+    node_loads, node_masses, node_addresses = np.zeros(masses.size), masses.ravel(), addresses.ravel()
     for term in range(terms):
-        burden[nodes[term]] += abs(weights[term]) / node_masses[nodes[term]]
+        node_loads[nodes[term]] += abs(weights[term]) / node_masses[nodes[term]]
     stiffness, term_addresses = np.empty(len(ends), np.float32), np.empty(terms, np.uint32)
     for tie in range(len(ends)):
-        lightness = 0.0
+        inverse_mass = 0.0
         for term in range(ends[tie - 1] if tie else 0, ends[tie]):
-            lightness += abs(weights[term]) * burden[nodes[term]]
+            inverse_mass += abs(weights[term]) * node_loads[nodes[term]]
             term_addresses[term] = node_addresses[nodes[term]]
-        stiffness[tie] = frequency**2 / lightness
+        stiffness[tie] = frequency**2 / inverse_mass
     return Ties(ends, stiffness, term_addresses, weights[:terms])
 
 
@@ -98,6 +98,7 @@ def _add_blend(
 
 @inlined
 def pull_ties(ties: Ties, positions: Rows, forces: Rows) -> None:
+    """Add each tie's spring force to the nodes at its two ends."""
     # Unsigned indices spare Numba a check for negative ones.
     places, pulls = positions.flat, forces.flat
     to_y, to_z = np.uint64(WIDTH), np.uint64(2 * WIDTH)

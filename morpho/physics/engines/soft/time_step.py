@@ -1,4 +1,4 @@
-"""The time step that a robot's flesh allows."""
+"""This module finds the longest time step at which a soft robot's lattice stays stable."""
 
 import math
 
@@ -16,10 +16,13 @@ MAX_SUBSTEPS = 10_000
 
 
 def stable_substeps(cell_sides: NDArray[np.float64], youngs: NDArray[np.float64], world: World) -> int:
-    """Substeps in a tick, from a bound on the fastest vibration of any cell. `cell_sides` is (links, 3)."""
-    sharpness = 4 / (world.density * cell_sides**2)
-    shearing = 2 * youngs * world.shear_per_youngs * sharpness.max(axis=1)
-    frequency_squared = shearing + youngs * world.lambda_per_youngs * sharpness.sum(axis=1)
+    """Return how many substeps a control step needs, from a bound on the fastest vibration of any cell.
+
+    `cell_sides` is (links, 3), and `youngs` holds each link's Young's modulus.
+    """
+    frequency_factors = 4 / (world.density * cell_sides**2)
+    shearing = 2 * youngs * world.shear_per_youngs * frequency_factors.max(axis=1)
+    frequency_squared = shearing + youngs * world.lambda_per_youngs * frequency_factors.sum(axis=1)
     damping = world.damping_time * shearing
     per_second = (damping + np.sqrt(damping**2 + CELL_ALLOWANCE * frequency_squared)) / CELL_ALLOWANCE
     substeps = math.ceil(float(per_second.max()) / world.steps_per_second)

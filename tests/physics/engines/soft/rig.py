@@ -1,4 +1,4 @@
-"""A test bench for flesh: it pins, loads and throws nodes, and measures them in double precision."""
+"""A test bench for soft robots: it pins, loads and throws nodes, and measures them in double precision."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ def block(*size):
     return Robot((Solid("block", size, (0, 0, size[2] / 2), 1.0, sensor=True),), (), ())
 
 
-def flesh_of(genome):
+def soft_robot(genome):
     return Locomotion(RobotSettings(engine="soft")).robot(genome)
 
 
@@ -26,7 +26,7 @@ class Rig:
         self.robot = robot
         self.world = RobotSettings(engine="soft", gravity=1, **{"air_drag": 0} | settings)
         self.episode = SoftEpisode(robot, self.world, Nudge(lift=lift))
-        nodes = self.episode.flesh.nodes
+        nodes = self.episode.lattice.nodes
         self.positions, self.velocities, self.forces, self.loads = (
             rows.reshape(-1, 3, WIDTH).swapaxes(1, 2) for rows in nodes[:4]
         )
@@ -37,7 +37,7 @@ class Rig:
         self.forces[...] = self.loads[...] = forces
 
     def pin(self, where):
-        self.episode.flesh.nodes.inverse_masses[where] = 0
+        self.episode.lattice.nodes.inverse_masses[where] = 0
 
     def drive(self, activation):
         self.episode.drive(np.full(len(self.robot.joints), activation))

@@ -18,7 +18,7 @@ from morpho.robots.problem import Locomotion
 from morpho.robots.settings import RobotSettings
 from morpho.support.compiling import OPTIONS
 from tests.helpers import SMALL, built, grown, link
-from tests.physics.engines.soft.rig import Rig, flesh_of
+from tests.physics.engines.soft.rig import Rig, soft_robot
 
 
 def soft_body(seed):
@@ -28,7 +28,7 @@ def soft_body(seed):
 
 
 def silent(genome):
-    return replace(flesh_of(genome), neurons=())
+    return replace(soft_robot(genome), neurons=())
 
 
 def thrash(rig, seconds):
@@ -54,7 +54,7 @@ def test_muscles_make_no_momentum_in_space(seed):
 
 def energy(rig):
     """Per kilogram: motion, height, and the strain of cells and ties, each worked out from its definition."""
-    world, shape, ties = rig.world, rig.shape, rig.episode.flesh.ties
+    world, shape, ties = rig.world, rig.shape, rig.episode.lattice.ties
     total = 0.0
     for nodes, box in zip(shape, rig.robot.links, strict=True):
         sides, youngs = np.divide(box.size, world.resolution), world.youngs_modulus * box.stiffness
@@ -69,7 +69,7 @@ def energy(rig):
         stiffness = np.tile(youngs / (48 * sides[:, None] ** 2), 4)
         stiffness[range(3), range(3)] = shear / (48 * np.maximum(np.roll(sides, 1), np.roll(sides, 2)) ** 2)
         total += sides.prod() * (density.sum() + (stiffness * warps**2).sum() / 2)
-    terms = rig.episode.flesh.nodes.positions.take(ties.addresses[:, None] + WIDTH * np.arange(3))
+    terms = rig.episode.lattice.nodes.positions.take(ties.addresses[:, None] + WIDTH * np.arange(3))
     gaps = np.add.reduceat(terms * ties.weights[:, None].astype(float), [0, *ties.ends[:-1]])
     total += ties.stiffness @ (gaps**2).sum(axis=1) / 2
     return total / rig.masses.sum() + rig.mean(rig.velocities**2).sum() / 2 + 9.8 * rig.centre[2]
@@ -124,12 +124,12 @@ def test_a_muscle_turns_its_link_about_the_axis_in_proportion(axis, output):
 def test_a_muscle_changes_at_a_bounded_rate():
     rig = Rig(soft_body(0), lift=5, muscle_rate=2)
     rig.drive(1)
-    assert rig.run(0.25).episode.flesh.cells.activations.max() == pytest.approx(0.5, abs=1e-4)
+    assert rig.run(0.25).episode.lattice.cells.activations.max() == pytest.approx(0.5, abs=1e-4)
 
 
 def test_a_stiffer_or_finer_robot_gets_a_shorter_step_unasked():
     def substeps(**settings):
-        return Rig(soft_body(0), gravity=(0, 0, -9.8), **settings).run(2).episode.flesh.constants.substeps
+        return Rig(soft_body(0), gravity=(0, 0, -9.8), **settings).run(2).episode.lattice.constants.substeps
 
     assert substeps() < substeps(resolution=4) < substeps(youngs_modulus=1e9)
 
@@ -179,8 +179,8 @@ def test_the_inner_loops_are_vector_code():
             move_nodes(0, nodes, ground, constants)[0], 0
         )
 
-    flesh = Rig(soft_body(0)).episode.flesh
-    substep(flesh.nodes, flesh.cells, flesh.ground, flesh.constants)
+    lattice = Rig(soft_body(0)).episode.lattice
+    substep(lattice.nodes, lattice.cells, lattice.ground, lattice.constants)
     [assembly] = substep.inspect_asm().values()
     widths = re.findall(r"\sv?(?:mul|add|sub|fn?m(?:add|sub)\d+)([ps])[sd]\s", assembly)
     assert widths.count("p") > 10 * widths.count("s")  # only a node that crosses a block's edge goes alone

@@ -1,4 +1,4 @@
-"""A robot as the arrays that the kernel steps."""
+"""This module turns a robot into a lattice of nodes and elastic cells, held in arrays for the kernel."""
 
 import math
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from morpho.anatomy.robot import Robot
 from morpho.physics.engines.soft.ground import Ground, build_ground
 from morpho.physics.engines.soft.lanes import Rows, aligned_rows
-from morpho.physics.engines.soft.layout import LINKS_PER_BLOCK, Layout, to_rows
+from morpho.physics.engines.soft.layout import LINKS_PER_GROUP, Layout, to_rows
 from morpho.physics.engines.soft.material import Array, material_rows
 from morpho.physics.engines.soft.muscle import muscle_rows
 from morpho.physics.engines.soft.ties import Ties, build_ties
@@ -21,26 +21,28 @@ _UNSTRAINED = np.array([1.0] * 3 + [0.0] * (STRAIN_ROWS - 3))[:, None]
 
 
 class Nodes(NamedTuple):
-    """Three rows for each node of each block, but one for the inverse mass."""
+    """Holds the point masses. Each node of each group has three rows, but one for its inverse mass."""
 
     positions: Rows
     velocities: Rows
     forces: Rows
-    loads: Rows  # steady outside forces, which is to say weight
+    loads: Rows  # constant outside forces, such as weight
     inverse_masses: Rows
 
 
 class Cells(NamedTuple):
-    materials: Rows  # MATERIAL_ROWS for each block
-    muscles: Rows  # MUSCLE_ROWS for each cell of each block
-    strains: Rows  # STRAIN_ROWS likewise: `cell.Strain` at the last substep
-    activations: Rows  # a row for each block
-    wanted_activations: Rows
-    strokes: Rows  # likewise: the work that each octant's muscle would have done at full activation
+    """Holds the material, muscle and strain of the cells between the nodes."""
+
+    materials: Rows  # MATERIAL_ROWS for each group
+    muscles: Rows  # MUSCLE_ROWS for each cell of each group
+    strains: Rows  # STRAIN_ROWS for each cell: its `cell.Strain` at the last substep
+    activations: Rows  # a row for each group
+    target_activations: Rows  # a row for each group
+    full_work: Rows  # a row for each group: the work each octant's muscle would have done if fully active
 
 
 class Constants(NamedTuple):
-    """Rates are per substep."""
+    """Holds the numbers that stay the same through an episode. Rates are per substep."""
 
     octant_cells: int
     substeps: int
@@ -51,19 +53,22 @@ class Constants(NamedTuple):
     muscle_rate: float
 
 
-class Flesh(NamedTuple):
+class Lattice(NamedTuple):
+    """Holds the whole physical state of a soft robot, and the ground under it."""
+
     nodes: Nodes
     cells: Cells
     ties: Ties
     ground: Ground
     constants: Constants
-    moved_links: NDArray[np.int64]  # (joints,) the link whose muscle each motor works
+    muscle_links: NDArray[np.int64]  # (joints,) the link whose muscle each motor drives
 
 
-def build_flesh(robot: Robot, world: World, nudge: Nudge, layout: Layout) -> Flesh:
+def build_lattice(robot: Robot, world: World, nudge: Nudge, layout: Layout) -> Lattice:
+    """Return a robot's lattice, at rest in its start pose."""
     count = len(robot.links)
-    # A spare seat in the last block goes to a twin of the root that never moves.
-    links = robot.links + robot.links[:1] * (-count % LINKS_PER_BLOCK)
+    # An empty slot in the last group is filled with a copy of the root that never moves.
+    links = robot.links + robot.links[:1] * (-count % LINKS_PER_GROUP)
     sizes, centres = np.array([link.size for link in links]), np.array([link.centre for link in links])
     youngs = np.array([link.stiffness * world.youngs_modulus for link in links])
     masses = world.density * sizes.prod(axis=1)
@@ -78,7 +83,7 @@ def build_flesh(robot: Robot, world: World, nudge: Nudge, layout: Layout) -> Fle
     substeps = stable_substeps(cell_sides, youngs, world)
     # Refining the step leaves the ties as they were, so that it is the same robot.
     tie_frequency = math.sqrt(TIE_ALLOWANCE) * substeps * world.steps_per_second
-    node_masses = masses[:count, None, None, None] * layout.lattice_shares
+    node_masses = masses[:count, None, None, None] * layout.lattice_mass_shares
     ties = build_ties(pairs, centres - sizes / 2, sizes, layout.addresses(count), node_masses, tie_frequency)
 
     idle = to_rows(np.zeros((len(links), 1)))
@@ -87,14 +92,14 @@ def build_flesh(robot: Robot, world: World, nudge: Nudge, layout: Layout) -> Fle
         muscles=to_rows(muscle_rows(sizes, youngs, outward, axes, world, layout)),
         strains=to_rows(np.tile(_UNSTRAINED, (len(links), len(layout.cell_places), 1, 1))),
         activations=idle,
-        wanted_activations=aligned_rows(idle),
-        strokes=aligned_rows(idle),
+        target_activations=aligned_rows(idle),
+        full_work=aligned_rows(idle),
     )
     at_rest = centres[:, None, :, None] + sizes[:, None, :, None] * layout.node_places
     positions = nudge.rotation() @ at_rest + nudge.shift(robot)[:, None]
     nodes = _nodes(positions, masses, count, world, layout)
     constants = _constants(substeps * world.step_refinement, world)
-    return Flesh(nodes, cells, ties, build_ground(nodes.positions, world), constants, pairs[:, 1].copy())
+    return Lattice(nodes, cells, ties, build_ground(nodes.positions, world), constants, pairs[:, 1].copy())
 
 
 def _nodes(positions: Array, masses: Array, count: int, world: World, layout: Layout) -> Nodes:
