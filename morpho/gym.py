@@ -99,7 +99,7 @@ class RobotEnv(gymnasium.Env[Floats, Floats]):
             inputs,
             (inputs - self._inputs)[2:] * rate,
             episode.read("touch"),
-            episode.network.pose.axes.ravel(),
+            episode.network.pose.root[1:, :2].ravel(),
             (centre - self._centre) * rate,
         ]
         self._centre, self._inputs = centre, inputs

@@ -20,7 +20,7 @@ import psutil
 from measuring import MORPHO
 
 # The source lines that do nothing but call an engine's stepping code.
-PHYSICS_CALLS = ("step(client)", "advance(self.lattice", "advance(self._simulation")
+PHYSICS_CALLS = ("step(client)", "self.lattice, gauges", "advance(self._simulation")
 
 
 def timed_search(search: list[str], workers: int) -> float:

@@ -30,7 +30,7 @@ def our_wave(champion: morpho.Champion, refinement: int) -> np.ndarray:
     episode = SoftEpisode(replace(robot, neurons=()), settings, NO_NUDGE)
     shapes = [episode.read("shape")]
     for output in HALF_PERIODS:
-        episode.drive(np.full(len(robot.joints), output, float))
+        episode.act(np.full(len(robot.joints), output, float))
         episode.advance(settings.steps_per_second // 4)
         shapes.append(episode.read("shape"))
     return np.reshape(shapes[1:] - shapes[0], (len(HALF_PERIODS), len(robot.links), -1, 3))

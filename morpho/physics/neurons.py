@@ -1,47 +1,64 @@
-"""The neuron update, which every engine shares."""
+"""This module runs a robot's brain during an episode, in the same way on every engine.
+
+After each physics step an engine notes which links touch the ground, and calls the function that
+`make_control_step` gave it. That function updates the neurons if they need it, and drives the motors.
+"""
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from morpho.anatomy.robot import Robot
+from morpho.physics.blocks import Blocks
 from morpho.physics.world import World
 from morpho.support.compiling import compiled, inlined
+from morpho.support.errors import MorphoError
 
-_KINDS = (
-    "hidden",
-    "motor",
-    "sensor",
-    "bias",
-    "clock-sine",
-    "clock-cosine",
-    "angle",
-    "bearing-x",
-    "bearing-y",
-)
-_HIDDEN, _MOTOR, _SENSOR, _BIAS, _SINE, _COSINE, _ANGLE, _BEARING_X, _BEARING_Y = range(len(_KINDS))
+# The order matters. Inputs start at _SENSOR, those that change by themselves at _SINE, and those that
+# read the pose at _ANGLE.
+_HIDDEN, _MOTOR, _SENSOR, _OUTSIDE, _BIAS, _SINE, _COSINE, _ANGLE, _BEARING_X, _BEARING_Y = range(10)
+_KINDS = {
+    "hidden": _HIDDEN,
+    "motor": _MOTOR,
+    "sensor": _SENSOR,
+    "bias": _BIAS,
+    "clock-sine": _SINE,
+    "clock-cosine": _COSINE,
+    "angle": _ANGLE,
+    "bearing-x": _BEARING_X,
+    "bearing-y": _BEARING_Y,
+}
+
+Array = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Body = TypeVar("Body")  # whatever an engine needs in order to read a robot's pose and drive its motors
 
 
 class Pose(NamedTuple):
-    """An engine fills this in before each thought, if the network reads it."""
+    """Holds what the angle and bearing neurons read. The engine fills it in."""
 
-    angles: NDArray[np.float64]  # (joints,) in rad
-    place: NDArray[np.float64]  # (2,) the root's x and y
-    axes: NDArray[np.float64]  # (2, 2) the level parts of the root's own x and y axes
+    angles: Array  # (joints,) in rad
+    root: Array  # (3, 3) the root link's position, then its own x axis, then its own y axis
+
+    def channel(self, name: str) -> Array:
+        """Return a copy of the "angles" channel or of the "root" channel."""
+        return self.angles.copy() if name == "angles" else self.root[:, :2].flatten()
 
 
 class Network(NamedTuple):
-    """A robot's neurons as arrays. Neuron n's synapses are `first_synapse[n]:first_synapse[n + 1]`."""
+    """Holds a robot's neurons as arrays. Neuron n's synapses are `first_synapse[n]:first_synapse[n + 1]`."""
 
-    values: NDArray[np.float64]  # (neurons,) the state
+    values: Array  # (neurons,) the present value of each
     kinds: NDArray[np.int64]  # (neurons,)
     parts: NDArray[np.int64]  # (neurons,) the link or joint of each
     first_synapse: NDArray[np.int64]  # (neurons + 1,)
     sources: NDArray[np.int64]  # (synapses,)
-    weights: NDArray[np.float64]  # (synapses,)
+    weights: Array  # (synapses,)
+    fed_values: Array  # (neurons,) what each outside input was last given
     radians_per_step: float  # of the clock
     goal_x: float
     goal_y: float
@@ -49,9 +66,21 @@ class Network(NamedTuple):
     pose: Pose
 
 
+class ControllerState(NamedTuple):
+    """Holds all that the control step uses. Compiled code can change a flag only if it is in an array."""
+
+    network: Network
+    is_sensor: Flags  # (links,)
+    touching: Flags  # (links,)
+    outputs: Array  # (joints,) the values of the motor neurons
+    is_awake: Flags  # (1,) whether the neurons must be updated after the next step
+    brain_drives: Flags  # (1,) whether the motors follow the brain, as they do until `act` is called
+
+
 def build_network(robot: Robot, world: World) -> Network:
+    """Return a robot's network with every neuron at 0. A neuron of an unknown kind is an outside input."""
     neurons = robot.neurons
-    kinds = [_KINDS.index(neuron.kind) for neuron in neurons]
+    kinds = [_KINDS.get(neuron.kind, _OUTSIDE) for neuron in neurons]
     return Network(
         values=np.zeros(len(neurons)),
         kinds=np.array(kinds, np.int64),
@@ -59,42 +88,45 @@ def build_network(robot: Robot, world: World) -> Network:
         first_synapse=np.cumsum([0, *(len(neuron.sources) for neuron in neurons)], dtype=np.int64),
         sources=np.array([source for neuron in neurons for source in neuron.sources], np.int64),
         weights=np.array([weight for neuron in neurons for weight in neuron.weights], np.float64),
+        fed_values=np.zeros(len(neurons)),
         radians_per_step=2 * math.pi * robot.clock_hz / world.steps_per_second,
         goal_x=float(robot.goal[0]),
         goal_y=float(robot.goal[1]),
         reads_pose=any(kind >= _ANGLE for kind in kinds),
-        pose=Pose(np.zeros(len(robot.joints)), np.zeros(2), np.zeros((2, 2))),
+        pose=Pose(np.zeros(len(robot.joints)), np.zeros((3, 3))),
     )
 
 
 @inlined
-def _input(network: Network, kind: int, part: int, touching: NDArray[np.bool_], step: int) -> float:
+def _input_value(network: Network, neuron: int, kind: int, touching: Flags, step: int) -> float:
     if kind == _SENSOR:
-        return 1.0 if touching[part] else -1.0
+        return 1.0 if touching[network.parts[neuron]] else -1.0
+    if kind == _OUTSIDE:
+        return float(network.fed_values[neuron])
     if kind == _BIAS:
         return 1.0
     if kind == _SINE:
         return math.sin(network.radians_per_step * step)
     if kind == _COSINE:
         return math.cos(network.radians_per_step * step)
-    pose = network.pose
     if kind == _ANGLE:
-        return float(pose.angles[part])
-    x, y, axis = network.goal_x - pose.place[0], network.goal_y - pose.place[1], kind - _BEARING_X
-    return float((x * pose.axes[axis, 0] + y * pose.axes[axis, 1]) / max(math.hypot(x, y), 1e-9))
+        return float(network.pose.angles[network.parts[neuron]])
+    root, axis = network.pose.root, 1 if kind == _BEARING_X else 2
+    x, y = network.goal_x - root[0, 0], network.goal_y - root[0, 1]
+    return float((x * root[axis, 0] + y * root[axis, 1]) / max(math.hypot(x, y), 1e-9))
 
 
 @compiled()
-def think(network: Network, touching: NDArray[np.bool_], step: int, outputs: NDArray[np.float64]) -> bool:
-    """Update the neurons in order and in place, and write `outputs` (joints,).
+def think(network: Network, touching: Flags, step: int, outputs: Array) -> bool:
+    """Update the neurons in order and in place, and write the motor neurons' values into `outputs`.
 
-    Returns False if thinking again is needless until the pattern of `touching` (links,) changes.
+    Return False if the brain is at rest: no value will change until a sensor or an outside input does.
     """
-    values, restless = network.values, False
+    values, is_awake = network.values, False
     for neuron, kind in enumerate(network.kinds):
         if kind >= _SENSOR:
-            value = _input(network, kind, network.parts[neuron], touching, step)
-            restless |= kind > _BIAS
+            value = _input_value(network, neuron, kind, touching, step)
+            is_awake |= kind >= _SINE
         else:
             total = 0.0
             for synapse in range(network.first_synapse[neuron], network.first_synapse[neuron + 1]):
@@ -102,15 +134,128 @@ def think(network: Network, touching: NDArray[np.bool_], step: int, outputs: NDA
                 source = network.sources[synapse]
                 total += network.weights[synapse] * (total if source == neuron else values[source])
             value = math.tanh(total)
-        restless |= value != values[neuron]
+        is_awake |= value != values[neuron]
         values[neuron] = value
         if kind == _MOTOR:
             outputs[network.parts[neuron]] = value
-    return restless
+    return is_awake
 
 
-def thinker(network: Network) -> Callable[[Network, NDArray[np.bool_], int, NDArray[np.float64]], bool]:
-    """`think` for a Python loop. It skips Numba's check of the argument types, which is most of a call."""
+Think = Callable[[Network, Flags, int, Array], bool]
+
+
+def unchecked_think(network: Network) -> Think:
+    """Return `think` without Numba's check of the argument types, which is most of a call from Python."""
     if not think.signatures:  # type: ignore[attr-defined]
         think(network._replace(kinds=network.kinds[:0]), np.zeros(0, bool), 0, np.zeros(0))
     return think.get_overload(think.signatures[0])  # type: ignore[attr-defined, no-any-return]
+
+
+@inlined
+def note_touch(controller: ControllerState, link: int, touches: bool) -> None:
+    """Record whether a link touches the ground, and wake the brain if that changes a sensor."""
+    controller.is_awake[0] |= controller.is_sensor[link] & (touches != controller.touching[link])
+    controller.touching[link] = touches
+
+
+def make_control_step(
+    read_pose: Callable[[Body, Pose], None], drive: Callable[[Body, Array], None], think: Think = think
+) -> Callable[[ControllerState, Body, int], None]:
+    """Return the function with which an engine senses, thinks and acts after each physics step.
+
+    `read_pose(body, pose)` fills in the pose, and `drive(body, outputs)` sets the motors' targets. The
+    result runs as plain Python, or in compiled code if it and both of those are `inlined`.
+    """
+
+    def control_step(controller: ControllerState, body: Body, step: int) -> None:
+        if not controller.is_awake[0]:
+            return
+        network = controller.network
+        if network.reads_pose:
+            read_pose(body, network.pose)
+        is_awake = think(network, controller.touching, step, controller.outputs)
+        controller.is_awake[0] = is_awake
+        # A motor keeps its target, so it needs a new one only at the start or when the outputs may differ.
+        if (is_awake or step == 1) and controller.brain_drives[0]:
+            drive(body, controller.outputs)
+
+    return control_step
+
+
+class ControlledEpisode(ABC):
+    """Gives an engine's episode a brain, and lets outside code feed that brain or take over its motors."""
+
+    blocks: Blocks | None = None  # any blocks of ground that must be kept under the robot
+
+    def __init__(self, robot: Robot, world: World) -> None:
+        self.network = build_network(robot, world)
+        self._controller = ControllerState(
+            network=self.network,
+            is_sensor=np.array([link.sensor for link in robot.links]),
+            touching=np.zeros(len(robot.links), bool),
+            outputs=np.zeros(len(robot.joints)),
+            is_awake=np.ones(1, bool),
+            brain_drives=np.ones(1, bool),
+        )
+        self._outside_inputs = [
+            (index, neuron.kind) for index, neuron in enumerate(robot.neurons) if neuron.kind not in _KINDS
+        ]
+
+    def act(self, outputs: ArrayLike) -> None:
+        """Make the motors follow `outputs` from the next physics step on, in place of the brain.
+
+        There is one output for each joint, from -1 to 1, and any beyond that range is clipped. The brain
+        goes on sensing and thinking, but never drives the motors again.
+        """
+        values, joints = np.asarray(outputs, np.float64), len(self._controller.outputs)
+        if values.shape != (joints,) or np.isnan(values).any():
+            raise MorphoError(f"give a number from -1 to 1 for each of {joints} joints, not {outputs!r}")
+        if self._controller.brain_drives[0]:
+            self._release_motors()
+        self._drive(values.clip(-1, 1))
+
+    def _release_motors(self) -> None:
+        """Take the motors away from the brain, at the first call of `act`."""
+        self._controller.brain_drives[0] = False
+
+    def feed(self, values: Mapping[str, float]) -> None:
+        """Set the brain's outside inputs by their kind. A kind that it lacks is ignored.
+
+        An outside input is a neuron of any kind that is not built in. It is 0 until it is fed, and keeps
+        its value until it is fed again. The brain reads it after the next physics step, as it does a sensor.
+        """
+        for neuron, kind in self._outside_inputs:
+            if kind in values:
+                self.network.fed_values[neuron] = values[kind]
+                self._controller.is_awake[0] = True
+
+    def read(self, channel: str) -> NDArray[Any]:
+        """Return the present value of a channel. Reading never alters the motion.
+
+        "angles": (joints,), each joint's angle in rad, as an angle neuron reads it.
+        "root": (6,), the x and y of the root link's position, of its x axis, and of its y axis.
+        "torques": (joints,), the torque that each motor applied in the last step, in N·m.
+
+        `Trajectory` describes the rest.
+        """
+        return self.pose().channel(channel) if channel in ("angles", "root") else self._read(channel)
+
+    @abstractmethod
+    def advance(self, steps: int) -> None:
+        """Step the physics, then sense, think and act, `steps` times."""
+
+    @abstractmethod
+    def pose(self) -> Pose:
+        """Return the joint angles and the root's pose, whether or not the brain reads them."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Release whatever the episode holds."""
+
+    @abstractmethod
+    def _drive(self, outputs: Array) -> None:
+        """Give each motor the target for its output, which it keeps until it is given another."""
+
+    @abstractmethod
+    def _read(self, channel: str) -> NDArray[Any]:
+        """Return a channel that is not part of the pose."""

@@ -1,24 +1,33 @@
-"""Any engine's episode on uneven ground, read in the world's frame."""
+"""This module runs any engine's episode on uneven ground, and reads it in the world's frame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.transform import Rotation
 
 from morpho.anatomy.robot import Robot
 from morpho.physics.blocks import MOVES_PER_SECOND, Blocks
-from morpho.physics.engine import Channel, Episode
+from morpho.physics.neurons import ControlledEpisode, Pose
 from morpho.physics.terrain import ground_axes, laid_on_ground
 from morpho.physics.world import Nudge, World
 
 
 class OnTerrain:
+    """Wraps an episode that runs in the ground's frame, and keeps its blocks under the robot.
+
+    Its methods are those of `ControlledEpisode`.
+    """
+
     blocks: Blocks | None = None
 
     def __init__(
-        self, start: Callable[[Robot, World, Nudge], Episode], robot: Robot, world: World, nudge: Nudge
+        self,
+        start: Callable[[Robot, World, Nudge], ControlledEpisode],
+        robot: Robot,
+        world: World,
+        nudge: Nudge,
     ) -> None:
         robot, nudge = laid_on_ground(robot, world, nudge)
         self._inner = start(robot, world, nudge)
@@ -43,7 +52,19 @@ class OnTerrain:
             self._inner.advance(chunk)
             self._step += chunk
 
-    def read(self, channel: Channel) -> NDArray[Any]:
+    def act(self, outputs: ArrayLike) -> None:
+        self._inner.act(outputs)
+
+    def feed(self, values: Mapping[str, float]) -> None:
+        self._inner.feed(values)
+
+    def pose(self) -> Pose:
+        angles, root = self._inner.pose()
+        return Pose(angles, root @ self._to_world)
+
+    def read(self, channel: str) -> NDArray[Any]:
+        if channel == "root":
+            return self.pose().channel(channel)
         values = self._inner.read(channel)
         if channel not in ("centre", "shape"):
             return values

@@ -37,7 +37,7 @@ def median_drift_in_space():
             for step in range(2000):
                 if step % 60 == 0:  # half a period at 2 Hz
                     signs = -signs
-                    episode.drive(0.4 * signs)
+                    episode.act(signs)
                 pb.stepSimulation(episode.client)
             drifts.append(math.dist(start, episode.read("centre")))
     return np.median(drifts)
@@ -81,7 +81,7 @@ def test_a_motor_reaches_its_target_unless_its_torque_is_too_small():
     def angle_held_by(torque):
         robot = develop(arm, [1000.0, 1.0])
         with closing(bullet.start(robot, World(motor_torque=torque), NO_NUDGE)) as episode:
-            episode.drive(np.array([-0.1]))
+            episode.act([-0.25])
             for _ in range(480):
                 pb.stepSimulation(episode.client)
             return pb.getJointState(episode.body, 0, episode.client)[0]
@@ -93,14 +93,14 @@ def test_a_motor_reaches_its_target_unless_its_torque_is_too_small():
 
 def test_sensors_ignore_other_bodies_and_the_robot_itself():
     folding = built(link((1, 1, 1), sensor=True), link((3, 1, 1), 0), link((3, 1, 1), 1, sensor=True))
-    with episode_of(folding, World(gravity=0, self_collision=True), HIGH) as episode:
+    with episode_of(folding, World(gravity=0, self_collision=True, motor_range=3), HIGH) as episode:
         box = pb.createCollisionShape(pb.GEOM_BOX, halfExtents=(1, 1, 1), physicsClientId=episode.client)
         pb.createMultiBody(1, box, basePosition=(0, 0, 0.999), physicsClientId=episode.client)
         episode.advance(2)
         assert pb.getContactPoints(physicsClientId=episode.client)
         assert not episode.read("touch").any()
 
-        episode.drive(np.array([1.5, 3.0]))
+        episode.act([0.5, 1])
         for _ in range(500):
             episode.advance(1)
             assert not episode.read("touch").any()
@@ -109,9 +109,9 @@ def test_sensors_ignore_other_bodies_and_the_robot_itself():
 
 def test_links_pass_through_each_other_by_default():
     folding = built(link((1, 1, 1), sensor=True), link((3, 1, 1), 0), link((3, 1, 1), 1))
-    with episode_of(folding, SPACE, HIGH) as episode:
+    with episode_of(folding, World(gravity=0, motor_range=3), HIGH) as episode:
         episode.advance(2)
-        episode.drive(np.array([1.5, 3.0]))
+        episode.act([0.5, 1])
         episode.advance(500)
         assert pb.getJointState(episode.body, 1, episode.client)[0] == pytest.approx(3.0, abs=1e-3)
 

@@ -33,7 +33,7 @@ def test_motors_do_not_move_the_centre_of_mass_in_space():
         episode = MujocoEpisode(brainless(grown(seed)), World(gravity=0), HIGH)
         start, signs = episode.read("centre"), np.random.default_rng(seed).choice([-1, 1], episode.model.nu)
         for half_period in range(33):
-            episode.data.ctrl = 0.4 * signs * (-1) ** half_period
+            episode.act(signs * (-1) ** half_period)
             episode.advance(60)
         drifts.append(math.dist(start, episode.read("centre")))
     assert np.median(drifts) < 0.5
@@ -54,7 +54,7 @@ def test_a_motor_reaches_its_target_unless_its_torque_is_too_small():
     def angle_held_by(torque):
         robot = replace(develop(arm, [1000.0, 1.0]), neurons=())
         episode = MujocoEpisode(robot, World(motor_torque=torque), NO_NUDGE)
-        episode.data.ctrl = -0.1
+        episode.act([-0.25])
         episode.advance(480)
         return episode.data.qpos[7]
 
@@ -79,8 +79,8 @@ def test_in_the_air_a_robot_moves_and_slows_as_it_does_in_pybullet(seed):
 @pytest.mark.parametrize("collides", [False, True])
 def test_self_collision(collides):
     folding = brainless(built(link((1, 1, 1), sensor=True), link((3, 1, 1), 0), link((3, 1, 1), 1)))
-    episode = MujocoEpisode(folding, World(gravity=0, self_collision=collides), HIGH)
-    episode.data.ctrl = 1.5, 3.0
+    episode = MujocoEpisode(folding, World(gravity=0, self_collision=collides, motor_range=3), HIGH)
+    episode.act([0.5, 1])
     episode.advance(900)
     assert (episode.data.qpos[7:] != pytest.approx([1.5, 3.0], abs=0.01)) == collides
     assert not episode.read("touch").any()

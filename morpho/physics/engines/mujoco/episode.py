@@ -1,4 +1,4 @@
-"""The MuJoCo engine's side of the engine interface."""
+"""This module runs one rigid robot in MuJoCo."""
 
 from typing import Any
 
@@ -10,10 +10,9 @@ from morpho.anatomy.formats.mjcf import body_names, robot_mjcf
 from morpho.anatomy.geometry import Vector
 from morpho.anatomy.robot import Piece, Robot
 from morpho.physics.blocks import blocks_for
-from morpho.physics.engine import Channel
-from morpho.physics.engines.mujoco.kernel import Parts, Simulation, advance
+from morpho.physics.engines.mujoco.kernel import Parts, Simulation, advance, applied_torque, drive, read_pose
 from morpho.physics.engines.mujoco.native import MJ_STEP
-from morpho.physics.neurons import build_network
+from morpho.physics.neurons import ControlledEpisode, Pose
 from morpho.physics.world import Nudge, World
 from morpho.support.errors import MorphoError
 
@@ -23,10 +22,13 @@ _FULL_ARENA = [int(mujoco.mjtWarning.mjWARN_CONTACTFULL), int(mujoco.mjtWarning.
 mujoco.set_mju_user_warning(lambda message: None)
 
 
-class MujocoEpisode:
+class MujocoEpisode(ControlledEpisode):
+    """Simulates one robot in a MuJoCo model of its own."""
+
     def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:
+        super().__init__(robot, world)
         self.blocks = blocks = blocks_for(robot, world, self._move_block)
-        # Not at the origin, where MuJoCo would take it that they never leave the world's own frame.
+        # MuJoCo assumes that a box which starts at the origin stays there, so these start below it.
         boxes = [Piece("box", blocks.size, (0, 0, -1))] * blocks.count if blocks else []
         self.model = model = mujoco.MjModel.from_xml_string(robot_mjcf(robot, world.conditions, boxes))
         self.data = data = mujoco.MjData(model)
@@ -45,33 +47,40 @@ class MujocoEpisode:
             dofs=dofs,
             half_sizes=np.array([link.size for link in robot.links]) / 2,
             masses=model.body_mass[bodies],
-            is_sensor=np.array([link.sensor for link in robot.links]),
             angle_places=dofs[[joint.child for joint in robot.joints]] + 1,  # the root has a quaternion
             drag=world.air_drag,
-            reach=world.motor_range,
+            motor_range=world.motor_range,
             motor_damping=float(-model.actuator_biasprm[:, 2].min(initial=0)),
             motor_torque=world.motor_torque,
             step_seconds=model.opt.timestep,
-            touching=np.zeros(len(bodies), bool),
-            outputs=np.zeros(len(robot.joints)),
             wrenches=np.zeros((len(bodies), 6)),
-            restless=np.ones(1, bool),
             work=np.full(1, np.nan),
         )
-        self.network = build_network(robot, world)
         self._warnings = data.warning.number
         self._step = 0
 
     def advance(self, steps: int) -> None:
-        advance(self._simulation, self._parts, self.network, self._step, steps)
+        advance(self._simulation, self._parts, self._controller, self._step, steps)
         self._step += steps
+
+    def pose(self) -> Pose:
+        if self._step == 0:  # after that, `advance` leaves the pose filled in
+            mujoco.mj_kinematics(self.model, self.data)
+            read_pose((self._simulation, self._parts), self.network.pose)
+        return self.network.pose
+
+    def _drive(self, outputs: NDArray[np.float64]) -> None:
+        drive((self._simulation, self._parts), outputs)
 
     def _move_block(self, slot: int, centre: Vector) -> None:
         self.model.geom_pos[slot] = centre
 
-    def read(self, channel: Channel) -> NDArray[Any]:
+    def _read(self, channel: str) -> NDArray[Any]:
         if channel == "touch":
-            return self._parts.touching.copy()
+            return self._controller.touching.copy()
+        if channel == "torques":
+            joints = range(len(self._parts.angle_places))
+            return np.array([applied_torque(joint, self._simulation, self._parts) for joint in joints])
         if channel == "work":
             return np.array(np.nan_to_num(self._parts.work, copy=False)[0])
         mujoco.mj_kinematics(self.model, self.data)  # a step leaves the poses that it began with
@@ -89,7 +98,7 @@ class MujocoEpisode:
         return np.asarray(np.einsum("n,nk->k", masses, places) / masses.sum())
 
     def close(self) -> None:
-        """The model is freed with this object."""
+        """Do nothing, since the model is freed with this object."""
 
 
 start = MujocoEpisode

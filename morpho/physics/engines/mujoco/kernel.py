@@ -1,4 +1,4 @@
-"""The compiled episode loop, which adds to MuJoCo the drag and the sense of touch that PyBullet has."""
+"""This module steps MuJoCo in a compiled loop, and adds the drag and sense of touch that PyBullet has."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from morpho.anatomy.formats.mjcf import RELEASE_SHARE
 from morpho.physics.engines.mujoco.native import call
-from morpho.physics.neurons import Network, think
+from morpho.physics.neurons import ControllerState, Pose, make_control_step, note_touch
 from morpho.physics.vectors import Triple, add, add_scaled, cross, dot, scale, subtract
 from morpho.support.compiling import compiled, inlined
 
@@ -16,7 +16,7 @@ Array = NDArray[np.float64]
 
 
 class Simulation(NamedTuple):
-    """Addresses, and views of MuJoCo's arrays under their own names."""
+    """Holds the addresses that a step needs, and views of MuJoCo's arrays under their own names."""
 
     mj_step: int
     model: int
@@ -36,26 +36,22 @@ class Simulation(NamedTuple):
 
 
 class Parts(NamedTuple):
-    """In the robot's order, which need not be MuJoCo's."""
+    """Describes the robot's links and joints in its own order, which need not be MuJoCo's."""
 
     bodies: NDArray[np.int64]  # (links,)
     parents: NDArray[np.int64]  # (links,) -1 for the root
     dofs: NDArray[np.int64]  # (links,) of each link's hinge
     half_sizes: Array  # (links, 3)
     masses: Array  # (links,)
-    is_sensor: NDArray[np.bool_]  # (links,)
     angle_places: NDArray[np.int64]  # (joints,) in `qpos`
     drag: float
-    reach: float
+    motor_range: float
     motor_damping: float
     motor_torque: float
     step_seconds: float
     # What the loop writes:
-    touching: NDArray[np.bool_]  # (links,)
-    outputs: Array  # (joints,)
     wrenches: Array  # (links, 6) torque and force
-    restless: NDArray[np.bool_]  # (1,) whether the brain must think even if the touch pattern holds
-    work: Array  # (1,) NaN until it is metered
+    work: Array  # (1,) in J, or NaN until it is first read
 
 
 @inlined
@@ -65,6 +61,7 @@ def _triple(rows: Array, row: int, first: int = 0) -> Triple:
 
 @inlined
 def _gap_under(link: int, simulation: Simulation, parts: Parts) -> float:
+    """Return the distance from a link down to the ground, or infinity if no block is near it."""
     if len(simulation.sensordata):
         return float(simulation.sensordata[2 * link + 1]) if simulation.sensordata[2 * link] else math.inf
     x, y, z = _triple(simulation.xmat, parts.bodies[link], 6)
@@ -75,27 +72,33 @@ def _gap_under(link: int, simulation: Simulation, parts: Parts) -> float:
 
 
 @inlined
-def _meter(simulation: Simulation, parts: Parts) -> None:
-    for joint in range(len(parts.angle_places)):
-        speed, torque = simulation.qvel[parts.angle_places[joint] - 1], simulation.actuator_force[joint]
-        if abs(torque) < parts.motor_torque:  # then the integrator damps it by the speed that it ends with
-            torque -= parts.motor_damping * (speed - simulation.actuator_velocity[joint])
-        parts.work[0] += max(speed * torque, 0) * parts.step_seconds
+def applied_torque(joint: int, simulation: Simulation, parts: Parts) -> float:
+    """Return the torque that a joint's motor applied in the last step."""
+    torque = simulation.actuator_force[joint]
+    if abs(torque) < parts.motor_torque:  # then the integrator damps it by the speed that it ends with
+        speed = simulation.qvel[parts.angle_places[joint] - 1]
+        torque -= parts.motor_damping * (speed - simulation.actuator_velocity[joint])
+    return float(torque)
 
 
 @inlined
-def _sense(simulation: Simulation, parts: Parts) -> None:
+def _add_work(simulation: Simulation, parts: Parts) -> None:
+    for joint in range(len(parts.angle_places)):
+        speed = simulation.qvel[parts.angle_places[joint] - 1]
+        parts.work[0] += max(speed * applied_torque(joint, simulation, parts), 0) * parts.step_seconds
+
+
+@inlined
+def _sense_touch(simulation: Simulation, parts: Parts, controller: ControllerState) -> None:
     for link in range(len(parts.bodies)):
         half = _triple(parts.half_sizes, link)
-        release = RELEASE_SHARE * math.sqrt(dot(half, half))
-        touches = _gap_under(link, simulation, parts) <= (release if parts.touching[link] else 1e-9)
-        parts.restless[0] |= parts.is_sensor[link] & (touches != parts.touching[link])
-        parts.touching[link] = touches
+        widest_gap = RELEASE_SHARE * math.sqrt(dot(half, half)) if controller.touching[link] else 1e-9
+        note_touch(controller, link, _gap_under(link, simulation, parts) <= widest_gap)
 
 
 @inlined
 def _drag_on(link: int, simulation: Simulation, parts: Parts) -> tuple[Triple, Triple]:
-    """Torque about the robot's centre of mass, and force."""
+    """Return the drag on a link, as a torque about the robot's centre of mass and a force."""
     body, strength = parts.bodies[link], -parts.drag * parts.masses[link]
     arm = subtract(_triple(simulation.xpos, body), _triple(simulation.subtree_com, parts.bodies[0]))
     spin = _triple(simulation.cvel, body)
@@ -111,7 +114,7 @@ def _drag_on(link: int, simulation: Simulation, parts: Parts) -> tuple[Triple, T
 
 @inlined
 def _apply_drag(simulation: Simulation, parts: Parts) -> None:
-    """Summed down the tree into joint forces. `xfrc_applied` would build a Jacobian for each link."""
+    """Sum the drag down the tree into joint forces. `xfrc_applied` would build a Jacobian for each link."""
     wrenches = parts.wrenches
     for link in range(len(parts.bodies)):
         torque, force = _drag_on(link, simulation, parts)
@@ -127,27 +130,44 @@ def _apply_drag(simulation: Simulation, parts: Parts) -> None:
 
 
 @inlined
-def _feel_pose(simulation: Simulation, parts: Parts, network: Network) -> None:
-    pose, root = network.pose, parts.bodies[0]
+def read_pose(body: tuple[Simulation, Parts], pose: Pose) -> None:
+    """Fill in the joint angles and the root's pose."""
+    simulation, parts = body
+    root = parts.bodies[0]
     for joint in range(len(parts.angle_places)):
         pose.angles[joint] = simulation.qpos[parts.angle_places[joint]]
-    for level in range(2):
-        pose.place[level] = simulation.xpos[root, level]
-        pose.axes[0, level], pose.axes[1, level] = _triple(simulation.xmat, root, 3 * level)[:2]
+    for k in range(3):
+        pose.root[0, k] = simulation.xpos[root, k]
+        pose.root[1, k], pose.root[2, k] = _triple(simulation.xmat, root, 3 * k)[:2]
+
+
+@inlined
+def drive(body: tuple[Simulation, Parts], outputs: Array) -> None:
+    """Give each motor the target angle for its output."""
+    simulation, parts = body
+    for joint in range(len(outputs)):
+        simulation.ctrl[joint] = parts.motor_range * outputs[joint]
+
+
+_control_step = inlined(make_control_step(read_pose, drive))
 
 
 @compiled()
-def advance(simulation: Simulation, parts: Parts, network: Network, first_step: int, steps: int) -> None:
-    """Step, sense, think and act. As in PyBullet, touch is that of the pose at which the step began."""
+def advance(
+    simulation: Simulation, parts: Parts, controller: ControllerState, first_step: int, steps: int
+) -> None:
+    """Step the physics, then sense, think and act, `steps` times.
+
+    MuJoCo places the links as a step begins, so touch and the root's pose are those of that moment.
+    Touch is so in PyBullet too.
+    """
+    body = simulation, parts
     for step in range(first_step + 1, first_step + steps + 1):
         call(simulation.mj_step, simulation.model, simulation.data)
-        _sense(simulation, parts)
+        _sense_touch(simulation, parts, controller)
         _apply_drag(simulation, parts)
         if parts.work[0] >= 0:
-            _meter(simulation, parts)
-        if parts.restless[0]:
-            if network.reads_pose:
-                _feel_pose(simulation, parts, network)
-            parts.restless[0] = think(network, parts.touching, step, parts.outputs)
-            for joint in range(len(parts.outputs) if parts.restless[0] else 0):
-                simulation.ctrl[joint] = parts.reach * parts.outputs[joint]
+            _add_work(simulation, parts)
+        _control_step(controller, body, step)
+    if steps:  # The pose is saved now, since reading another channel places the links afresh.
+        read_pose(body, controller.network.pose)

@@ -1,6 +1,6 @@
-"""The PyBullet engine."""
+"""This module runs one rigid robot in PyBullet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,6 @@ from morpho.anatomy.assembly import placed_props
 from morpho.anatomy.geometry import ORIGIN, Vector
 from morpho.anatomy.robot import UPRIGHT, Robot, Solid
 from morpho.physics.blocks import blocks_for
-from morpho.physics.engine import Channel
 from morpho.physics.engines.pybullet.building import (
     BASE,
     add_blocks,
@@ -20,7 +19,7 @@ from morpho.physics.engines.pybullet.building import (
     add_robot,
     empty_world,
 )
-from morpho.physics.neurons import build_network, thinker
+from morpho.physics.neurons import ControlledEpisode, Pose, make_control_step, unchecked_think
 from morpho.physics.world import Nudge, World
 from morpho.support.quiet_pybullet import pybullet as pb
 
@@ -29,8 +28,12 @@ _ANY_BODY, _ANY_LINK = -1, -2
 _idle_clients: list[int] = []
 
 
-class BulletEpisode:
+class BulletEpisode(ControlledEpisode):
+    """Simulates one robot in a PyBullet client of its own."""
+
     def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:
+        super().__init__(robot, world)
+        self._robot = robot
         self.client = _idle_clients.pop() if _idle_clients else pb.connect(pb.DIRECT)
         self.blocks = blocks_for(robot, world, self._move_block)
         empty_world(self.client, world)
@@ -59,40 +62,59 @@ class BulletEpisode:
         masses = np.array([link.mass for link in robot.links])
         self._mass_shares = masses / masses.sum()
 
-        self._reach = world.motor_range
+        self._motor_range, self._motor_torque = world.motor_range, world.motor_torque
         # A joint with no motor neuron keeps PyBullet's default motor.
-        driven = sorted({neuron.part for neuron in robot.neurons if neuron.kind == "motor"})
-        simple = [joint for joint in driven if robot.joints[joint].kind not in ("fixed", "spherical")]
-        self._simple, self._simple_numbers = np.array(simple, int), [self._joint_numbers[n] for n in simple]
-        self._ball_axes = {
+        self._choose_driven_joints(
+            sorted({neuron.part for neuron in robot.neurons if neuron.kind == "motor"})
+        )
+        self._control_step = make_control_step(
+            BulletEpisode._read_pose, BulletEpisode._drive, unchecked_think(self.network)
+        )
+        self._touching = 0
+        self._step = 0
+
+    def _choose_driven_joints(self, joints: Sequence[int]) -> None:
+        """Sort the joints that `_drive` will move into those with one axis and ball joints."""
+        one_axis = [joint for joint in joints if self._robot.joints[joint].kind not in ("fixed", "spherical")]
+        self._one_axis = np.array(one_axis, int)
+        self._one_axis_numbers = [self._joint_numbers[joint] for joint in one_axis]
+        self._torque_limits = [self._motor_torque] * len(one_axis)
+        self._ball_axes = self._axes_of_ball_joints(joints)
+
+    def _axes_of_ball_joints(self, joints: Iterable[int]) -> dict[int, Vector]:
+        robot = self._robot
+        return {
             joint: mount.axis
-            for joint in driven
+            for joint in joints
             if robot.joints[joint].kind == "spherical" and (mount := robot.chassis[joint + 1].mount)
         }
-        self._torque, self._torques = world.motor_torque, [world.motor_torque] * len(simple)
-        self._robot = robot
-        self.network = build_network(robot, world)
-        self._think = thinker(self.network)
-        self._outputs = np.zeros(len(joints))
-        self._touching = 0
-        self._touch_flags = self._flags(0)  # current for the sensors, which is all that the brain reads
-        self._restless = True
-        self._step = 0
 
     def advance(self, steps: int) -> None:
         # Everything else in this loop is overhead on `stepSimulation`, so it does as little as it can.
         client, body, ground = self.client, self.body, self.ground
         bits, sensors = self._bits, self._sensors
         step, contact_points = self._step_physics, self._contact_points
+        controller, is_awake = self._controller, self._controller.is_awake
         first, self._step = self._step + 1, self._step + steps
         for now in range(first, first + steps):
             step(client)
             touching = 0
             for point in contact_points(body, ground, _ANY_LINK, _ANY_LINK, client):
                 touching |= bits[point[3]]
-            if (touching ^ self._touching) & sensors or self._restless:
-                self._react(touching, now)
+            # This does for all links at once what `note_touch` does for one. The brain reads only sensors.
+            if (touching ^ self._touching) & sensors:
+                controller.touching[:], is_awake[0] = self._touch_flags(touching), True
             self._touching = touching
+            if is_awake[0]:
+                self._control_step(controller, self, now)
+
+    def _release_motors(self) -> None:
+        super()._release_motors()
+        self._choose_driven_joints(range(len(self._robot.joints)))
+
+    def pose(self) -> Pose:
+        self._read_pose(self.network.pose)
+        return self.network.pose
 
     @cached_property
     def _props(self) -> list[Solid]:
@@ -108,9 +130,9 @@ class BulletEpisode:
         numbers = {point[4] for point in points if point[1] != point[2]}
         return [(None, None, None, number) for number in numbers & self._bits.keys()]
 
-    def _step_and_meter(self, client: int) -> None:
+    def _step_and_add_work(self, client: int) -> None:
         pb.stepSimulation(client)
-        for _, speed, _, torque in pb.getJointStates(self.body, self._simple_numbers, client) or ():
+        for _, speed, _, torque in pb.getJointStates(self.body, self._one_axis_numbers, client) or ():
             self._work += max(speed * torque, 0) * self._step_seconds
         for joint in self._ball_axes:
             _, spin, _, torques = pb.getJointStateMultiDof(self.body, self._joint_numbers[joint], client)
@@ -119,32 +141,31 @@ class BulletEpisode:
     def _move_block(self, slot: int, centre: Vector) -> None:
         pb.resetBasePositionAndOrientation(self._block_bodies[slot], centre, UPRIGHT, self.client)
 
-    def _react(self, touching: int, now: int) -> None:
-        if touching != self._touching:
-            self._touch_flags = self._flags(touching)
-        if self.network.reads_pose:
-            self._feel_pose()
-        self._restless = self._think(self.network, self._touch_flags, now, self._outputs)
-        if self._restless or now == 1:
-            self.drive(self._outputs * self._reach)
-
-    def _feel_pose(self) -> None:
-        pose = self.network.pose
-        pose.angles[:] = [
-            state[0] for state in pb.getJointStates(self.body, self._joint_numbers, self.client) or ()
-        ]
+    def _read_pose(self, pose: Pose) -> None:
+        pose.angles[:] = [state[0] for state in self._joint_states()]
         place, orientation = pb.getBasePositionAndOrientation(self.body, self.client)
-        xx, yx, _, xy, yy, *_ = pb.getMatrixFromQuaternion(orientation)
-        pose.place[:], pose.axes[:] = place[:2], ((xx, xy), (yx, yy))
+        rotation = pb.getMatrixFromQuaternion(orientation)
+        pose.root[:] = place, rotation[0::3], rotation[1::3]
 
-    def drive(self, angles: NDArray[np.float64]) -> None:
-        """Give each motor a target angle, which it keeps until the next."""
+    def _read_torques(self) -> NDArray[np.float64]:
+        """Return each motor's torque. A ball joint's is the part about its axis, and a slider's is in N."""
+        torques = np.array([state[3] for state in self._joint_states()], float)
+        for joint, axis in self._axes_of_ball_joints(range(len(torques))).items():
+            state = pb.getJointStateMultiDof(self.body, self._joint_numbers[joint], self.client)
+            torques[joint] = np.dot(state[3], axis) / np.linalg.norm(axis)
+        return torques
+
+    def _joint_states(self) -> Sequence[Any]:
+        return pb.getJointStates(self.body, self._joint_numbers, self.client) or ()
+
+    def _drive(self, outputs: NDArray[np.float64]) -> None:
+        angles = outputs * self._motor_range
         pb.setJointMotorControlArray(
             self.body,
-            self._simple_numbers,
+            self._one_axis_numbers,
             pb.POSITION_CONTROL,
-            targetPositions=angles[self._simple].tolist(),
-            forces=self._torques,
+            targetPositions=angles[self._one_axis].tolist(),
+            forces=self._torque_limits,
             physicsClientId=self.client,
         )
         for joint, axis in self._ball_axes.items():
@@ -153,21 +174,23 @@ class BulletEpisode:
                 self._joint_numbers[joint],
                 pb.POSITION_CONTROL,
                 pb.getQuaternionFromAxisAngle(axis, angles[joint]),
-                force=[self._torque] * 3,
+                force=[self._motor_torque] * 3,
                 physicsClientId=self.client,
             )
 
-    def read(self, channel: Channel) -> NDArray[Any]:
+    def _read(self, channel: str) -> NDArray[Any]:
+        if channel == "torques":
+            return self._read_torques()
         if channel == "touch" and self._prop_bodies:  # the sensors then read more than the links touch
             points = _outer_contacts(self.body, _ANY_BODY, _ANY_LINK, _ANY_LINK, self.client)
-            return self._flags(sum({self._bits[point[3]] for point in points}))
+            return self._touch_flags(sum({self._bits[point[3]] for point in points}))
         if channel == "touch":
-            return self._flags(self._touching)
+            return self._touch_flags(self._touching)
         if channel == "objects":
             poses = [pb.getBasePositionAndOrientation(body, self.client) for body in self._prop_bodies]
             return _shape_poses(self._props, poses)
-        if channel == "work":
-            self._step_physics = self._step_and_meter
+        if channel == "work":  # adding it up slows each step, so that begins when it is first read
+            self._step_physics = self._step_and_add_work
             return np.array(self._work)
         states = pb.getLinkStates(self.body, self._link_numbers[1:], 0, 1, self.client) or ()
         poses = [pb.getBasePositionAndOrientation(self.body, self.client), *states]
@@ -178,7 +201,8 @@ class BulletEpisode:
     def close(self) -> None:
         _idle_clients.append(self.client)
 
-    def _flags(self, links: int) -> NDArray[np.bool_]:
+    def _touch_flags(self, links: int) -> NDArray[np.bool_]:
+        """Return a set of links as a flag for each link."""
         return np.array([links & bit for bit in self._bits.values()], bool)
 
 
@@ -195,4 +219,5 @@ def _shape_poses(solids: Sequence[Solid], inertial_poses: Sequence[Any]) -> NDAr
 
 
 def _outer_contacts(body: int, *filters: int) -> list[Any]:
+    """Return a body's contacts with other bodies, leaving out those between its own links."""
     return [point for point in pb.getContactPoints(body, *filters) if point[2] != body]

@@ -1,4 +1,4 @@
-"""The compiled episode loop."""
+"""This module steps a soft robot in a compiled loop."""
 
 import math
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from morpho.physics.engines.soft.lattice import Lattice
 from morpho.physics.engines.soft.layout import LINKS_PER_GROUP, OCTANTS
 from morpho.physics.engines.soft.substep import move_nodes, muscle_work, push_nodes
 from morpho.physics.engines.soft.ties import pull_ties
-from morpho.physics.neurons import Network, think
+from morpho.physics.neurons import ControllerState, Pose, make_control_step, note_touch
 from morpho.physics.vectors import Triple, cross, dot, scale, subtract
 from morpho.support.compiling import compiled, inlined
 
@@ -20,27 +20,24 @@ from morpho.support.compiling import compiled, inlined
 TOUCH_MARGIN = 0.005
 
 
-class Nerves(NamedTuple):
-    network: Network
-    is_sensor: NDArray[np.bool_]  # (links,)
-    touching: NDArray[np.bool_]  # (links,)
-    outputs: NDArray[np.float64]  # (joints,)
-    restless: NDArray[np.bool_]  # (1,) whether the brain must think even if the touch pattern holds
-    gauges: Gauges
-    work: NDArray[np.float64]  # (1,) NaN until it is metered
+class WorkMeter(NamedTuple):
+    """Adds up the work that the muscles do."""
+
+    total: NDArray[np.float64]  # (1,) in J, or NaN until it is first read
     scratch: Rows  # one row
 
 
 @inlined
-def _sense(group: int, grounded_lanes: int, nerves: Nerves) -> None:
-    for link in range(group * LINKS_PER_GROUP, min((group + 1) * LINKS_PER_GROUP, len(nerves.touching))):
+def _sense_touch(group: int, grounded_lanes: int, controller: ControllerState) -> None:
+    for link in range(group * LINKS_PER_GROUP, min((group + 1) * LINKS_PER_GROUP, len(controller.touching))):
         touches = grounded_lanes >> (link % LINKS_PER_GROUP * OCTANTS) & (2**OCTANTS - 1) != 0
-        nerves.restless[0] |= nerves.is_sensor[link] & (touches != nerves.touching[link])
-        nerves.touching[link] = touches
+        note_touch(controller, link, touches)
 
 
 @inlined
-def act(lattice: Lattice, outputs: NDArray[np.float64]) -> None:
+def drive(body: tuple[Lattice, Gauges], outputs: NDArray[np.float64]) -> None:
+    """Give each muscle its output as the activation to move toward."""
+    lattice = body[0]
     for joint in range(len(outputs)):
         group, slot = divmod(lattice.muscle_links[joint], LINKS_PER_GROUP)
         for octant in range(OCTANTS):
@@ -55,40 +52,53 @@ def _node(lattice: Lattice, address: int) -> Triple:
 
 @inlined
 def _line(lattice: Lattice, ends: NDArray[np.int64]) -> Triple:
-    """The unit vector from one node to another."""
+    """Return the unit vector from one node to another."""
     line = subtract(_node(lattice, ends[1]), _node(lattice, ends[0]))
     return scale(line, 1 / math.sqrt(dot(line, line)))
 
 
 @inlined
-def _feel_pose(lattice: Lattice, nerves: Nerves) -> None:
-    pose, gauges = nerves.network.pose, nerves.gauges
+def _read_pose(body: tuple[Lattice, Gauges], pose: Pose) -> None:
+    lattice, gauges = body
     for joint in range(len(gauges.joints)):
         lines = gauges.joints[joint]
         axis, near, far = _line(lattice, lines[0]), _line(lattice, lines[1]), _line(lattice, lines[2])
         pose.angles[joint] = math.atan2(dot(axis, cross(near, far)), dot(near, far))
-    centre, x_axis, y_axis = (
-        _node(lattice, gauges.root_centre),
-        _line(lattice, gauges.root[0]),
-        _line(lattice, gauges.root[1]),
-    )
-    for level in range(2):
-        pose.place[level] = lattice.ground.origin[level] + centre[level]
-        pose.axes[0, level], pose.axes[1, level] = x_axis[level], y_axis[level]
-
-
-@inlined
-def _meter(lattice: Lattice, nerves: Nerves) -> None:
-    for group in range(len(lattice.cells.activations)):
-        store(nerves.scratch, 0, muscle_work(group, lattice.cells, lattice.constants))
-        for slot in range(LINKS_PER_GROUP):
-            nerves.work[0] += nerves.scratch[0, slot * OCTANTS]
+    centre = _node(lattice, gauges.root_centre)
+    x_axis, y_axis = _line(lattice, gauges.root[0]), _line(lattice, gauges.root[1])
+    for k in range(3):
+        pose.root[0, k] = lattice.ground.origin[k] + centre[k]
+        pose.root[1, k], pose.root[2, k] = x_axis[k], y_axis[k]
 
 
 @compiled(variant=WIDTH)
-def advance(lattice: Lattice, nerves: Nerves, first_step: int, steps: int) -> bool:
-    """Step, sense, think and act. Returns False, and stops, if a cell turns inside out."""
-    nodes, cells, constants, network = lattice.nodes, lattice.cells, lattice.constants, nerves.network
+def read_pose(lattice: Lattice, gauges: Gauges, pose: Pose) -> None:
+    """Fill in the joint angles and the root's pose. It is compiled so that it rounds as the loop does."""
+    _read_pose((lattice, gauges), pose)
+
+
+_control_step = inlined(make_control_step(_read_pose, drive))
+
+
+@inlined
+def _add_work(lattice: Lattice, meter: WorkMeter) -> None:
+    for group in range(len(lattice.cells.activations)):
+        store(meter.scratch, 0, muscle_work(group, lattice.cells, lattice.constants))
+        for slot in range(LINKS_PER_GROUP):
+            meter.total[0] += meter.scratch[0, slot * OCTANTS]
+
+
+@compiled(variant=WIDTH)
+def advance(
+    lattice: Lattice,
+    gauges: Gauges,
+    controller: ControllerState,
+    meter: WorkMeter,
+    first_step: int,
+    steps: int,
+) -> bool:
+    """Step, sense, think and act, `steps` times. Stop and return False if a cell turns inside out."""
+    nodes, cells, constants = lattice.nodes, lattice.cells, lattice.constants
     for step in range(first_step + 1, first_step + steps + 1):
         inverted = 0
         for substep in range(constants.substeps):
@@ -97,15 +107,10 @@ def advance(lattice: Lattice, nerves: Nerves, first_step: int, steps: int) -> bo
                 inverted |= push_nodes(group, nodes, cells, constants)
                 lowest, wall_hits = move_nodes(group, nodes, lattice.ground, constants)
                 if substep == constants.substeps - 1:
-                    _sense(group, not_above(lowest, TOUCH_MARGIN) | wall_hits, nerves)
+                    _sense_touch(group, not_above(lowest, TOUCH_MARGIN) | wall_hits, controller)
         if inverted:
             return False
-        if nerves.work[0] >= 0:
-            _meter(lattice, nerves)
-        if nerves.restless[0]:
-            if network.reads_pose:
-                _feel_pose(lattice, nerves)
-            nerves.restless[0] = think(network, nerves.touching, step, nerves.outputs)
-            if nerves.restless[0]:
-                act(lattice, nerves.outputs)
+        if meter.total[0] >= 0:
+            _add_work(lattice, meter)
+        _control_step(controller, (lattice, gauges), step)
     return True

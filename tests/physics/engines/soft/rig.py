@@ -40,7 +40,7 @@ class Rig:
         self.episode.lattice.nodes.inverse_masses[where] = 0
 
     def drive(self, activation):
-        self.episode.drive(np.full(len(self.robot.joints), activation))
+        self.episode.act(np.full(len(self.robot.joints), activation))
 
     def run(self, seconds):
         self.episode.advance(round(seconds * self.world.steps_per_second))
