@@ -2,6 +2,9 @@
 
 A network arrives as one array, `packed`, which holds in order: its kind, its number of outputs, its number
 of layers, each layer's size, the observations' means and spreads, the weights, and room for neuron values.
+
+A robot's brain, in `physics/neurons.py`, is a different model: a sparse graph of tanh neurons that follows
+pyrosim's update rule. These networks are dense, and also have ReLU, linear and continuous-time neurons.
 """
 
 import math

@@ -15,7 +15,7 @@ from morpho.physics.world import NO_NUDGE, Nudge, World
 from morpho.support.errors import MorphoError, require_extra
 
 if TYPE_CHECKING:
-    from morpho.physics.neurons import Network
+    from morpho.physics.neurons import ControlledEpisode, Network
 
 Channel = Literal["centre", "touch", "shape", "work", "objects"]
 
@@ -99,7 +99,7 @@ def start_episode(robot: Robot, world: World, nudge: Nudge = NO_NUDGE) -> Episod
     check_fit(robot, world)
     if robot.is_fixed:
         nudge = NO_NUDGE
-    start: Callable[[Robot, World, Nudge], Episode] = import_module(_MODULES[world.engine]).start
+    start: Callable[[Robot, World, Nudge], ControlledEpisode] = import_module(_MODULES[world.engine]).start
     if world.terrain == "flat":
         return start(robot, world, nudge)
     from morpho.physics.on_terrain import OnTerrain

@@ -70,7 +70,7 @@ class ControllerState(NamedTuple):
     """Holds all that the control step uses. Compiled code can change a flag only if it is in an array."""
 
     network: Network
-    is_sensor: Flags  # (links,)
+    is_sensor: Flags  # (links,) whether a sensor neuron reads it
     touching: Flags  # (links,)
     outputs: Array  # (joints,) the values of the motor neurons
     is_awake: Flags  # (1,) whether the neurons must be updated after the next step
@@ -189,9 +189,10 @@ class ControlledEpisode(ABC):
 
     def __init__(self, robot: Robot, world: World) -> None:
         self.network = build_network(robot, world)
+        sensed = {neuron.part for neuron in robot.neurons if neuron.kind == "sensor"}
         self._controller = ControllerState(
             network=self.network,
-            is_sensor=np.array([link.sensor for link in robot.links]),
+            is_sensor=np.array([link in sensed for link in range(len(robot.links))]),
             touching=np.zeros(len(robot.links), bool),
             outputs=np.zeros(len(robot.joints)),
             is_awake=np.ones(1, bool),
@@ -226,6 +227,8 @@ class ControlledEpisode(ABC):
         """
         for neuron, kind in self._outside_inputs:
             if kind in values:
+                if not math.isfinite(values[kind]):
+                    raise MorphoError(f"the brain input {kind!r} must be a finite number, not {values[kind]}")
                 self.network.fed_values[neuron] = values[kind]
                 self._controller.is_awake[0] = True
 

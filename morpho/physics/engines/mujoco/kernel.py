@@ -73,7 +73,10 @@ def _gap_under(link: int, simulation: Simulation, parts: Parts) -> float:
 
 @inlined
 def applied_torque(joint: int, simulation: Simulation, parts: Parts) -> float:
-    """Return the torque that a joint's motor applied in the last step."""
+    """Return the torque that a joint's motor applied in the last step.
+
+    MuJoCo limits the torque only as a step begins, so in a step with an impact this can pass the limit.
+    """
     torque = simulation.actuator_force[joint]
     if abs(torque) < parts.motor_torque:  # then the integrator damps it by the speed that it ends with
         speed = simulation.qvel[parts.angle_places[joint] - 1]

@@ -58,7 +58,7 @@ class BulletEpisode(ControlledEpisode):
         self._joint_numbers = [self._link_numbers[joint.child] for joint in robot.joints]
         # Sets of links are integers, with a bit for each link.
         self._bits = {number: 1 << index for index, number in enumerate(self._link_numbers)}
-        self._sensors = sum(link.sensor << index for index, link in enumerate(robot.links))
+        self._sensors = sum(1 << link for link in np.flatnonzero(self._controller.is_sensor).tolist())
         masses = np.array([link.mass for link in robot.links])
         self._mass_shares = masses / masses.sum()
 
@@ -76,7 +76,7 @@ class BulletEpisode(ControlledEpisode):
     def _choose_driven_joints(self, joints: Sequence[int]) -> None:
         """Sort the joints that `_drive` will move into those with one axis and ball joints."""
         one_axis = [joint for joint in joints if self._robot.joints[joint].kind not in ("fixed", "spherical")]
-        self._one_axis = np.array(one_axis, int)
+        self._one_axis = one_axis
         self._one_axis_numbers = [self._joint_numbers[joint] for joint in one_axis]
         self._torque_limits = [self._motor_torque] * len(one_axis)
         self._ball_axes = self._axes_of_ball_joints(joints)
@@ -145,7 +145,7 @@ class BulletEpisode(ControlledEpisode):
         pose.angles[:] = [state[0] for state in self._joint_states()]
         place, orientation = pb.getBasePositionAndOrientation(self.body, self.client)
         rotation = pb.getMatrixFromQuaternion(orientation)
-        pose.root[:] = place, rotation[0::3], rotation[1::3]
+        pose.root.ravel()[:] = place + rotation[0::3] + rotation[1::3]
 
     def _read_torques(self) -> NDArray[np.float64]:
         """Return each motor's torque. A ball joint's is the part about its axis, and a slider's is in N."""
@@ -159,12 +159,12 @@ class BulletEpisode(ControlledEpisode):
         return pb.getJointStates(self.body, self._joint_numbers, self.client) or ()
 
     def _drive(self, outputs: NDArray[np.float64]) -> None:
-        angles = outputs * self._motor_range
+        values, motor_range = outputs.tolist(), self._motor_range  # for so few numbers, Python is faster
         pb.setJointMotorControlArray(
             self.body,
             self._one_axis_numbers,
             pb.POSITION_CONTROL,
-            targetPositions=angles[self._one_axis].tolist(),
+            targetPositions=[values[joint] * motor_range for joint in self._one_axis],
             forces=self._torque_limits,
             physicsClientId=self.client,
         )
@@ -173,7 +173,7 @@ class BulletEpisode(ControlledEpisode):
                 self.body,
                 self._joint_numbers[joint],
                 pb.POSITION_CONTROL,
-                pb.getQuaternionFromAxisAngle(axis, angles[joint]),
+                pb.getQuaternionFromAxisAngle(axis, values[joint] * motor_range),
                 force=[self._motor_torque] * 3,
                 physicsClientId=self.client,
             )
