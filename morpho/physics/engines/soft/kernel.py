@@ -64,11 +64,11 @@ def _read_pose(body: tuple[Lattice, Gauges], pose: Pose) -> None:
         lines = gauges.joints[joint]
         axis, near, far = _line(lattice, lines[0]), _line(lattice, lines[1]), _line(lattice, lines[2])
         pose.angles[joint] = math.atan2(dot(axis, cross(near, far)), dot(near, far))
-    centre = _node(lattice, gauges.root_centre)
-    x_axis, y_axis = _line(lattice, gauges.root[0]), _line(lattice, gauges.root[1])
-    for k in range(3):
-        pose.root[0, k] = lattice.ground.origin[k] + centre[k]
-        pose.root[1, k], pose.root[2, k] = x_axis[k], y_axis[k]
+    root, origin = pose.root, lattice.ground.origin
+    x, y, z = _node(lattice, gauges.root_centre)
+    root[0, 0], root[0, 1], root[0, 2] = origin[0] + x, origin[1] + y, origin[2] + z
+    root[1, 0], root[1, 1], root[1, 2] = _line(lattice, gauges.root[0])
+    root[2, 0], root[2, 1], root[2, 2] = _line(lattice, gauges.root[1])
 
 
 @compiled(variant=WIDTH)
