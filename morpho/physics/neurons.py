@@ -116,7 +116,7 @@ def _input_value(network: Network, neuron: int, kind: int, touching: Flags, step
     return float((x * root[axis, 0] + y * root[axis, 1]) / max(math.hypot(x, y), 1e-9))
 
 
-@compiled()
+@inlined
 def think(network: Network, touching: Flags, step: int, outputs: Array) -> bool:
     """Update the neurons in order and in place, and write the motor neurons' values into `outputs`.
 
@@ -141,14 +141,15 @@ def think(network: Network, touching: Flags, step: int, outputs: Array) -> bool:
     return is_awake
 
 
+_compiled_think = compiled()(think)
 Think = Callable[[Network, Flags, int, Array], bool]
 
 
 def unchecked_think(network: Network) -> Think:
-    """Return `think` without Numba's check of the argument types, which is most of a call from Python."""
-    if not think.signatures:  # type: ignore[attr-defined]
-        think(network._replace(kinds=network.kinds[:0]), np.zeros(0, bool), 0, np.zeros(0))
-    return think.get_overload(think.signatures[0])  # type: ignore[attr-defined, no-any-return]
+    """Return `think` compiled for calls from Python. It skips Numba's type check, which is most of a call."""
+    if not _compiled_think.signatures:  # type: ignore[attr-defined]
+        _compiled_think(network._replace(kinds=network.kinds[:0]), np.zeros(0, bool), 0, np.zeros(0))
+    return _compiled_think.get_overload(_compiled_think.signatures[0])  # type: ignore[attr-defined, no-any-return]
 
 
 @inlined
