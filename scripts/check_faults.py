@@ -21,6 +21,7 @@ import psutil
 import morpho
 
 MORPHO = (sys.executable, "-m", "morpho")
+WORKERS: tuple[object, ...] = ()  # options for every search; by default it has a worker on each core
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 SEARCHES = [
     "search --engine pybullet --algorithm hill-climber --steps 300 --generations 90",
@@ -39,11 +40,12 @@ def command(*arguments: object) -> list[str]:
 
 
 def new_search(options: str, folder: Path) -> list[str]:
-    return command(*options.split(), "--seed", 1, "--set", "retests=4", "--out", folder)
+    return command(*options.split(), "--seed", 1, "--set", "retests=4", "--out", folder, *WORKERS)
 
 
 def carry_on(options: str, folder: Path) -> list[str]:
-    return command("resume", folder) if (folder / "run.sqlite").exists() else new_search(options, folder)
+    has_begun = (folder / "run.sqlite").exists()
+    return command("resume", folder, *WORKERS) if has_begun else new_search(options, folder)
 
 
 def finish(arguments: list[str]) -> None:
@@ -107,7 +109,7 @@ def refuse_a_second_search(options: str, unbroken: Path, folder: Path) -> None:
         first.suspend()  # so that it cannot finish meanwhile
         try:
             assert_refused(new_search(options, folder), "already holds a run")
-            assert_refused(command("resume", folder), "another search")
+            assert_refused(command("resume", folder, *WORKERS), "another search")
         finally:
             first.resume()
     assert_same_run(folder, unbroken)

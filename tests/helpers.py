@@ -1,10 +1,15 @@
 import subprocess
 import sys
 import time
+import warnings
+from contextlib import chdir
+from unittest.mock import patch
 
 import numpy as np
+from click.testing import CliRunner
 from hypothesis import strategies
 
+from morpho.cli import main
 from morpho.robots.encodings.tree.body import Attachment, Link
 from morpho.robots.encodings.tree.brain import random_wiring
 from morpho.robots.encodings.tree.genome import Genome, random_genome
@@ -38,17 +43,43 @@ def command(*arguments):
     return [sys.executable, "-m", "morpho", *map(str, arguments)]
 
 
-def cli(*arguments, **options):
+def quick_command(*arguments):
+    """Return a command like `command`'s, whose search makes frequent checkpoints and draws no plot."""
+    return [sys.executable, "-m", "tests.quick_command", *map(str, arguments)]
+
+
+def cli_process(*arguments, **options):
+    """Run the `morpho` command in a new process, for tests of what only a process has."""
     return subprocess.run(command(*arguments), capture_output=True, text=True, timeout=180, **options)
+
+
+def cli(*arguments, cwd=".", env=None):
+    """Run the `morpho` command in this process, and return what `cli_process` would."""
+    words, status = ["morpho", *map(str, arguments)], 0
+    with (
+        chdir(cwd),
+        patch("sys.argv", words),
+        patch("sys.path", sys.path.copy()),
+        warnings.catch_warnings(),  # the command replaces the function that shows them
+        CliRunner().isolation(env=env) as (stdout, stderr, _),
+    ):
+        try:
+            main()
+        except SystemExit as ending:
+            status = ending.code
+        sys.stdout.flush()
+        sys.stderr.flush()
+        printed = [stream.getvalue().decode() for stream in (stdout, stderr)]
+    return subprocess.CompletedProcess(words, status, *printed)
 
 
 def set_flags(settings):
     return [part for name, value in settings.items() for part in ("--set", f"{name}={value}")]
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=60, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited too long"
-        time.sleep(0.02)
+        time.sleep(pause)
     return result

@@ -1,6 +1,11 @@
-"""Searches without worker processes or pictures, for tests that are about neither."""
+"""Searches without worker processes or pictures, for tests that are about neither.
+
+By default a test's search has worker processes only if it asks for `workers` or a `scheduler`, and draws
+fitness.png only if the test uses the `with_plots` fixture.
+"""
 
 import pickle
+import time
 from concurrent.futures import Future
 from contextlib import nullcontext
 from itertools import count
@@ -8,6 +13,10 @@ from types import SimpleNamespace
 
 import cloudpickle
 import pytest
+
+from morpho.parallel.dispatch import Dispatcher
+from morpho.parallel.workers import start_workers
+from morpho.runs import run_files
 
 
 class Inline:
@@ -35,13 +44,58 @@ class Inline:
         pass
 
 
+class Threads(Dispatcher):
+    """A pool whose workers are threads. Jobs are still queued, batched, pickled and finished out of order."""
+
+    trip_seconds = 0.002
+
+    def __init__(self, size, timeout=0):
+        super().__init__(timeout)
+        self._grow_to(size)
+
+    def run(self, slot, shared, requests):
+        began, problem = time.perf_counter(), pickle.loads(shared)
+        results = [function(problem, *arguments) for function, arguments in map(pickle.loads, requests)]
+        return [pickle.dumps((result, None)) for result in results], time.perf_counter() - began
+
+
+def start_workers_with(start, monkeypatch):
+    for module in ("evolving", "seed_sets", "experiment"):
+        monkeypatch.setattr(f"morpho.runs.{module}.start_workers", start)
+
+
+def draw_plots(are_drawn, monkeypatch):
+    for place in ("evolving.warm_up_plots", "evolving.plot_lineages", "seed_sets.plot_seeds"):
+        plot = getattr(run_files, place.partition(".")[2]) if are_drawn else lambda *_: None
+        monkeypatch.setattr(f"morpho.runs.{place}", plot)
+
+
+def _only_if_asked_for(workers, scheduler=None):
+    is_asked_for = workers is not None or scheduler is not None
+    return start_workers(workers, scheduler) if is_asked_for else nullcontext(Inline())
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_searches():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        start_workers_with(_only_if_asked_for, monkeypatch)
+        draw_plots(False, monkeypatch)
+        yield
+
+
 @pytest.fixture
-def in_process(monkeypatch):
-    """There is also a checkpoint after every seven children, which is seldom the end of a generation."""
+def with_plots(monkeypatch):
+    draw_plots(True, monkeypatch)
+
+
+@pytest.fixture
+def frequent_checkpoints(monkeypatch):
+    """Make a checkpoint after every seven children, which is seldom the end of a generation."""
     clock = SimpleNamespace(monotonic=count(step=0.13).__next__)
     monkeypatch.setattr("morpho.evolution.loop.time", clock)
-    for module in ("evolving", "seed_sets", "experiment"):
-        monkeypatch.setattr(f"morpho.runs.{module}.start_workers", lambda *_: nullcontext(Inline()))
-    monkeypatch.setattr("morpho.runs.evolving.warm_up_plots", lambda: None)
-    monkeypatch.setattr("morpho.runs.evolving.plot_lineages", lambda run: None)
-    monkeypatch.setattr("morpho.runs.seed_sets.plot_seeds", lambda runs, folder: None)
+
+
+@pytest.fixture
+def in_process(monkeypatch, frequent_checkpoints):
+    """Start no workers even for a search that asks for them, and make frequent checkpoints."""
+    start_workers_with(lambda *_: nullcontext(Inline()), monkeypatch)

@@ -1,19 +1,22 @@
 import re
 import shlex
 import shutil
+from itertools import chain, pairwise
 from pathlib import Path
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 
 import morpho
-from morpho.cli import morpho as program
 from morpho.life.compare import compare
 from morpho.life.sarsa import Training, train
 from morpho.runs.setting_up import set_up
 from tests.anatomy.pyrosim_files import write
+from tests.helpers import cli
 
 ROOT = Path.cwd()
+OUTPUT_OPTIONS = ("--out", "--video", "--picture", "--figures", "--history")
 PAGES = [Path("README.md"), Path("bodies/README.md"), *sorted(Path("docs").glob("*.md"))]
 
 
@@ -34,7 +37,7 @@ def commands(page):
 
 
 @pytest.fixture
-def small_world(small_run, tmp_path, monkeypatch, in_process):
+def small_world(small_run, tmp_path, monkeypatch):
     """A folder with the files that the docs assume, in which every search is tiny and no window opens."""
     for folder in ("examples", "bodies"):
         shutil.copytree(folder, tmp_path / folder)
@@ -59,22 +62,60 @@ def small_world(small_run, tmp_path, monkeypatch, in_process):
     monkeypatch.setattr("morpho.life.compare.compare", lambda player, *rest: compare(player, 2))
     # The report's own tests cover these, and they are most of its time.
     monkeypatch.setattr("morpho.views.report.page.vega_script", str)
-    monkeypatch.setattr("morpho.views.report.page.as_png", lambda *figure: b"")
+    for draw in ("as_png", "as_svg"):
+        monkeypatch.setattr(f"morpho.views.report.page.{draw}", lambda *figure: b"a figure")
     return lambda name: Path(name).exists() or shutil.copytree(small_run, name)
+
+
+def is_written(name):
+    path = Path(name)
+    return any(path.iterdir()) if path.is_dir() else path.is_file() and path.stat().st_size > 0
+
+
+def finished_runs():
+    return {path.parent for path in Path().rglob("run.sqlite") if morpho.Run(path.parent).is_finished}
+
+
+def check_command(arguments):
+    """Run a command, and check that it succeeds and makes all that it was asked to or claims to."""
+    runs_before = finished_runs()
+    result = cli(*arguments)
+    assert result.returncode == 0, (arguments, result.stderr)
+    assert result.stdout or arguments[:2] == ["life", "play"], arguments  # that one only opens a window
+    asked_for = [value for option, value in pairwise(arguments) if option in OUTPUT_OPTIONS]
+    claimed = re.findall(r"^Wrote ([^\s,]+)", result.stdout, re.MULTILINE)
+    assert [name for name in asked_for + claimed if not is_written(name)] == [], arguments
+    if arguments[0] in ("search", "control", "experiment"):
+        assert finished_runs() > runs_before, arguments
+    if arguments[0] in ("report", "export"):
+        assert claimed, arguments
+
+
+def check_example(example):
+    """Run a Python example, and check what it prints, the run that it makes and the files that it names."""
+    printed, runs_before = [], finished_runs()
+    exec(example, {"morpho": morpho, "print": lambda *values: printed.append(values)})
+    assert len(printed) == example.count("print("), example
+    for value in chain(*printed):
+        assert value is not None and not callable(value), example
+        assert not isinstance(value, float | np.ndarray) or np.isfinite(value).all(), example
+    assert (finished_runs() > runs_before) == ("morpho.evolve(" in example), example
+    named = re.findall(r'(?:out=|video=|export\(\w+, )"(.*?)"', example)
+    assert [name for name in named if not is_written(name)] == [], example
 
 
 @pytest.mark.filterwarnings("ignore::morpho.MorphoNote")
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if commands(page) or blocks(page, "python")], ids=str
 )
-def test_commands_and_examples_run(page, small_world):
+def test_commands_and_examples_do_what_they_say(page, small_world):
     for arguments in commands(ROOT / page):
         inputs = arguments[1 : arguments.index("--out") if "--out" in arguments else None]
         for name in filter(re.compile(r"runs/[\w-]+$").match, inputs):
             small_world(name)
-        program.main(arguments, standalone_mode=False)
+        check_command(arguments)
     for example in blocks(ROOT / page, "python"):
-        exec(example, {"morpho": morpho})
+        check_example(example)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def test_a_built_wheel_runs_a_search_outside_the_checkout(tmp_path):
 
     assert str(site) in output_of(sys.executable, "-c", "import morpho; print(morpho.__file__)")
     summary = json.loads(
-        output_of(site / "bin" / "morpho", "search", "--generations=1", "--steps=50", "--json")
+        output_of(site / "bin" / "morpho", "search", "--generations=1", "--steps=50", "--workers=1", "--json")
     )
     assert (tmp_path / summary["champion"]).exists()
     assert "front_left_leg" in output_of(site / "bin" / "morpho", "show", "hexapod")

@@ -1,6 +1,10 @@
 """Files of each format version, as the release that wrote them left them. Never write them again."""
 
+import json
+import pickle
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,22 +16,53 @@ from morpho.life.storage import load_agent, load_game
 STORED = Path(__file__).parent / "stored"
 
 
+def floats_in(plain):
+    """Return every float in nested dicts, lists and tuples."""
+    if isinstance(plain, dict):
+        return floats_in(list(plain.values()))
+    if isinstance(plain, list | tuple):
+        return {number for part in plain for number in floats_in(part)}
+    return {plain} if isinstance(plain, float) else set()
+
+
+def saved_floats(champion, path):
+    champion.save(path)
+    return floats_in(pickle.loads(path.read_bytes())["genome"])
+
+
+def rows_in(folder, columns):
+    """Read a store's children without morpho, so that what morpho reads has something to be compared with."""
+    with closing(sqlite3.connect(folder / "run.sqlite")) as database:
+        return database.execute(f"SELECT {columns} FROM children ORDER BY serial").fetchall()
+
+
 @pytest.mark.parametrize(
     "folder",
     sorted(path.parent for path in STORED.glob("*/*/run.sqlite")),
     ids=lambda path: f"{path.parent.name}-{path.name}",
 )
 def test_a_stored_run_opens_whole(folder, tmp_path):
-    run = morpho.Run(shutil.copytree(folder, tmp_path / "run"))
+    copy = shutil.copytree(folder, tmp_path / "run")
+    rows, genomes = rows_in(copy, "serial, parent, fitness, fate"), rows_in(copy, "genome")
+    file = pickle.loads((copy / "champion.pkl").read_bytes())
+
+    run = morpho.Run(copy)
     champion = morpho.load(run.champion)
     assert run.is_finished
+    assert [(child.serial, child.parent, child.fitness, child.fate) for child in run.children()] == rows
     assert len(run.history()) == run.totals.children == 12
+    assert (champion.serial, champion.fitness) == (file["origin"]["serial"], file["fitness"])
+    assert run.summary()["retest"] == pytest.approx(sum(file["retest"]["fitnesses"]) / 2)
     assert run.revive(run.store.child(champion.serial)).genome == champion.genome
-    sizes = run.history().links.dropna().tolist() if isinstance(champion, morpho.Champion) else None
-    genomes = [run.revive(child).genome for child in run.store.kept()]
-    assert champion.genome in genomes
-    assert sizes is None or [len(genome.body) for genome in genomes] == sizes
-    assert run.summary()["retest"] == pytest.approx(sum(champion.retest.fitnesses) / 2)
+    assert saved_floats(champion, tmp_path / "again.pkl") >= floats_in(file["genome"]) != set()
+
+    kept = [json.loads(text) for (text,) in genomes if text]
+    revived = [run.revive(child) for child in run.store.kept()]
+    for each, plain in zip(revived, kept, strict=True):
+        assert saved_floats(each, tmp_path / "again.pkl") >= floats_in(plain)
+    if isinstance(champion, morpho.Champion):
+        sizes = [len(plain["body"]) for plain in kept]
+        assert run.history().links.dropna().tolist() == [len(each.robot.links) for each in revived] == sizes
 
 
 def test_an_imported_robot_of_each_format_has_its_shapes_and_scenery():
@@ -43,7 +78,8 @@ def test_an_imported_robot_of_each_format_has_its_shapes_and_scenery():
 @pytest.mark.parametrize("folder", sorted(STORED.glob("*/unfinished/*")), ids=lambda path: path.name)
 def test_an_unfinished_run_of_an_earlier_release_resumes(folder, tmp_path):
     run = morpho.Run(shutil.copytree(folder, tmp_path / "run"))
-    rows = run.children()
+    stored_rows, rows = rows_in(run.folder, "serial, fitness"), run.children()
+    assert [(child.serial, child.fitness) for child in rows] == stored_rows
     assert rows and not run.is_finished
     with pytest.warns(morpho.MorphoNote, match="moved from morpho"):
         run = morpho.resume(run)

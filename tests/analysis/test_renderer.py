@@ -8,7 +8,7 @@ from morpho.analysis.charts import as_svg
 from morpho.analysis.curves import Curve, curves_chart
 from morpho.analysis.renderer import shared_renderer
 from morpho.runs.run_files import plot_lineages, warm_up_plots
-from tests.helpers import cli
+from tests.helpers import cli_process
 
 STORED_RUN = "tests/stored/format-1/rigid"
 
@@ -23,7 +23,9 @@ def test_an_experiment_ends_in_its_conclusions_and_a_report_under_a_limit_on_add
         'seeds = [1]\ncontrol = "cartpole"\ngenerations = 0\npopulation = 2\nretests = 1\n'
         "[conditions]\nshort = { steps = 5 }\nlonger = { steps = 6 }\n"
     )
-    result = cli("experiment", "study.toml", "--workers", 1, cwd=tmp_path, preexec_fn=limit_address_space)
+    result = cli_process(
+        "experiment", "study.toml", "--workers", 1, cwd=tmp_path, preexec_fn=limit_address_space
+    )
     assert result.returncode == 0, result.stderr
     is_drawn = (tmp_path / "runs/study/short/fitness.png").exists()
     assert result.stderr.count("Note: fitness.png was not drawn") == (0 if is_drawn else 1)

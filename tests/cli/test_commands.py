@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import morpho
-from tests.helpers import SMALL, cli, set_flags
+from tests.helpers import SMALL, cli, cli_process, set_flags
 
 
 def test_python_m_morpho_search_prints_one_json_object(small_run, tmp_path):
@@ -17,6 +17,7 @@ def test_python_m_morpho_search_prints_one_json_object(small_run, tmp_path):
     assert json.loads(cli("evaluate", summary["champion"], "--json").stdout).items() <= summary.items()
 
 
+@pytest.mark.usefixtures("with_plots")
 def test_seeds_get_a_folder_each_and_a_shared_plot(small_run, tmp_path):
     shared = {name: value for name, value in SMALL.items() if name != "seed"}
     result = cli("search", "--seeds", "2-3", *set_flags(shared), "--out", tmp_path)
@@ -83,6 +84,13 @@ def test_bad_input_gets_one_line_and_leaves_nothing_behind(tmp_path, arguments, 
     assert message in line
     assert not result.stdout
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("arguments", "status"), [("search --generations -1", 1), ("serach", 2)])
+def test_a_refusal_is_all_that_the_process_prints_and_sets_its_exit_status(tmp_path, arguments, status):
+    """Only a real process shows what libraries and workers print as they start and end."""
+    result = cli_process(*arguments.split(), cwd=tmp_path)
+    assert (result.returncode, result.stdout, len(result.stderr.splitlines())) == (status, "", 1)
 
 
 def test_help_loads_no_heavy_library():

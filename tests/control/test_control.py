@@ -10,7 +10,7 @@ from PIL import Image
 import morpho
 from morpho.control.problem import Control, _play_briskly
 from morpho.runs.setting_up import set_up
-from tests.helpers import cli
+from tests.helpers import cli, cli_process
 
 
 def problem(source, **settings):
@@ -19,7 +19,7 @@ def problem(source, **settings):
 
 @pytest.fixture(scope="module")
 def solved(tmp_path_factory):
-    return morpho.evolve(control="cartpole-V1", seed=1, out=tmp_path_factory.mktemp("pole"), workers=2)
+    return morpho.evolve(control="cartpole-V1", seed=1, out=tmp_path_factory.mktemp("pole"))
 
 
 def test_a_bare_id_stops_once_solved_and_the_retest_holds_in_plain_gymnasium(solved):
@@ -43,17 +43,15 @@ def test_the_shared_commands_take_a_controller(solved, tmp_path):
     assert Image.open(tmp_path / "pole.gif").n_frames > 20
     page = morpho.report(solved, out=tmp_path / "page.html").read_text()
     assert all(f'data-name="{name}"' in page for name in ("retests", "generations", "spread"))
-    assert (
-        cli("replay", solved.folder, "--steps", 5, env=os.environ | {"SDL_VIDEODRIVER": "dummy"}).returncode
-        == 0
-    )
+    no_screen = os.environ | {"SDL_VIDEODRIVER": "dummy"}
+    assert cli_process("replay", solved.folder, "--steps", 5, env=no_screen).returncode == 0
     with pytest.raises(morpho.MorphoError, match="no body"):
         morpho.export(solved, tmp_path)
 
 
 def test_a_box2d_preset_gives_the_same_run_on_any_workers_and_when_extended(tmp_path):
     small = {"control": "bipedal-walker", "seed": 2, "population": 4, "steps": 60, "retests": 2}
-    whole = morpho.evolve(out=tmp_path / "whole", generations=3, workers=1, **small)
+    whole = morpho.evolve(out=tmp_path / "whole", generations=3, **small)
     morpho.evolve(out=tmp_path / "parts", generations=1, workers=2, **small)
     assert morpho.resume(tmp_path / "parts", generations=3).children() == whole.children()
 
@@ -191,6 +189,7 @@ def test_a_user_s_own_environment_works_from_the_command_line(tmp_path):
         "import gymnasium\ngymnasium.register('Mine-v0', 'morpho.life.environment:LifeEnv')"
     )
     options = ["--set", "env_options={size = 3}", "--set", "retests=2", "--generations", 1, "--out", "run"]
-    assert cli("control", "mine:Mine-v0", *options, cwd=tmp_path).returncode == 0
-    assert "--import" in cli("evaluate", "run", cwd=tmp_path).stderr
-    assert "Retest" in cli("--import", "mine", "evaluate", "run", cwd=tmp_path).stdout
+    # Each is a new process, which has not yet imported the environment.
+    assert cli_process("control", "mine:Mine-v0", *options, "--workers", 1, cwd=tmp_path).returncode == 0
+    assert "--import" in cli_process("evaluate", "run", cwd=tmp_path).stderr
+    assert "Retest" in cli_process("--import", "mine", "evaluate", "run", cwd=tmp_path).stdout

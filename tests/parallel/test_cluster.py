@@ -13,9 +13,9 @@ from distributed import Client
 
 import morpho
 from scripts.check_faults import assert_same_run
-from tests.helpers import SMALL, cli, command, set_flags, wait_for
+from tests.helpers import SMALL, cli_process, command, quick_command, set_flags, wait_for
 
-LONGER = SMALL | {"generations": 250, "engine": "mujoco"}
+LONGER = SMALL | {"generations": 60, "engine": "mujoco"}
 
 
 @contextmanager
@@ -46,7 +46,7 @@ def scheduler(tmp_path):
 
 def test_workers_join_and_die_and_the_run_is_the_local_one(scheduler, tmp_path):
     local, out = morpho.evolve(out=tmp_path / "local", **LONGER), tmp_path / "remote"
-    arguments = command("search", *set_flags(LONGER), "--out", out, "--scheduler", scheduler.address)
+    arguments = quick_command("search", *set_flags(LONGER), "--out", out, "--scheduler", scheduler.address)
     with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as search:
         with worker(scheduler.address, tmp_path / "first"):
             wait_for(lambda: (out / "run.sqlite").exists() and morpho.Run(out).totals.children > 3)
@@ -73,7 +73,7 @@ def test_another_version_is_refused_and_a_lost_scheduler_is_named(scheduler, tmp
     with worker(
         scheduler.address, tmp_path / "other", env=os.environ | {"PYTHONPATH": str(tmp_path / "other")}
     ):
-        result = cli("search", "--out", tmp_path / "run", "--scheduler", scheduler.address)
+        result = cli_process("search", "--out", tmp_path / "run", "--scheduler", scheduler.address)
     assert (result.returncode, "has morpho source" in result.stderr.splitlines()[-1]) == (1, True)
 
     arguments = command("resume", tmp_path / "run", "--scheduler", scheduler.address)

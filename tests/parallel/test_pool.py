@@ -2,7 +2,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 
@@ -12,6 +11,7 @@ import pytest
 from morpho.parallel.pool import Pool
 from morpho.support.errors import MorphoError
 from tests.helpers import wait_for
+from tests.parallel.jobs import always_die, divide, fail_once, nap, read_input
 
 
 @contextmanager
@@ -20,40 +20,15 @@ def pool_of(shared, size, timeout):
         yield share
 
 
-def fail_once(marker, how):
-    if not marker.exists():
-        marker.touch()
-        os.kill(os.getpid(), how)
-    print("a job may print")
-    return "done"
-
-
-def always_die(shared):
-    os._exit(1)
-
-
-def divide(shared, divisor):
-    return shared / divisor
-
-
-def read_input(shared):
-    return sys.stdin.read()
-
-
-def nap(shared, seconds):
-    time.sleep(seconds)
-    return os.getpid()
-
-
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "hung"])
 def test_a_lost_worker_costs_a_retry(how, tmp_path):
-    with pool_of(tmp_path / "marker", 1, timeout=2) as pool:
+    with pool_of(tmp_path / "marker", 1, timeout=1) as pool:
         assert pool.submit(fail_once, how).result(60) == "done"
 
 
 def test_a_job_slower_than_the_timeout_still_ends():
-    with pool_of(None, 1, timeout=0.3) as pool:
-        assert pool.submit(nap, 1).result(60) != os.getpid()
+    with pool_of(None, 1, timeout=0.1) as pool:
+        assert pool.submit(nap, 0.5).result(60) != os.getpid()
 
 
 def test_a_job_that_kills_every_worker_stops_with_a_message():
@@ -87,9 +62,9 @@ def test_a_busy_worker_does_not_outlive_its_parent(has_launcher, tmp_path):
     launcher.write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit $?\n')
     launcher.chmod(0o700)
     script = (
-        "import os, sys, time; from tests.evolution.test_pool import nap, pool_of\n"
+        "import os, sys, time; from morpho.parallel.pool import Pool; from tests.parallel.jobs import nap\n"
         f"sys.executable = {str(launcher) if has_launcher else sys.executable!r}\n"
-        "held = pool_of(None, 1, 300); pool = held.__enter__()\n"
+        "held = Pool(1, 300).share(None); pool = held.__enter__()\n"
         "print(pool.submit(nap, 0).result(), flush=True)\n"
         "pool.submit(nap, 300); time.sleep(0.5); os.kill(os.getpid(), 9)"
     )
@@ -103,7 +78,7 @@ def test_searches_that_share_workers_each_keep_their_own_problem():
         with pool.share(10) as ten:
             assert (six.size, ten.size) == (1, 1)
             assert [share.submit(divide, 2).result() for share in (six, ten) * 3] == [3, 5] * 3
-        assert six.size == 2
+        assert six.size == 2 * pool.batch
 
 
 def test_nothing_waits_for_a_closed_pool():

@@ -83,7 +83,7 @@ def test_a_user_s_function_runs_in_workers_resumes_and_is_never_stored(tmp_path)
         return trajectory["centre"][-1, 1]
 
     secret = 0.123456
-    run = morpho.evolve(out=tmp_path / "two", workers=2, fitness=northing, engine="mujoco", **SMALL)
+    run = morpho.evolve(out=tmp_path / "run", workers=1, fitness=northing, engine="mujoco", **SMALL)
     champion = morpho.load(run)
     start, *_, end = champion.trajectory["centre"]
     assert start[2] > 0
@@ -96,7 +96,7 @@ def test_a_user_s_function_runs_in_workers_resumes_and_is_never_stored(tmp_path)
             attempt()
     with pytest.raises(morpho.MorphoError, match=r"northing #.* as it was"):
         morpho.resume(run, generations=14, fitness=lambda trajectory: 0)
-    assert morpho.resume(run, generations=14, fitness=northing, workers=1).totals.generation == 14
+    assert morpho.resume(run, generations=14, fitness=northing).totals.generation == 14
 
 
 @pytest.mark.parametrize(

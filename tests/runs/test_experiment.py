@@ -12,9 +12,9 @@ SHARED = "".join(f"{name} = {value}\n" for name, value in SMALL.items() if name 
 STUDY = f'seeds = "2-3"\n{SHARED}[conditions.plain]\n[conditions."weak / ../motors"]\nmotor_torque = 1\n'
 
 
-def run(tmp_path, text, watch=None):
+def run(tmp_path, text, watch=None, workers=None):
     (tmp_path / "study.toml").write_bytes(text.encode())
-    return run_experiment(tmp_path / "study.toml", tmp_path / "out", 2, None, watch)
+    return run_experiment(tmp_path / "study.toml", tmp_path / "out", workers, None, watch)
 
 
 def interrupt(run, totals):
@@ -24,8 +24,8 @@ def interrupt(run, totals):
 
 def test_an_experiment_resumes_skips_and_grows(small_run, tmp_path):
     with pytest.raises(KeyboardInterrupt):
-        run(tmp_path, STUDY, interrupt)
-    plain, weak = find_groups([run(tmp_path, STUDY)])
+        run(tmp_path, STUDY, interrupt, workers=2)
+    plain, weak = find_groups([run(tmp_path, STUDY, workers=2)])
     assert (plain.name, weak.name, weak.settings.motor_torque) == ("plain", "weak / ../motors", 1)
     assert weak.runs[0].folder.parent.parent == tmp_path / "out"
     assert plain.runs[1].children() == small_run.children()

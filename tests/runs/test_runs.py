@@ -43,7 +43,7 @@ def test_the_champion_keeps_its_scored_trajectory(small_run):
     assert champion.fitness == min(child.fitness for child in small_run.children())
 
 
-@pytest.mark.parametrize("workers", [1, 5])
+@pytest.mark.parametrize("workers", [None, 1, 4])
 def test_any_number_of_workers_gives_the_same_run(small_run, tmp_path, workers):
     run = morpho.evolve(out=tmp_path, workers=workers, **SMALL)
     assert run.children() == small_run.children()
@@ -72,7 +72,7 @@ def test_a_run_whose_physics_has_changed_goes_on_and_stays_coherent(small_run, c
     execute(copied_run, "UPDATE run SET json = json_set(json, '$.gravity', 4) WHERE name = 'settings'")
     execute(copied_run, "UPDATE run SET json = json_set(json, '$.pybullet', '3.0') WHERE name = 'versions'")
     with pytest.warns(morpho.MorphoNote, match=r"moved from pybullet 3\.0 to .* may differ from an unbroken"):
-        run = morpho.resume(copied_run.folder, generations=15, workers=1)
+        run = morpho.resume(copied_run.folder, generations=15)
     assert run.children()[:39] == small_run.children()
     [move] = run.moves
     assert (move.serial, move.generation, len(move.fitnesses)) == (39, 13, 3)
@@ -95,10 +95,10 @@ def test_a_picture_that_fails_costs_no_champion(small_run, copied_run, monkeypat
     copied_run.champion.unlink()
     monkeypatch.setattr("morpho.runs.evolving.plot_lineages", crash)
     with pytest.raises(MemoryError):
-        morpho.resume(copied_run, workers=1)
+        morpho.resume(copied_run)
     assert copied_run.champion.read_bytes() == small_run.champion.read_bytes()
     with pytest.raises(MemoryError):  # the plot is older than the champion, so it is still owed
-        morpho.resume(copied_run, workers=1)
+        morpho.resume(copied_run)
 
 
 def test_a_run_is_never_overwritten(copied_run, tmp_path):
@@ -128,7 +128,7 @@ def test_diverged_robots_are_counted_and_never_win(tmp_path):
 
 
 def test_a_script_needs_no_main_guard_and_gets_fresh_folders(tmp_path):
-    call = "print(morpho.evolve(seed=1, generations=1, population=1, steps=9, retests=1).folder)\n"
+    call = "print(morpho.evolve(seed=1, generations=1, population=1, steps=9, retests=1, workers=1).folder)\n"
     (tmp_path / "script.py").write_text("import morpho\n" + 2 * call)
     result = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
     assert (result.stdout.split(), result.stderr) == (["runs/seed-1", "runs/seed-1_2"], "")

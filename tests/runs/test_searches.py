@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 import morpho
-from morpho.runs.setting_up import set_up
 from morpho.evolution.algorithms import ALGORITHMS
 from morpho.robots.settings import EPISODE_SETTINGS
+from morpho.runs.setting_up import set_up
 from morpho.views.recording import recording_of
 from tests.helpers import SMALL, cli
 
@@ -19,10 +19,10 @@ QUICK = SMALL | {"engine": "mujoco", "population": 4, "generations": 25}
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.usefixtures("in_process")
 def test_a_champion_scores_what_its_summary_says(algorithm, tmp_path):
-    run = morpho.evolve(algorithm=algorithm, episodes=2, out=tmp_path, **QUICK)
+    run = morpho.evolve(algorithm=algorithm, episodes=2, out=tmp_path, **QUICK | {"steps": 60})
     assert morpho.evaluate(run.champion).summary().items() <= run.summary().items()
     assert morpho.load(run).fitness == run.summary()["fitness"]
-    assert recording_of(morpho.load(next(tmp_path.glob("snapshots/*/*.pkl")))).seconds[-1] == 1.25
+    assert recording_of(morpho.load(next(tmp_path.glob("snapshots/*/*.pkl")))).seconds[-1] == 0.25
     if algorithm != "halving":
         for generation in range(run.totals.generation):
             kept = [(row.fitness, row.serial) for row in run.store.kept() if row.generation <= generation]

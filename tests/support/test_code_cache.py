@@ -7,8 +7,7 @@ from pathlib import Path
 import numba
 import pytest
 
-from morpho.support import code_cache
-from morpho.support.source_digest import source_digest
+from morpho.support import code_cache, source_digest
 
 SOURCES = {
     "__init__.py": "",

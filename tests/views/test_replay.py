@@ -22,22 +22,30 @@ from morpho.views.playback import Playback
 from morpho.views.recording import recording_of
 from morpho.views.scene import Scene
 from morpho.views.stage import Stage
-from tests.helpers import cli, command, wait_for
+from tests.helpers import cli, cli_process, command, wait_for
 
 
 @pytest.fixture
-def display():
+def display(monkeypatch):
     if not shutil.which("Xvfb"):
         pytest.skip("needs Xvfb")
+    # With no graphics card, a window would draw frames without a pause on every core.
+    monkeypatch.setenv("LP_NUM_THREADS", "0")
     arguments = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-noreset"]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         yield f":{server.stdout.readline().strip()}"
         server.terminate()
 
 
+@pytest.fixture
+def small_frames(monkeypatch):
+    """A video's time goes mostly into drawing its pixels."""
+    monkeypatch.setattr("morpho.views.film.SIZE", (160, 96))
+
+
 def shows_the_scene(picture):
     """Whether there is a green sensor and a yellow target."""
-    red, green, blue = np.asarray(picture.convert("RGB"), int).T
+    red, green, blue = np.asarray(picture.convert("RGB"), np.int16).T
     return ((green > red + 50) & (green > blue + 50)).sum() > 200 and (
         np.minimum(red, green) > blue + 80
     ).any()
@@ -48,7 +56,7 @@ def wait_for_the_scene(display, replay):
         assert replay.poll() is None, "the replay ended before its scene was seen"
         return shows_the_scene(ImageGrab.grab(xdisplay=display))
 
-    wait_for(is_shown)
+    wait_for(is_shown, pause=0.2)
 
 
 @pytest.mark.parametrize("run", ["small_run", "soft_run"])
@@ -75,7 +83,8 @@ def test_losing_the_window_ends_the_replay_but_not_the_script(small_run, display
 def test_a_video_that_cannot_be_written_leaves_the_old_one(small_run, tmp_path):
     (tmp_path / "walk.gif").write_bytes(b"old")
     full_disk = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (20_000, 20_000))
-    result = cli("replay", small_run.champion, "--video", tmp_path / "walk.gif", preexec_fn=full_disk)
+    options = ["--steps", 50, "--video", tmp_path / "walk.gif"]
+    result = cli_process("replay", small_run.champion, *options, preexec_fn=full_disk)
     assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
 
@@ -94,7 +103,7 @@ def test_a_soft_link_is_drawn_where_its_nodes_are(soft_run):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 @pytest.mark.parametrize("address", ["", ":7777"])
 def test_without_a_display_replay_points_to_video(small_run, address):
-    result = cli("replay", small_run.champion, env=os.environ | {"DISPLAY": address})
+    result = cli_process("replay", small_run.champion, env=os.environ | {"DISPLAY": address})
     [line] = result.stderr.splitlines()
     assert result.returncode == 1
     assert "--video" in line
@@ -110,7 +119,7 @@ def test_a_gif_shows_the_robot_moving_in_real_time(small_run, tmp_path):
         assert gif.convert("RGB") != first
 
 
-@pytest.mark.usefixtures("in_process")
+@pytest.mark.usefixtures("small_frames")
 def test_a_seeds_folder_shows_each_champion_in_turn(small_run, tmp_path):
     for name in ("seed-1", "seed-2"):
         shutil.copytree(small_run.folder, tmp_path / name)
@@ -141,6 +150,7 @@ def test_bad_choices_are_named(small_run, options, message):
         morpho.replay(small_run.folder, **options)
 
 
+@pytest.mark.usefixtures("small_frames")
 def test_generations_race_in_lanes_that_never_overlap(small_run, soft_run, tmp_path):
     result = cli("replay", small_run.folder, "--generation", "0,6,12", "--video", tmp_path / "race.mp4")
     assert result.stdout.count("fitness") == 3
@@ -182,11 +192,11 @@ def test_the_ground_that_is_drawn_is_the_one_that_was_walked_on(small_run, terra
     champion = replace(champion, trajectory=champion.problem.record(champion.genome))
     stage = Stage(Playback.legs_of(champion) * 2)
     faces = np.concatenate(list(ground_faces(stage, stage.focus(0)).values()))
+    low, high = faces[..., :2].min(axis=1), faces[..., :2].max(axis=1)
     lane, gaps = stage.lanes[1], []
     for point in np.concatenate(
         [lane.vertices(seconds).reshape(-1, 3) for seconds in np.arange(0, 2.5, 0.2)]
     )[::5]:
-        low, high = faces[..., :2].min(axis=1), faces[..., :2].max(axis=1)
         top = faces[((low < point[:2]) & (point[:2] < high)).all(axis=1)][0]
         gaps.append(point[2] - np.interp(point[0], top[:2, 0], top[:2, 2]))
     assert min(gaps) == pytest.approx(0, abs=0.05)

@@ -17,6 +17,11 @@ from tests.helpers import SMALL, cli, wait_for
 NAME = "<script>document.title='x'<!-- \"&amp;"
 GAIT = ["path", "footfalls", "air", "retests", "body", "brain"]
 SEARCH = ["fitness", "ancestry", "wins", "win-rates", "schedule", "size"]
+# With no graphics card, the 3D scenes would otherwise keep every core busy for as long as the page is open.
+FEW_FRAMES = """
+window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 400);
+window.cancelAnimationFrame = clearTimeout;
+"""
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +36,7 @@ def browser():
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
+        driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": FEW_FRAMES})
         driver.set_network_conditions(offline=True, latency=0, throughput=0)
         yield driver
 

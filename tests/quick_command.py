@@ -1,0 +1,16 @@
+"""The `morpho` command, for tests that stop a search half way.
+
+It makes checkpoints often, so that even a short search has a half way, and it draws no fitness.png.
+"""
+
+from unittest.mock import patch
+
+from morpho.cli import main
+
+if __name__ == "__main__":
+    with (
+        patch("morpho.evolution.loop._SECONDS_BETWEEN_CHECKPOINTS", 0.05),
+        patch("morpho.runs.evolving.warm_up_plots"),
+        patch("morpho.runs.evolving.plot_lineages"),
+    ):
+        main()
