@@ -7,6 +7,7 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import morpho
 from morpho.life.compare import compare
@@ -62,6 +63,10 @@ def small_world(small_run, tmp_path, monkeypatch):
     monkeypatch.setattr("morpho.life.compare.compare", lambda player, *rest: compare(player, 2))
     # The report's own tests cover these, and they are most of its time.
     monkeypatch.setattr("morpho.views.report.page.vega_script", str)
+    monkeypatch.setattr(
+        "morpho.views.report.ancestry.portraits",
+        lambda robots, side: [Image.new("RGB", (1, 1))] * len(robots),
+    )
     for draw in ("as_png", "as_svg"):
         monkeypatch.setattr(f"morpho.views.report.page.{draw}", lambda *figure: b"a figure")
     return lambda name: Path(name).exists() or shutil.copytree(small_run, name)

@@ -25,7 +25,7 @@ def test_a_script_can_be_imported(script):
     """Every import is tried, even within functions. A script with no main guard is not run beyond that."""
     source = script.read_text(encoding="utf-8")
     imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
-    assert imports
+    assert imports, "the search for imports found none"
     exec(compile(ast.Module(imports, type_ignores=[]), script, "exec"), {})
     if 'if __name__ == "__main__":' in source:
         runpy.run_path(str(script), run_name=script.stem)

@@ -25,7 +25,7 @@ from tests.anatomy.pyrosim_files import (
     urdf,
     write,
 )
-from tests.helpers import cli
+from tests.helpers import cli, cli_process
 
 QUARTER = "0 1.5707963267948966 0"
 SHAPES = urdf(
@@ -223,7 +223,8 @@ def test_the_commands_take_two_paths_and_say_what_they_ran_with(tmp_path):
     (tmp_path / "body1.urdf").write_text(BODY)
     assert "one .urdf" in cli("evaluate", ".", cwd=tmp_path).stderr
     pair, options = ["body0.urdf", "brain12.nndf"], ["--steps", 20, "--force", 50, "--range", 1]
-    result = cli("evaluate", *pair, *options, "--json", cwd=tmp_path)
+    # In a process of its own, so that anything PyBullet prints from C would be seen.
+    result = cli_process("evaluate", *pair, *options, "--json", cwd=tmp_path)
     assert json.loads(result.stdout)["settings"] == {"steps": 20, "motor_torque": 50, "motor_range": 1}
     assert re.fullmatch("Note: body0.urdf: normalised .*\n", result.stderr)
     for command in (["replay", *pair, "--video", "a.gif"], ["search", "--from", *pair, "--generations", 1]):

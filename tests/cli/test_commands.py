@@ -14,7 +14,9 @@ def test_python_m_morpho_search_prints_one_json_object(small_run, tmp_path):
     assert summary["champion"] == str(tmp_path / "champion.pkl")
     for name in ("fitness", "metres", "retest", "retest_metres", "evaluations", "steps"):
         assert summary[name] == small_run.summary()[name]
-    assert json.loads(cli("evaluate", summary["champion"], "--json").stdout).items() <= summary.items()
+    assert (
+        json.loads(cli_process("evaluate", summary["champion"], "--json").stdout).items() <= summary.items()
+    )
 
 
 @pytest.mark.usefixtures("with_plots")

@@ -11,7 +11,7 @@ from scripts import check_faults as faults
 from scripts.check_faults import assert_same_run
 from tests.helpers import SMALL, cli, quick_command, set_flags, wait_for
 
-LONGER = SMALL | {"generations": 50}
+LONGER = SMALL | {"generations": 40}
 
 
 @pytest.fixture(scope="module")

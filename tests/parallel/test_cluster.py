@@ -13,7 +13,7 @@ from distributed import Client
 
 import morpho
 from scripts.check_faults import assert_same_run
-from tests.helpers import SMALL, cli_process, command, quick_command, set_flags, wait_for
+from tests.helpers import SMALL, cli_process, quick_command, set_flags, wait_for
 
 LONGER = SMALL | {"generations": 60, "engine": "mujoco"}
 
@@ -76,7 +76,7 @@ def test_another_version_is_refused_and_a_lost_scheduler_is_named(scheduler, tmp
         result = cli_process("search", "--out", tmp_path / "run", "--scheduler", scheduler.address)
     assert (result.returncode, "has morpho source" in result.stderr.splitlines()[-1]) == (1, True)
 
-    arguments = command("resume", tmp_path / "run", "--scheduler", scheduler.address)
+    arguments = quick_command("resume", tmp_path / "run", "--scheduler", scheduler.address)
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as search:
         assert "no workers yet" in search.stderr.readline()
         scheduler.kill()

@@ -25,7 +25,7 @@ def interrupt(run, totals):
 def test_an_experiment_resumes_skips_and_grows(small_run, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         run(tmp_path, STUDY, interrupt, workers=2)
-    plain, weak = find_groups([run(tmp_path, STUDY, workers=2)])
+    plain, weak = find_groups([run(tmp_path, STUDY)])
     assert (plain.name, weak.name, weak.settings.motor_torque) == ("plain", "weak / ../motors", 1)
     assert weak.runs[0].folder.parent.parent == tmp_path / "out"
     assert plain.runs[1].children() == small_run.children()

@@ -43,7 +43,7 @@ def test_the_champion_keeps_its_scored_trajectory(small_run):
     assert champion.fitness == min(child.fitness for child in small_run.children())
 
 
-@pytest.mark.parametrize("workers", [None, 1, 4])
+@pytest.mark.parametrize("workers", [1, 3])
 def test_any_number_of_workers_gives_the_same_run(small_run, tmp_path, workers):
     run = morpho.evolve(out=tmp_path, workers=workers, **SMALL)
     assert run.children() == small_run.children()

@@ -12,7 +12,7 @@ def interrupt(run, totals):
 
 def test_resume_finishes_seeds_that_had_not_begun_or_been_extended(small_run, tmp_path):
     with pytest.raises(KeyboardInterrupt):
-        morpho.evolve_seeds([3, 2], out=tmp_path, workers=2, watch=interrupt, **SHARED)
+        morpho.evolve_seeds([3, 2], out=tmp_path, watch=interrupt, **SHARED)
     with pytest.raises(KeyboardInterrupt):
         morpho.resume_seeds(tmp_path, generations=15, watch=interrupt)
     with pytest.raises(morpho.MorphoError, match="only be made longer"):

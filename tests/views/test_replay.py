@@ -26,11 +26,9 @@ from tests.helpers import cli, cli_process, command, wait_for
 
 
 @pytest.fixture
-def display(monkeypatch):
+def display():
     if not shutil.which("Xvfb"):
         pytest.skip("needs Xvfb")
-    # With no graphics card, a window would draw frames without a pause on every core.
-    monkeypatch.setenv("LP_NUM_THREADS", "0")
     arguments = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-noreset"]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         yield f":{server.stdout.readline().strip()}"

@@ -17,11 +17,22 @@ from tests.helpers import SMALL, cli, wait_for
 NAME = "<script>document.title='x'<!-- \"&amp;"
 GAIT = ["path", "footfalls", "air", "retests", "body", "brain"]
 SEARCH = ["fitness", "ancestry", "wins", "win-rates", "schedule", "size"]
-# With no graphics card, the 3D scenes would otherwise keep every core busy for as long as the page is open.
-FEW_FRAMES = """
-window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 400);
-window.cancelAnimationFrame = clearTimeout;
-"""
+# With no graphics card, a 3D scene would keep every core busy and hold up each request to the browser.
+# So a scene plays on as usual, but WebGL paints a frame of it only when the test calls paintFrame().
+PAINT_ON_DEMAND = """{
+  let isPainting = false;
+  const webgl = WebGL2RenderingContext.prototype;
+  for (const name of Object.keys(webgl).filter((name) => /^(clear$|draw(Arrays|Elements))/.test(name))) {
+    const paint = webgl[name];
+    webgl[name] = function (...values) {
+      if (isPainting) paint.apply(this, values);
+    };
+  }
+  window.paintFrame = () => {
+    isPainting = true;
+    return new Promise((done) => requestAnimationFrame(() => setTimeout(() => done((isPainting = false)))));
+  };
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +47,7 @@ def browser():
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": FEW_FRAMES})
+        driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": PAINT_ON_DEMAND})
         driver.set_network_conditions(offline=True, latency=0, throughput=0)
         yield driver
 
@@ -54,13 +65,14 @@ def wait_until_the_robot_moves(browser):
     seen = set()
 
     def has_moved():
+        browser.execute_script("return arguments[0].contentWindow.paintFrame?.()", frame)
         picture = Image.open(io.BytesIO(frame.screenshot_as_png)).convert("RGB")
         middle = picture.crop([round(side * share) for share in (0.4, 0.75) for side in picture.size])
         if any(max(green, blue) > red + 70 for _, (red, green, blue) in middle.getcolors(10**6)):
             seen.add(middle.tobytes())
         return len(seen) > 2
 
-    wait_for(has_moved)
+    wait_for(has_moved, pause=0.1)
 
 
 def test_a_comparison_works_offline_on_a_phone_and_keeps_names_as_text(
