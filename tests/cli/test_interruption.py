@@ -46,6 +46,7 @@ def test_a_stopped_search_resumes_to_the_same_result(unbroken, search_under_way,
 
 def test_killing_a_worker_changes_nothing(unbroken, search_under_way, tmp_path):
     psutil.Process(search_under_way.pid).children()[0].kill()
+    assert morpho.Run(tmp_path).totals.children < unbroken.totals.children, "it was killed too late"
     assert search_under_way.wait(timeout=120) == 0
     assert_same_run(tmp_path, unbroken.folder)
 

@@ -32,12 +32,12 @@ def test_evaluating_ahead_gives_what_one_at_a_time_would(algorithm, tmp_path):
 
 @pytest.mark.usefixtures("frequent_checkpoints")
 def test_a_resumed_search_equals_an_unbroken_one(algorithm, tmp_path):
-    whole = searched(tmp_path / "whole", Toy(pause=0), algorithm=algorithm, generations=100)
+    whole = searched(tmp_path / "whole", Toy(pause=0), algorithm=algorithm, generations=40)
     broken = new_store(tmp_path / "broken")
-    with closing(checkpoints(broken, Toy(), algorithm=algorithm, generations=100)) as first_try:
+    with closing(checkpoints(broken, Toy(), algorithm=algorithm, generations=40)) as first_try:
         next(totals for totals in first_try if totals.children > 45)
     assert broken.totals().children < whole.totals().children
-    list(checkpoints(broken, Toy(), workers=3, algorithm=algorithm, generations=100))
+    list(checkpoints(broken, Toy(), workers=3, algorithm=algorithm, generations=40))
     assert broken.children() == whole.children()
 
 

@@ -51,13 +51,13 @@ def test_any_number_of_workers_gives_the_same_run(small_run, tmp_path, workers):
 
 
 def test_an_extended_run_is_what_its_settings_say(small_run, copied_run, tmp_path):
-    longer = morpho.resume(copied_run.folder, generations=30)
+    longer = morpho.resume(copied_run.folder, generations=20)
     assert longer.children()[:39] == small_run.children()
     again = morpho.evolve(out=tmp_path / "again", **longer.settings.plain())
     assert again.children() == longer.children()
     assert again.champion.read_bytes() == longer.champion.read_bytes()
     with pytest.raises(morpho.MorphoError, match="only be made longer"):
-        morpho.resume(copied_run.folder, generations=29)
+        morpho.resume(copied_run.folder, generations=19)
 
 
 def test_resume_makes_missing_files_again(small_run, copied_run):

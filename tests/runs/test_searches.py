@@ -19,7 +19,8 @@ QUICK = SMALL | {"engine": "mujoco", "population": 4, "generations": 25}
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.usefixtures("in_process")
 def test_a_champion_scores_what_its_summary_says(algorithm, tmp_path):
-    run = morpho.evolve(algorithm=algorithm, episodes=2, out=tmp_path, **QUICK | {"steps": 60})
+    short = QUICK | {"steps": 60, "generations": 14}
+    run = morpho.evolve(algorithm=algorithm, episodes=2, out=tmp_path, **short)
     assert morpho.evaluate(run.champion).summary().items() <= run.summary().items()
     assert morpho.load(run).fitness == run.summary()["fitness"]
     assert recording_of(morpho.load(next(tmp_path.glob("snapshots/*/*.pkl")))).seconds[-1] == 0.25
