@@ -1,20 +1,41 @@
-"""Evolve the bodies and brains of robots."""
+"""Evolve the bodies and brains of robots.
+
+Start with `evolve`, which runs a search and returns its `Run`. `load`, `evaluate`, `replay`, `report` and
+`export` take what it found. To do research of your own, subclass `Encoding`, `Task`, `BrainInput`,
+`Algorithm` or `Problem`, and pass the result to `evolve`.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from morpho.anatomy.robot import Joint, Neuron, Robot, Solid
     from morpho.control.champion import Controller
+    from morpho.evolution.algorithm import Algorithm
+    from morpho.evolution.candidate import Candidate, Individual, Outcome
+    from morpho.evolution.descriptors import Descriptors
+    from morpho.evolution.fitness import Score
+    from morpho.evolution.genetics import Mutant
+    from morpho.evolution.problem import Problem, Trial
     from morpho.own.problem import OwnProblem
+    from morpho.parallel.workers import start_workers
+    from morpho.physics.engine import Engine
+    from morpho.physics.inputs import BrainInput
     from morpho.physics.trajectory import Trajectory
+    from morpho.robots.batch import evaluate_many
     from morpho.robots.champion import Champion
+    from morpho.robots.encoding import Encoding
+    from morpho.robots.encodings._mutation import Mutation
+    from morpho.robots.encodings.tree import Tree
     from morpho.robots.evaluation import Evaluation
     from morpho.robots.exporting import export, make_env
+    from morpho.robots.task import Task
     from morpho.runs.evolving import evolve, resume
     from morpho.runs.loading import evaluate, load
     from morpho.runs.run import Run
     from morpho.runs.seed_sets import evolve_seeds, resume_seeds
     from morpho.settings.combined import Settings
+    from morpho.settings.section import Section
     from morpho.support.errors import MorphoError, MorphoNote
     from morpho.views.experiment import experiment
     from morpho.views.replay import replay
@@ -22,16 +43,37 @@ if TYPE_CHECKING:
     from morpho.views.show import show
 
 __all__ = [
+    "Algorithm",
+    "BrainInput",
+    "Candidate",
     "Champion",
     "Controller",
+    "Descriptors",
+    "Encoding",
+    "Engine",
     "Evaluation",
+    "Individual",
+    "Joint",
     "MorphoError",
     "MorphoNote",
+    "Mutant",
+    "Mutation",
+    "Neuron",
+    "Outcome",
     "OwnProblem",
+    "Problem",
+    "Robot",
     "Run",
+    "Score",
+    "Section",
     "Settings",
+    "Solid",
+    "Task",
     "Trajectory",
+    "Tree",
+    "Trial",
     "evaluate",
+    "evaluate_many",
     "evolve",
     "evolve_seeds",
     "experiment",
@@ -43,22 +85,39 @@ __all__ = [
     "resume",
     "resume_seeds",
     "show",
+    "start_workers",
 ]
 
 # Each name is imported when first used, so that `morpho --help` and the workers start quickly.
 _HOMES = {
-    "robots.champion": ("Champion",),
-    "runs.evolving": ("evolve", "resume"),
-    "robots.evaluation": ("Evaluation", "evaluate"),
-    "robots.exporting": ("export", "make_env"),
-    "runs.loading": ("load",),
-    "runs.run": ("Run",),
-    "settings.layering": ("Settings",),
-    "runs.seed_sets": ("evolve_seeds", "resume_seeds"),
-    "support.errors": ("MorphoError", "MorphoNote"),
-    "control.controller": ("Controller",),
-    "evolution.own_problem": ("OwnProblem",),
+    "anatomy.robot": ("Joint", "Neuron", "Robot", "Solid"),
+    "control.champion": ("Controller",),
+    "evolution.algorithm": ("Algorithm",),
+    "evolution.candidate": ("Candidate", "Individual", "Outcome"),
+    "evolution.descriptors": ("Descriptors",),
+    "evolution.fitness": ("Score",),
+    "evolution.genetics": ("Mutant",),
+    "evolution.problem": ("Problem", "Trial"),
+    "own.problem": ("OwnProblem",),
+    "parallel.workers": ("start_workers",),
+    "physics.engine": ("Engine",),
+    "physics.inputs": ("BrainInput",),
     "physics.trajectory": ("Trajectory",),
+    "robots.batch": ("evaluate_many",),
+    "robots.champion": ("Champion",),
+    "robots.encoding": ("Encoding",),
+    "robots.encodings.tree": ("Tree",),
+    "robots.encodings._mutation": ("Mutation",),
+    "robots.evaluation": ("Evaluation",),
+    "robots.exporting": ("export", "make_env"),
+    "robots.task": ("Task",),
+    "runs.evolving": ("evolve", "resume"),
+    "runs.loading": ("evaluate", "load"),
+    "runs.run": ("Run",),
+    "runs.seed_sets": ("evolve_seeds", "resume_seeds"),
+    "settings.combined": ("Settings",),
+    "settings.section": ("Section",),
+    "support.errors": ("MorphoError", "MorphoNote"),
     "views.experiment": ("experiment",),
     "views.replay": ("replay",),
     "views.report.page": ("report",),

@@ -11,9 +11,9 @@ from pathlib import Path
 from distributed import Client, LocalCluster
 
 import morpho
+from morpho.evolution.fitness import Score
 from morpho.evolution.loop import search
 from morpho.evolution.plan import Plan
-from morpho.evolution.problem import Score
 from morpho.parallel.workers import start_workers
 from morpho.robots.problem import Locomotion
 from morpho.runs.store import Store

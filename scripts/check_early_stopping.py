@@ -10,7 +10,7 @@ import click
 
 from morpho.evolution.candidate import Candidate, Individual, try_candidate
 from morpho.robots.problem import Locomotion
-from morpho.runs.run import Run, find_runs
+from morpho.runs.run import Run, seed_runs
 
 SAMPLE_EVERY = 37
 
@@ -42,7 +42,7 @@ def tally(run: Run, catch_up: float) -> Counter:
 @click.argument("catch_up", type=float)
 @click.option("--seeds", default=5, show_default=True, help="How many of the folder's to use.")
 def main(folder: Path, catch_up: float, seeds: int) -> None:
-    sums = sum((tally(run, catch_up) for run in seed_runs(folder) or [Run(folder)][:seeds]), Counter())
+    sums = sum((tally(run, catch_up) for run in (seed_runs(folder) or [Run(folder)])[:seeds]), Counter())
     print(
         f"{sums['saved'] / sums['steps']:.0%} of steps saved; {sums['lost'] / sums['winners']:.1%} of "
         f"winners lost, with {sums['lost_gain'] / sums['gain']:.1%} of their gain"

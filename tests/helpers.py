@@ -10,10 +10,10 @@ from click.testing import CliRunner
 from hypothesis import strategies
 
 from morpho.cli import main
-from morpho.robots.encodings.tree.body import Attachment, Link
-from morpho.robots.encodings.tree.brain import random_wiring
-from morpho.robots.encodings.tree.genome import Genome, random_genome
-from morpho.robots.encodings.tree.settings import GenomeSettings
+from morpho.robots.trees.body import Attachment, Link
+from morpho.robots.trees.brain import random_wiring
+from morpho.robots.trees.genome import Genome, random_genome
+from morpho.robots.trees.settings import GenomeSettings
 
 SMALL = {"seed": 3, "population": 3, "generations": 12, "steps": 300, "retests": 3, "snapshot_interval": 5}
 SEEDS = strategies.integers(0, 2**32)

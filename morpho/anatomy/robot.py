@@ -112,7 +112,7 @@ class Solid:
 
 @dataclass(frozen=True)
 class Joint:
-    """A joint between two links, which are given by index. `anchor` and `axis` are those of the start pose."""
+    """A joint between two links, given by index. `anchor` and `axis` are those of the start pose."""
 
     name: str
     parent: int

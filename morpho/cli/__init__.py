@@ -7,7 +7,7 @@ from morpho.cli.evaluate import evaluate
 from morpho.cli.experiment import experiment
 from morpho.cli.export import export
 from morpho.cli.life import life
-from morpho.cli.options import import_plugin
+from morpho.cli.options import import_option
 from morpho.cli.replay import replay
 from morpho.cli.report import report
 from morpho.cli.resume import resume
@@ -21,18 +21,11 @@ from morpho.cli.show import show
     commands=[search, resume, evaluate, replay, report, experiment, show, export, control, life, settings]
 )
 @click.version_option(package_name="morpho")
-@click.option(
-    "--import",
-    "modules",
-    metavar="MODULE",
-    multiple=True,
-    help="One that registers your Gymnasium environment.",
-)
-def morpho(modules: tuple[str, ...]) -> None:
+@import_option
+def morpho() -> None:
     """Evolve the bodies and brains of robots. Start with `morpho search --seed 20`."""
-    for module in modules:
-        import_plugin(module)
 
 
 def main() -> None:
+    """Run the command line."""
     run(morpho)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from morpho.cli.options import PATH, import_plugin, search_options, set_option
+from morpho.cli.options import PATH, import_option, import_plugin, search_options, set_option
 from morpho.cli.search import run_search
 
 
@@ -20,6 +20,7 @@ from morpho.cli.search import run_search
 )
 @set_option
 @search_options
+@import_option
 def control(source: str, start: Path | None, **options: Any) -> None:
     """Evolve a network that controls a Gymnasium environment.
 

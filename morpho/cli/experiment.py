@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from morpho.cli.options import PATH, scheduler_option, workers_option
+from morpho.cli.options import PATH, import_option, scheduler_option, workers_option
 
 
 @click.command()
@@ -14,6 +14,7 @@ from morpho.cli.options import PATH, scheduler_option, workers_option
 )
 @workers_option
 @scheduler_option
+@import_option
 def experiment(file: Path, out: Path | None, workers: int | None, scheduler: str | None) -> None:
     """Run every condition and seed in a TOML file, and compare them in a report.
 

@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
-from morpho.cli.options import PATH, ROBOT_HELP, episode_options, given, robot_argument
+from morpho.cli.options import PATH, ROBOT_HELP, episode_options, given, import_option, robot_argument
 
 
 @click.command(epilog=ROBOT_HELP)
 @robot_argument
 @click.argument("folder", metavar="DIR", type=PATH)
 @episode_options
+@import_option
 def export(robot: tuple[Path, ...], folder: Path, assignments: dict[str, Any], **flags: Any) -> None:
     """Write a robot as URDF and NNDF with its ground, as MJCF, and as TOML."""
     from morpho.robots.exporting import caveats, export, robot_to_export

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from morpho.support.errors import MorphoError
+from morpho.support.errors import MorphoError, note
 from morpho.support.files import proper_name
 
 
@@ -39,14 +39,25 @@ _ARGUMENTS = {
         "config",
         "start",
         "fitness",
-        "problem",
         "watch",
         "seeds",
         "robot",
         "source",
     ),
-    *("folder", "video", "lineage", "generation", "race", "announce", "figures", "history"),
+    *(
+        "folder",
+        "video",
+        "lineage",
+        "generation",
+        "child",
+        "race",
+        "announce",
+        "same_function",
+        "figures",
+        "history",
+    ),
 }
+IMPORTED = "morpho.imported"  # where click's context lists what `--import` was given
 PATH = _UserPath()
 NUMBERS = _Numbers()
 
@@ -74,8 +85,13 @@ def _is_bare_list(value: str) -> bool:
     return "," in value and "[" not in value
 
 
+def _import_all(context: click.Context, option: click.Parameter, modules: tuple[str, ...]) -> None:
+    for module in modules:
+        import_plugin(module)
+
+
 def given(assignments: dict[str, Any], **flags: Any) -> dict[str, Any]:
-    """The settings of `--set` and of the flags that were used."""
+    """Return the settings of `--set` and of the flags that were used."""
     used = {name: value for name, value in flags.items() if value is not None}
     return {name: value for name, value in assignments.items() if proper_name(name) not in used} | used
 
@@ -92,14 +108,23 @@ workers_option = click.option("--workers", type=int, help="Worker processes.  [d
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead."
 )
+import_option = click.option(
+    "--import",
+    metavar="MODULE",
+    multiple=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_import_all,
+    help="A module or .py file with plug-ins or environments of your own. May be repeated.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 
 
 def episode_options(command: Callable[..., None]) -> Callable[..., None]:
-    """For a robot that is given, their defaults are its own."""
+    """Add the options that shape an episode. For a robot that is given, their defaults are its own."""
     options = [
-        click.option("--engine", metavar="NAME", help="pybullet, mujoco or soft."),
-        click.option("--task", metavar="NAME", help="reach, travel, jump, steer or efficiency."),
+        click.option("--engine", metavar="NAME", help="pybullet, mujoco, soft or your own."),
+        click.option("--task", metavar="NAME", help="reach, travel, jump, steer, efficiency or your own."),
         click.option("--terrain", metavar="NAME", help="flat, slope, steps or rough."),
         click.option("--steps", type=int, help="Steps of 1/240 s in an episode; at first 2000."),
         click.option(
@@ -121,6 +146,7 @@ robot_argument = click.argument("robot", metavar="ROBOT", type=PATH, nargs=-1, r
 
 
 def search_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that every kind of search has."""
     options = [
         click.option(
             "--seed", type=int, help="The same seed gives the same run.  [default: drawn at random]"
@@ -131,6 +157,7 @@ def search_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--generations", type=int, help="Length of the run; for robots, 500 by default."),
         click.option("--budget", type=int, metavar="STEPS", help="Length of the run in steps instead."),
         click.option("--population", type=int, help="Candidates in a generation; for robots, 10 by default."),
+        click.option("--preset", metavar="NAME", help="A named set of defaults, or a .toml file of them."),
         click.option(
             "--config", type=PATH, metavar="FILE", help="A TOML file of settings; other options override it."
         ),
@@ -151,11 +178,25 @@ def _with_all(options: list[Any], command: Callable[..., None]) -> Callable[...,
 
 
 def import_plugin(module: str) -> None:
-    """Only for what the user types, never for what a file says."""
-    sys.path.append(str(Path.cwd()))
+    """Import a module by its name or its path. Only what the user types leads here, and never a file."""
+    folder, name = Path.cwd(), module.strip()
+    if name.lower().endswith(".py"):
+        if not (path := Path(name).expanduser().resolve()).is_file():
+            raise MorphoError(f"cannot import {module}: there is no such file; check the path")
+        folder, name = path.parent, path.stem
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))  # where the workers will look, too
     try:
-        import_module(module)
-    except (ImportError, TypeError, ValueError) as error:
+        imported = import_module(name)
+    except (ImportError, TypeError, ValueError, SyntaxError) as error:
         raise MorphoError(
-            f"cannot import {module}: {error}; install it, or run this in its folder"
+            f"cannot import {module}: {error}; check it, and install it or give the path of its .py file"
         ) from error
+    if context := click.get_current_context(silent=True):
+        context.meta.setdefault(IMPORTED, []).append(module)
+    beside = folder / f"{name}.py"
+    if beside.is_file() and Path(getattr(imported, "__file__", None) or "").resolve() != beside.resolve():
+        raise MorphoError(f"cannot import {module}, as another module is named {name}; rename your file")
+    for kind in vars(imported).values():
+        if getattr(kind, "__module__", "") == name and (taken := getattr(kind, "taken_name", "")):
+            note(f"{taken} is the name of a built-in {kind.role}, so yours is {kind.name}")

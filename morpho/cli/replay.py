@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from morpho.cli.options import NUMBERS, PATH, ROBOT_HELP, episode_options, given
+from morpho.cli.options import NUMBERS, PATH, ROBOT_HELP, episode_options, given, import_option
 
 if TYPE_CHECKING:
     from morpho.runs.evolved import Evolved
@@ -27,14 +27,19 @@ def _announce(champion: "Evolved") -> None:
     "--generation", type=NUMBERS, metavar="N", help="Show the best as of then. Several race: 0,100,200,500."
 )
 @click.option(
+    "--child", type=NUMBERS, metavar="N", help="Show the child with this serial number. Several race."
+)
+@click.option(
     "--race", is_flag=True, help="Race a folder's seeds or conditions, instead of showing each in turn."
 )
 @click.option("--video", type=PATH, metavar="FILE", help="Write a .gif or .mp4 instead; needs no display.")
 @episode_options
+@import_option
 def replay(
     sources: tuple[Path, ...],
     lineage: list[int] | None,
     generation: list[int] | None,
+    child: list[int] | None,
     race: bool,
     video: Path | None,
     assignments: dict[str, Any],
@@ -50,6 +55,7 @@ def replay(
         *sources,
         lineage=lineage,
         generation=generation,
+        child=child,
         race=race,
         video=video,
         announce=_announce,

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from morpho.cli.options import PATH, ROBOT_HELP, episode_options, given
+from morpho.cli.options import PATH, ROBOT_HELP, episode_options, given, import_option
 
 
 @click.command(epilog=ROBOT_HELP)
@@ -16,6 +16,7 @@ from morpho.cli.options import PATH, ROBOT_HELP, episode_options, given
 @click.option("--figures", type=PATH, metavar="DIR", help="Also save each figure here, as PNG and SVG.")
 @click.option("--history", type=PATH, metavar="FILE", help="Also save a .csv with a row for every child.")
 @episode_options
+@import_option
 def report(
     sources: tuple[Path, ...],
     out: Path | None,

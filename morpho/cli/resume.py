@@ -4,18 +4,25 @@ from pathlib import Path
 
 import click
 
-from morpho.cli.options import PATH, json_option, scheduler_option, workers_option
+from morpho.cli.options import PATH, import_option, json_option, scheduler_option, workers_option
 from morpho.cli.summary import print_run, print_seeds, watching
 
 
 @click.command()
 @click.argument("folder", metavar="RUN", type=PATH)
 @click.option("--generations", type=int, help="Extend the run to this length.")
+@click.option("--same-function", is_flag=True, help="Vouch that your imported code is unchanged.")
 @workers_option
 @scheduler_option
 @json_option
+@import_option
 def resume(
-    folder: Path, generations: int | None, workers: int | None, scheduler: str | None, as_json: bool
+    folder: Path,
+    generations: int | None,
+    same_function: bool,
+    workers: int | None,
+    scheduler: str | None,
+    as_json: bool,
 ) -> None:
     """Carry on a stopped run, or extend a finished one.
 
@@ -28,12 +35,22 @@ def resume(
     if not (folder / TRIALS_NAME).exists():
         with watching(several_seeds=False) as watch:
             run = evolving.resume(
-                folder, workers=workers, scheduler=scheduler, generations=generations, watch=watch
+                folder,
+                workers=workers,
+                scheduler=scheduler,
+                generations=generations,
+                same_function=same_function,
+                watch=watch,
             )
         print_run(run, as_json)
     else:
         with watching(several_seeds=True) as watch:
             runs = seed_sets.resume_seeds(
-                folder, workers=workers, scheduler=scheduler, generations=generations, watch=watch
+                folder,
+                workers=workers,
+                scheduler=scheduler,
+                generations=generations,
+                same_function=same_function,
+                watch=watch,
             )
         print_seeds(runs, as_json)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from morpho.cli.options import PATH, ROBOT_HELP, episode_options, given, search_options
+from morpho.cli.options import PATH, ROBOT_HELP, episode_options, given, import_option, search_options
 from morpho.cli.summary import print_run, print_seeds, watching
 
 
@@ -15,6 +15,8 @@ from morpho.cli.summary import print_run, print_seeds, watching
     metavar="NAME",
     help="halving is the strongest; `morpho settings` lists all.  [default: hill-climber]",
 )
+@click.option("--encoding", metavar="NAME", help="How a genome describes a robot.  [default: tree]")
+@click.option("--problem", metavar="NAME", help="A problem of your own, in place of robots.")
 @click.option(
     "--from", "start", type=PATH, metavar="ROBOT", multiple=True, help="Carry on evolving this robot."
 )
@@ -24,6 +26,7 @@ from morpho.cli.summary import print_run, print_seeds, watching
 )
 @episode_options
 @search_options
+@import_option
 def search(start: tuple[Path, ...], other_file: Path | None, **options: Any) -> None:
     """Evolve a robot: by default, to walk toward a target on flat ground."""
     if other_file and len(start) != 1:
@@ -44,6 +47,7 @@ def run_search(
     as_json: bool,
     **flags: Any,
 ) -> None:
+    """Run one search, or one for each seed, and print the result."""
     from morpho.runs.evolving import evolve
     from morpho.runs.seed_sets import evolve_seeds
 

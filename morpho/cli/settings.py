@@ -2,22 +2,28 @@
 
 import click
 
+from morpho.cli.options import import_option
 from morpho.support.errors import MorphoError
+from morpho.support.files import hyphenated
 
 
 @click.command()
-@click.argument("topic", metavar="[control|PRESET]", required=False)
-def settings(topic: str | None) -> None:
-    """List every setting, as a TOML file for --config: those of robots, of controllers, or of a preset."""
-    from morpho.control.control_setup import presets
-    from morpho.control.settings import ControlSettings
-    from morpho.settings.reference import settings_toml
+@click.argument("topic", metavar="[PROBLEM|PRESET]", default="robots")
+@import_option
+def settings(topic: str) -> None:
+    """List every setting, as a TOML file for --config: those of robots, of `control`, or of a preset."""
+    from morpho.evolution.problem import Problem
+    from morpho.evolution.settings import SearchSettings
+    from morpho.settings.lookup import all_classes
+    from morpho.settings.presets import preset_files
+    from morpho.settings.reference import reference, settings_toml
 
-    if topic is None:
-        click.echo(settings_toml())
-    elif topic == "control":
-        click.echo(settings_toml(ControlSettings))
-    elif topic in presets():
-        click.echo(presets()[topic].read_text(encoding="utf-8"), nl=False)
+    problems, presets = {kind.name: kind for kind in all_classes(Problem)}, preset_files()
+    if (name := hyphenated(topic)) in problems:
+        click.echo(settings_toml(reference(SearchSettings, problems[name])))
+    elif name in presets:
+        click.echo(presets[name].read_text(encoding="utf-8"), nl=False)
     else:
-        raise MorphoError(f"there is no preset {topic!r}; give control, or one of {', '.join(presets())}")
+        raise MorphoError(
+            f"there is no problem or preset {topic!r}; give one of {', '.join([*problems, *presets])}"
+        )

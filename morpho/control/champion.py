@@ -33,6 +33,7 @@ class Controller(Evolved):
 
     problem_name = "control"
     noun = "network"
+    can_replay = True
 
     @property
     def problem(self) -> "Control":
@@ -119,7 +120,7 @@ def _rewards(problem: "Control", genome: Any, seeds: range) -> list[float]:
 
 
 def _recipe(source: str) -> dict[str, Any]:
-    """Return the settings for what the user asked to control: a TOML file, a preset or an environment's id."""
+    """Return the settings for what is to be controlled: a TOML file, a preset or an environment's id."""
     if is_settings_file(source) or hyphenated(source) in preset_files():
         return with_proper_names(read_toml(preset_path(source), "settings file"))
     if ":" in source:

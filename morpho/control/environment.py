@@ -95,7 +95,7 @@ class Environment:
         return _make(self.spec, self.steps, render_mode)
 
     def usual_observations(self) -> tuple[Any, Any]:
-        """Return the mean and spread of its observations under random play, which is the same for every run."""
+        """Return the mean and spread of its observations under random play, the same for every run."""
         seen = []
         with self.make() as env:
             env.action_space.seed(0)

@@ -9,7 +9,7 @@ pyrosim's update rule. These networks are dense, and also have ReLU, linear and 
 
 import math
 
-from morpho.control.networks import CTRNN, RELU, Array
+from morpho.control.network_kinds import CTRNN, RELU, Array
 from morpho.support.compiling import compiled, inlined
 
 _EULER_STEP = 0.1

@@ -6,15 +6,12 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from morpho.control.network_kinds import CTRNN, RELU, TANH
 from morpho.control.settings import ControlSettings
 from morpho.support.errors import MorphoError
 
-Array = NDArray[np.float64]
-
 MAX_GENES = 1_000_000
-TANH, RELU, CTRNN = range(3)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """The settings of the Gymnasium problem."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, JsonValue, field_validator
 
 from morpho.evolution.settings import SearchSettings
-from morpho.settings.section import Chance, Section
+from morpho.settings.section import Chance, Scope, Section
 
 
 class ControlSettings(Section):
@@ -55,7 +55,7 @@ class ControlSettings(Section):
 class ControlEpisodeSettings(Section):
     """Episodes of a controller"""
 
-    scope = "episode"
+    scope: ClassVar[Scope | None] = "episode"
 
     steps: int | None = Field(
         None,

@@ -47,7 +47,7 @@ class Algorithm(Plugin):
     gives_rivals = True  # whether a child must beat a rival, and so may be stopped early
     keeps_archive = False
     stops_at_goal = False
-    win_means = "was kept"  # what a kept child has achieved, for the report
+    note_on_keeping = ""  # for the report, if it keeps children that have beaten nothing
 
     is_solved = False  # whether it has met the problem's goal, which ends the run
     is_restored_exactly = True  # false if `restore` had to compute the state, and it came out otherwise here
@@ -56,12 +56,12 @@ class Algorithm(Plugin):
     plan: Plan
     starts: range
 
-    def start(self) -> None:  # noqa: B027
+    def start(self) -> None:
         """Set up the state of a search in which nothing has been told yet."""
 
     @abstractmethod
     def ask(self, serial: int, progress: float) -> Candidate | None:
-        """Return the candidate numbered `serial` if all untold ones before it lose, or None if it is too soon.
+        """Return the candidate numbered `serial` if all untold ones before it lose, or None if too soon.
 
         Asking must change nothing. The loop asks ahead as a guess, and again when the candidate's turn comes.
         """
@@ -82,7 +82,7 @@ class Algorithm(Plugin):
     def restore(self, state: Any, find: Finder) -> None:
         """Go back to a `state`. `find` returns any kept individual, given its serial number."""
 
-    def forget_old_scores(self, next_serial: int) -> None:  # noqa: B027
+    def forget_old_scores(self, next_serial: int) -> None:
         """Drop any figures that the state holds from before the run moved to where numbers differ.
 
         `restore` has just given every individual its new fitness, which is all that most algorithms need.

@@ -109,7 +109,7 @@ def _storable_state(algorithm: Algorithm) -> Any:
         json.dumps(state := algorithm.state())
     except (TypeError, ValueError) as error:
         raise MorphoError(
-            f"the state of {algorithm.name} cannot be stored ({error}); return numbers, text, lists and dicts, "
-            "with serial numbers in place of individuals"
+            f"the state of {algorithm.name} cannot be stored ({error}); return numbers, text, lists and "
+            "dicts, with serial numbers in place of individuals"
         ) from error
     return state

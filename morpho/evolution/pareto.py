@@ -10,7 +10,8 @@ Costs = NDArray[np.float64]  # (points, objectives)
 
 def as_costs(objectives: Any, lower_is_better: bool) -> Costs:
     """Return rows of objectives, turned so that lower is better."""
-    return np.asarray(objectives, float) * (1 if lower_is_better else -1)
+    values = np.asarray(objectives, np.float64)
+    return values if lower_is_better else -values
 
 
 def on_front(costs: Costs) -> NDArray[np.bool_]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from morpho.evolution.problem import Problem
+from morpho.settings.combined import Settings
 
 # Progress by steps moves in jumps, so that a guess made a few candidates ahead is seldom wrong about it.
 _LEAST_JUMPS, _MOST_JUMPS, _EPISODES_PER_JUMP = 10, 100, 50
@@ -14,7 +15,7 @@ _LEAST_JUMPS, _MOST_JUMPS, _EPISODES_PER_JUMP = 10, 100, 50
 class Plan:
     """The length of a run. A generation is `population` candidates, and generation 0 is the start."""
 
-    settings: Any
+    settings: Settings
     steps_per_episode: int
     founder: Any = None  # a genome to start from, in place of random ones
 
@@ -35,7 +36,7 @@ class Plan:
         return self.settings.budget or self._candidates * self.steps_per_episode
 
     def progress(self, serial: int, steps_charged: int) -> float:
-        """Return the share of the run that is over, by the length planned when `serial` was first in reach."""
+        """Return the share of the run that is over, by the length planned when it reached `serial`."""
         if self.has_budget:
             jumps = self.budget // self.steps_per_episode // _EPISODES_PER_JUMP
             jumps = min(max(jumps, _LEAST_JUMPS), _MOST_JUMPS)
@@ -62,4 +63,4 @@ class Plan:
 
     @property
     def _candidates(self) -> int:
-        return self.settings.population * (self.settings.generations + 1)
+        return int(self.settings.population * (self.settings.generations + 1))

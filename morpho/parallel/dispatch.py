@@ -139,7 +139,7 @@ class Dispatcher(ABC):
                     job.future.set_result(result)
 
     def _take_batch(self) -> list[_Job]:
-        """Take the next jobs, but no more than a fair part, so that a small generation spreads over the workers."""
+        """Take the next jobs, but no more than a fair part, so that a few jobs still spread out."""
         jobs = [self._jobs.get()]
         wanted = min(self.batch, 1 + self._jobs.qsize() // max(self.size, 1))
         with suppress(Empty):

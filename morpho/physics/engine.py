@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from morpho.anatomy.geometry import Vector
 from morpho.anatomy.imported import check_coordinates
 from morpho.anatomy.robot import Robot
 from morpho.physics.blocks import blocks_for, needs_too_many_blocks
-from morpho.physics.episode import Channel, Episode
+from morpho.physics.channels import Channel
 from morpho.physics.inputs import Moment
 from morpho.physics.request import Request
 from morpho.physics.terrain import has_sunk
@@ -22,6 +22,10 @@ from morpho.physics.trajectory import Trajectory
 from morpho.physics.world import NO_NUDGE, Nudge, World
 from morpho.settings.plugin import Plugin, Unread
 from morpho.support.errors import MorphoError
+
+if TYPE_CHECKING:
+    from morpho.physics.episode import Episode
+    from morpho.physics.on_terrain import OnTerrain
 
 _STEPS_BETWEEN_DIVERGENCE_CHECKS = 250
 _STEPS_BETWEEN_CUTOFF_CHECKS = 50
@@ -49,7 +53,7 @@ class Engine(Plugin):
     takes_objects = False
 
     @abstractmethod
-    def build(self, robot: Robot, world: Any, nudge: Nudge) -> Episode:
+    def build(self, robot: Robot, world: Any, nudge: Nudge) -> "Episode":
         """Return a new episode in the ground's frame, where x runs uphill and a slope is slanting gravity."""
 
     def check_robot(self, robot: Robot) -> None:
@@ -88,8 +92,8 @@ class Engine(Plugin):
         has_one_ground = not self.has_stock_ground and not getattr(genome, "scenery", NO_SCENERY).ground
         return [Unread(has_one_ground, ["stock_ground"], f"the engine is {self.name}")]
 
-    def start(self, robot: Robot, nudge: Nudge = NO_NUDGE) -> Episode:
-        """Return a new episode on the run's terrain, to be stepped from outside and read in the world's frame."""
+    def start(self, robot: Robot, nudge: Nudge = NO_NUDGE) -> "Episode | OnTerrain":
+        """Return a new episode on the run's terrain, to be stepped and read in the world's frame."""
         self.check_robot(robot)
         if robot.is_fixed:
             nudge = NO_NUDGE
@@ -134,11 +138,11 @@ class Engine(Plugin):
                 if cutoff and step in judged and not diverged:
                     stopped = cutoff.is_out_of_reach(centre, last - step)
                 if step in fed and not diverged:
-                    moment = Moment(robot, step / world.steps_per_second, episode)
+                    moment = Moment(robot, step / world.steps_per_second, episode.read)
                     due = (each for each in request.inputs if step % each.interval == 0)
                     values = {each.name: each.checked_reading(moment) for each in due}
                     diverged = not all(map(math.isfinite, values.values()))
-                    episode.feed(values)
+                    episode.feed({} if diverged else values)
                 if step in sampled or diverged or stopped:
                     steps.append(step)
                     for channel, recorded in samples.items():

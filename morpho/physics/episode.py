@@ -1,57 +1,99 @@
 """One robot in its world, a step at a time."""
 
-from collections.abc import Collection, Mapping
-from typing import Any, Literal, Protocol, cast
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
 
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from morpho.anatomy.robot import Robot
+from morpho.anatomy.robot import NEURON_KINDS, Robot
 from morpho.physics.blocks import Blocks
+from morpho.physics.neurons import Array, ControllerState, Pose, build_network
+from morpho.physics.world import World
 from morpho.support.errors import MorphoError
 
-Channel = Literal["centre", "touch", "shape", "work", "angles", "torques", "objects", "root"]
 
-_ALWAYS_RECORDED: tuple[Channel, ...] = ("centre", "touch", "shape", "work", "angles", "torques")
+class Episode(ABC):
+    """One robot in its world, with a brain that outside code can feed, or take the motors from.
 
+    An engine subclasses it with the five abstract methods.
+    """
 
-def channels_of(robot: Robot) -> tuple[Channel, ...]:
-    """Return every channel that a trajectory of this robot can have."""
-    return (*_ALWAYS_RECORDED, "objects") if robot.scenery.props else _ALWAYS_RECORDED
+    blocks: Blocks | None = None  # any blocks of ground that must be kept under the robot
 
+    def __init__(self, robot: Robot, world: World) -> None:
+        self.network = build_network(robot, world)
+        sensed = {neuron.part for neuron in robot.neurons if neuron.kind == "sensor"}
+        self._controller = ControllerState(
+            network=self.network,
+            is_sensor=np.array([link in sensed for link in range(len(robot.links))]),
+            touching=np.zeros(len(robot.links), bool),
+            outputs=np.zeros(len(robot.joints)),
+            is_awake=np.ones(1, bool),
+            brain_drives=np.ones(1, bool),
+        )
+        self._outside_inputs = [
+            (index, neuron.kind)
+            for index, neuron in enumerate(robot.neurons)
+            if neuron.kind not in NEURON_KINDS
+        ]
 
-class Episode(Protocol):
-    """What an engine provides for one robot: stepping it, reading it, and steering it from outside."""
+    def act(self, outputs: ArrayLike) -> None:
+        """Make the motors follow `outputs` from the next physics step on, in place of the brain.
 
-    blocks: Blocks | None  # any blocks of ground that must be kept round the robot
-
-    def advance(self, steps: int) -> None:
-        """Step the physics, sense, think and act, so many times."""
-
-    def read(self, channel: Channel) -> NDArray[Any]:
-        """Return the present value of a channel. Reading never alters the motion.
-
-        `Trajectory` describes the channels, except for "root": the x and y of the root link, and then the
-        level parts of its own x and y axes. Work is metered only from when that channel is first read.
+        There is one output for each joint, from -1 to 1, and any beyond that range is clipped. The brain
+        goes on sensing and thinking, but never drives the motors again.
         """
+        values, joints = np.asarray(outputs, np.float64), len(self._controller.outputs)
+        if values.shape != (joints,) or np.isnan(values).any():
+            raise MorphoError(f"give a number from -1 to 1 for each of {joints} joints, not {outputs!r}")
+        if self._controller.brain_drives[0]:
+            self._release_motors()
+        self._drive(values.clip(-1, 1))
 
-    def act(self, outputs: NDArray[Any]) -> None:
-        """Drive the motors with a number from -1 to 1 for each joint, in the brain's place from now on."""
+    def _release_motors(self) -> None:
+        """Take the motors away from the brain, at the first call of `act`."""
+        self._controller.brain_drives[0] = False
 
     def feed(self, values: Mapping[str, float]) -> None:
-        """Set the input neurons of these kinds, which keep their values until they are fed again."""
+        """Set the brain's outside inputs by their kind. A kind that it lacks is ignored.
 
+        An outside input is a neuron of any kind that is not built in. It is 0 until it is fed, and keeps
+        its value until it is fed again. The brain reads it after the next physics step, as it does a sensor.
+        """
+        for neuron, kind in self._outside_inputs:
+            if kind in values:
+                if not math.isfinite(values[kind]):
+                    raise MorphoError(f"the brain input {kind!r} must be a finite number, not {values[kind]}")
+                self.network.fed_values[neuron] = values[kind]
+                self._controller.is_awake[0] = True
+
+    def read(self, channel: str) -> NDArray[Any]:
+        """Return the present value of a channel. Reading never alters the motion.
+
+        `Trajectory` describes the channels, except for "root": (6,), the x and y of the root link's position,
+        of its x axis, and of its y axis. Work is metered only from when that channel is first read.
+        """
+        return self.pose().channel(channel) if channel in ("angles", "root") else self._read(channel)
+
+    @abstractmethod
+    def advance(self, steps: int) -> None:
+        """Step the physics, then sense, think and act, `steps` times."""
+
+    @abstractmethod
+    def pose(self) -> Pose:
+        """Return the joint angles and the root's pose, whether or not the brain reads them."""
+
+    @abstractmethod
     def close(self) -> None:
         """Release whatever the episode holds."""
 
+    @abstractmethod
+    def _drive(self, outputs: Array) -> None:
+        """Give each motor the target for its output, which it keeps until it is given another."""
 
-def checked_channel(name: Any, known: Collection[Channel]) -> Channel:
-    """Return a channel's name, or raise MorphoError if it is not one of these."""
-    if name not in known:
-        raise NoSuchChannel(f"there is no channel {name!r}; use one of {', '.join(known)}")
-    return cast(Channel, name)
-
-
-class NoSuchChannel(MorphoError, KeyError):
-    """Raised when a trajectory is asked for a channel that it lacks."""
-
-    __str__ = MorphoError.__str__  # KeyError would put the message in quotes
+    @abstractmethod
+    def _read(self, channel: str) -> NDArray[Any]:
+        """Return a channel that is not part of the pose."""

@@ -1,6 +1,7 @@
 """Senses that users add to a brain."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.anatomy.robot import NEURON_KINDS, Robot
-from morpho.physics.episode import Channel, Episode, channels_of, checked_channel
+from morpho.physics.channels import Channel, channels_of, checked_channel
 from morpho.settings.plugin import Plugin
 from morpho.support.errors import MorphoError
 
@@ -20,10 +21,10 @@ class Moment:
 
     robot: Robot
     seconds: float
-    _episode: Episode
+    _read: Callable[[Channel], NDArray[Any]]
 
     def __getitem__(self, channel: Channel) -> NDArray[Any]:
-        return self._episode.read(checked_channel(channel, (*channels_of(self.robot), "root")))
+        return self._read(checked_channel(channel, (*channels_of(self.robot), "root")))
 
 
 class BrainInput(Plugin):

@@ -5,18 +5,15 @@ After each physics step an engine notes which links touch the ground, and calls 
 """
 
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from morpho.anatomy.robot import Robot
-from morpho.physics.blocks import Blocks
 from morpho.physics.world import World
 from morpho.support.compiling import compiled, inlined
-from morpho.support.errors import MorphoError
 
 # The order matters. Inputs start at _SENSOR, those that change by themselves at _SINE, and those that
 # read the pose at _ANGLE.
@@ -181,85 +178,3 @@ def make_control_step(
             drive(body, controller.outputs)
 
     return control_step
-
-
-class ControlledEpisode(ABC):
-    """Gives an engine's episode a brain, and lets outside code feed that brain or take over its motors."""
-
-    blocks: Blocks | None = None  # any blocks of ground that must be kept under the robot
-
-    def __init__(self, robot: Robot, world: World) -> None:
-        self.network = build_network(robot, world)
-        sensed = {neuron.part for neuron in robot.neurons if neuron.kind == "sensor"}
-        self._controller = ControllerState(
-            network=self.network,
-            is_sensor=np.array([link in sensed for link in range(len(robot.links))]),
-            touching=np.zeros(len(robot.links), bool),
-            outputs=np.zeros(len(robot.joints)),
-            is_awake=np.ones(1, bool),
-            brain_drives=np.ones(1, bool),
-        )
-        self._outside_inputs = [
-            (index, neuron.kind) for index, neuron in enumerate(robot.neurons) if neuron.kind not in _KINDS
-        ]
-
-    def act(self, outputs: ArrayLike) -> None:
-        """Make the motors follow `outputs` from the next physics step on, in place of the brain.
-
-        There is one output for each joint, from -1 to 1, and any beyond that range is clipped. The brain
-        goes on sensing and thinking, but never drives the motors again.
-        """
-        values, joints = np.asarray(outputs, np.float64), len(self._controller.outputs)
-        if values.shape != (joints,) or np.isnan(values).any():
-            raise MorphoError(f"give a number from -1 to 1 for each of {joints} joints, not {outputs!r}")
-        if self._controller.brain_drives[0]:
-            self._release_motors()
-        self._drive(values.clip(-1, 1))
-
-    def _release_motors(self) -> None:
-        """Take the motors away from the brain, at the first call of `act`."""
-        self._controller.brain_drives[0] = False
-
-    def feed(self, values: Mapping[str, float]) -> None:
-        """Set the brain's outside inputs by their kind. A kind that it lacks is ignored.
-
-        An outside input is a neuron of any kind that is not built in. It is 0 until it is fed, and keeps
-        its value until it is fed again. The brain reads it after the next physics step, as it does a sensor.
-        """
-        for neuron, kind in self._outside_inputs:
-            if kind in values:
-                if not math.isfinite(values[kind]):
-                    raise MorphoError(f"the brain input {kind!r} must be a finite number, not {values[kind]}")
-                self.network.fed_values[neuron] = values[kind]
-                self._controller.is_awake[0] = True
-
-    def read(self, channel: str) -> NDArray[Any]:
-        """Return the present value of a channel. Reading never alters the motion.
-
-        "angles": (joints,), each joint's angle in rad, as an angle neuron reads it.
-        "root": (6,), the x and y of the root link's position, of its x axis, and of its y axis.
-        "torques": (joints,), the torque that each motor applied in the last step, in N·m.
-
-        `Trajectory` describes the rest.
-        """
-        return self.pose().channel(channel) if channel in ("angles", "root") else self._read(channel)
-
-    @abstractmethod
-    def advance(self, steps: int) -> None:
-        """Step the physics, then sense, think and act, `steps` times."""
-
-    @abstractmethod
-    def pose(self) -> Pose:
-        """Return the joint angles and the root's pose, whether or not the brain reads them."""
-
-    @abstractmethod
-    def close(self) -> None:
-        """Release whatever the episode holds."""
-
-    @abstractmethod
-    def _drive(self, outputs: Array) -> None:
-        """Give each motor the target for its output, which it keeps until it is given another."""
-
-    @abstractmethod
-    def _read(self, channel: str) -> NDArray[Any]:
-        """Return a channel that is not part of the pose."""

@@ -9,7 +9,8 @@ from scipy.spatial.transform import Rotation
 
 from morpho.anatomy.robot import Robot
 from morpho.physics.blocks import MOVES_PER_SECOND, Blocks
-from morpho.physics.neurons import ControlledEpisode, Pose
+from morpho.physics.episode import Episode
+from morpho.physics.neurons import Pose
 from morpho.physics.terrain import ground_axes, laid_on_ground
 from morpho.physics.world import Nudge, World
 
@@ -17,14 +18,14 @@ from morpho.physics.world import Nudge, World
 class OnTerrain:
     """Wraps an episode that runs in the ground's frame, and keeps its blocks under the robot.
 
-    Its methods are those of `ControlledEpisode`.
+    Its methods are those of `Episode`.
     """
 
     blocks: Blocks | None = None
 
     def __init__(
         self,
-        start: Callable[[Robot, World, Nudge], ControlledEpisode],
+        start: Callable[[Robot, World, Nudge], Episode],
         robot: Robot,
         world: World,
         nudge: Nudge,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from morpho.anatomy.robot import Robot
-from morpho.physics.episode import Channel
+from morpho.physics.channels import Channel
 from morpho.physics.inputs import BrainInput
 from morpho.physics.world import NO_NUDGE, Nudge
 

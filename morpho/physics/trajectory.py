@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.physics.episode import Channel, checked_channel
+from morpho.physics.channels import Channel, checked_channel
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from morpho.anatomy.chassis import MOST_FRICTION
 from morpho.anatomy.formats.mjcf import Conditions
 from morpho.anatomy.geometry import Vector
 from morpho.anatomy.robot import Robot, rotation_matrix
-from morpho.settings.section import Section
+from morpho.settings.section import Scope, Section
 
 Coordinate = Annotated[float, Field(ge=-10_000, le=10_000)]
 Point = tuple[Coordinate, Coordinate]
@@ -21,7 +21,7 @@ Point = tuple[Coordinate, Coordinate]
 class Mechanics(Section):
     """Physics"""
 
-    scope = "episode"
+    scope: ClassVar[Scope | None] = "episode"
 
     steps: int = Field(2000, ge=1, le=1_000_000, description="Control ticks in an episode.")
     steps_per_second: int = Field(240, ge=1, le=100_000, description="Control ticks in a simulated second.")
@@ -55,7 +55,7 @@ class Mechanics(Section):
 class TerrainSettings(Section):
     """Terrain"""
 
-    scope = "episode"
+    scope: ClassVar[Scope | None] = "episode"
 
     target: Point = Field((-100.0, -100.0), description="The point to reach, in m. Terrain climbs toward it.")
     terrain: Literal["flat", "slope", "steps", "rough"] = Field(
@@ -127,7 +127,7 @@ class Nudge:
         return rotation_matrix(self.quaternion())
 
     def shift(self, robot: Robot) -> NDArray[np.float64]:
-        """Return what to add after rotating about the origin, so the tilt neither moves nor buries a robot."""
+        """Return what to add after rotating about the origin, lest the tilt move or bury the robot."""
         if not self.tilt:
             return np.array([0.0, 0.0, self.lift])
         rotation = self.rotation()

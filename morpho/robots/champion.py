@@ -12,21 +12,22 @@ from morpho.evolution.fitness import Score, is_close
 from morpho.evolution.settings import make_settings
 from morpho.parallel.batches import batched
 from morpho.parallel.dispatch import Share
-from morpho.physics.episode import channels_of
+from morpho.physics.channels import channels_of
 from morpho.physics.trajectory import Trajectory
 from morpho.physics.world import NO_NUDGE, Nudge
 from morpho.robots.design import Design, build, design_from_plain, design_to_plain
-from morpho.robots.encodings.weights import is_blank
 from morpho.robots.evaluation import Evaluation
 from morpho.robots.problem import Robots
 from morpho.robots.scoring import Result, Scorer, summary_of
 from morpho.robots.settings import RobotSettings
 from morpho.robots.sources import read_robot
 from morpho.robots.starts import retest_nudges
+from morpho.robots.task import Task
+from morpho.robots.trees.weights import is_blank
 from morpho.runs.champion_file import ChampionFile, PackedArray
 from morpho.runs.evolved import Evolved
 from morpho.runs.loading import RobotSource, load
-from morpho.settings.catalogue import catalogue
+from morpho.settings.catalogue import catalogue, classes_of
 from morpho.settings.layering import Layer
 from morpho.support.errors import MorphoError, note
 
@@ -47,6 +48,7 @@ class Champion(Evolved):
 
     problem_name = "robots"
     noun = "robot"
+    can_replay = True
     is_default_kind = True
 
     def __repr__(self) -> str:
@@ -81,7 +83,7 @@ class Champion(Evolved):
     def heritage(self) -> dict[str, Any]:
         """Return the settings that it takes along. Plain defaults are left out, so that presets can apply."""
         settings = self.settings
-        owners = catalogue(type(settings), settings.parts)
+        owners = catalogue(type(settings), classes_of(settings.parts))
         changed = (
             settings.model_dump(exclude_defaults=True).keys()
             | settings.spare.keys()
@@ -134,7 +136,8 @@ class Champion(Evolved):
 
     @classmethod
     def score_lines(cls, scores: dict[str, Any], problem: Any) -> list[str]:
-        task, settings = problem.task, problem.settings
+        task: Task = problem.task
+        settings = problem.settings
 
         def described(fitness: float, metres: float) -> str:
             if task.lower_is_better and task.has_target:
@@ -150,9 +153,10 @@ class Champion(Evolved):
             if scores["fitness"] is None
             else described(scores["fitness"], scores["metres"])
         )
+        retest = described(scores["retest"], scores["retest_metres"])
         return [
             f"Fitness  {fitness}",
-            f"Retest   {described(scores['retest'], scores['retest_metres'])}, on average over nudged starts{diverged}",
+            f"Retest   {retest}, on average over nudged starts{diverged}",
             f"Ran with {settings.run_with_text}, in {settings.engine}",
         ]
 

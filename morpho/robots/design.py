@@ -11,9 +11,9 @@ from morpho.anatomy.chassis import Scenery
 from morpho.anatomy.checks import check_robot
 from morpho.anatomy.imported import Imported, check_imported
 from morpho.anatomy.robot import NEURON_KINDS, Robot
-from morpho.robots.encodings.tree.development import develop
-from morpho.robots.encodings.tree.genome import Genome, IntersectionError, check_genome
 from morpho.robots.formats.robot_toml import robot_from_tables
+from morpho.robots.trees.development import develop
+from morpho.robots.trees.genome import Genome, IntersectionError, check_genome
 from morpho.runs.migrations import upgraded_genome
 from morpho.support.errors import MorphoError, first_fault
 

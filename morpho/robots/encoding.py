@@ -2,12 +2,14 @@
 
 import math
 from abc import abstractmethod
+from types import MappingProxyType
 from typing import Any
 
 from numpy.random import Generator
 
 from morpho.evolution.genetics import Genetics, Genome
-from morpho.robots.design import Design, as_design, is_intersection
+from morpho.robots.design import Design, as_design, build, is_intersection
+from morpho.robots.measurements import measure_body
 from morpho.support.errors import MorphoError
 
 
@@ -34,9 +36,16 @@ class Encoding(Genetics[Genome]):
     """
 
     role = "encoding"
-    home = "robots/encodings/*/encoding.py"
+    home = "robots/encodings/*.py"
     scope = "genome"
     varies_body = True
+    fallbacks = MappingProxyType(
+        {
+            **Genetics.fallbacks,
+            "changes_body": lambda self, mutation: True,
+            "body_mutation_chance": lambda self, progress: None,
+        }
+    )
 
     @abstractmethod
     def develop(self, genome: Genome) -> Any:
@@ -58,6 +67,12 @@ class Encoding(Genetics[Genome]):
                 return False
             raise MorphoError(f"the encoding {self.name} developed a robot badly: {error}") from error
         return True
+
+    def sizes(self, plain: Any) -> dict[str, int]:
+        if self.is_absent:
+            return {}
+        body = measure_body(build(self.design(self.from_plain(plain)), self.settings))
+        return {name: int(body[name]) for name in ("links", "hidden_neurons")}
 
     def genome_from(self, design: Design) -> Genome:
         """Return a genome for a robot of another encoding, so that a search can start from it."""

@@ -16,9 +16,9 @@ from morpho.physics.blocks import EXPORTED_BLOCKS_AHEAD, ground_round
 from morpho.physics.world import Nudge, World
 from morpho.robots.champion import Champion, load_robot
 from morpho.robots.design import build
-from morpho.robots.encodings.tree.genome import Genome
 from morpho.robots.formats.robot_toml import robot_toml
 from morpho.robots.settings import RobotSettings
+from morpho.robots.trees.genome import Genome
 from morpho.runs.loading import RobotSource
 from morpho.settings.own_plugins import is_own, record_of
 from morpho.support.arguments import PathLike, as_path
@@ -110,12 +110,13 @@ def caveats(champion: Champion) -> list[str]:
         for each in world.parts[role]
         if is_own(each)
     ]
+    is_soft = champion.scorer.engine.is_soft
     has_scenery = champion.robot.scenery != NO_SCENERY
     lines = {
         f"Run the URDF with: {unwritten}": True,
         f"The ground is level, so make the slope by slanting gravity to ({slanted}).": world.incline,
         f"The ground ends {EXPORTED_BLOCKS_AHEAD} blocks from the start.": world.has_blocks,
-        "URDF and MJCF have no flesh, so their links are rigid, and it moves differently.": champion.scorer.engine.is_soft,
+        "URDF and MJCF have no flesh, so their links are rigid, and it moves differently.": is_soft,
         f"pyrosim cannot run this brain: it has no neurons of the types {', '.join(unknown)}.": unknown,
         f"A URDF body has no robot.toml, and robot.xml lacks its {_NOT_IN_MJCF}.": champion.robot.chassis,
         "robot.xml has neither the robot's own ground.urdf nor the objects of its world.sdf.": has_scenery,

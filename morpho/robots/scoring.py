@@ -13,8 +13,8 @@ from morpho.evolution.descriptors import Descriptors
 from morpho.evolution.fitness import Numbers, Score, as_numbers_returned, mean_fitness
 from morpho.evolution.problem import Trial
 from morpho.evolution.retest import Retest
+from morpho.physics.channels import Channel, channels_of, checked_channel
 from morpho.physics.engine import Engine
-from morpho.physics.episode import Channel, channels_of, checked_channel
 from morpho.physics.request import Cutoff, Request
 from morpho.physics.trajectory import Trajectory
 from morpho.physics.world import NO_NUDGE, Nudge
@@ -165,7 +165,7 @@ class Scorer:
         return [results[index] for index in range(len(scripts))]
 
     def _for_reading(self, trajectory: Trajectory, nudge: Nudge) -> Trajectory:
-        """Return a copy that code may edit, and in which a channel that was not recorded can still be read."""
+        """Return a copy that code may edit, and in which even an unrecorded channel can be read."""
 
         def run_again() -> Mapping[Channel, Any]:
             interval = self._frame_interval if self._needs_every_frame else None

@@ -1,6 +1,6 @@
 """The settings of the robot problem, apart from those of its plug-ins."""
 
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -10,13 +10,13 @@ from morpho.physics.inputs import BrainInput
 from morpho.physics.world import World
 from morpho.robots.encoding import Encoding
 from morpho.robots.task import Task
-from morpho.settings.section import Section
+from morpho.settings.section import Scope, Section
 
 
 class EpisodeParts(Section):
     """What a robot does"""
 
-    scope = "episode"
+    scope: ClassVar[Scope | None] = "episode"
 
     engine: Annotated[str, Engine] = Field("pybullet", description="The physics engine.")
     task: Annotated[str, Task] = Field(
@@ -28,7 +28,7 @@ class EpisodeParts(Section):
 class EncodingPart(Section):
     """What a robot is"""
 
-    scope = "genome"
+    scope: ClassVar[Scope | None] = "genome"
 
     encoding: Annotated[str, Encoding] = Field("tree", description="How a genome describes a robot.")
 
@@ -36,7 +36,7 @@ class EncodingPart(Section):
 class RetestSettings(Section):
     """Retests"""
 
-    scope = "episode"
+    scope: ClassVar[Scope | None] = "episode"
 
     retests: int = Field(20, ge=1, le=10_000, description="Nudged starts in a retest.")
     min_lift: float = Field(0.001, ge=0, description="Least lift of a nudged start, in m.")

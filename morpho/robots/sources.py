@@ -7,9 +7,9 @@ from typing import Any
 from morpho.anatomy.formats.ludobots import files_in, read_pair
 from morpho.evolution.settings import make_settings
 from morpho.robots.design import Design, as_design
-from morpho.robots.encodings.tree.genome import Genome
 from morpho.robots.formats.robot_toml import read_robot_toml, robot_from_tables
 from morpho.robots.settings import RobotSettings
+from morpho.robots.trees.genome import Genome
 from morpho.settings.catalogue import names_in_scope
 from morpho.settings.layering import with_proper_names
 from morpho.support.arguments import is_path_list

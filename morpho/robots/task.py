@@ -6,11 +6,9 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any, cast
 
-from rich.progress import Progress
-
 from morpho.evolution.fitness import RECORDED_MEASURE, Measure
-from morpho.physics.episode import Channel
-from morpho.physics.request import Scene
+from morpho.physics.channels import Channel
+from morpho.physics.request import Progress, Scene
 from morpho.physics.trajectory import Trajectory
 from morpho.settings.lookup import class_named
 from morpho.settings.own_plugins import mark_of
@@ -84,7 +82,7 @@ class Task(Plugin, Measure):
         return self.distance_left(trajectory, 0) - self.distance_left(trajectory, -1)
 
     def distance_left(self, trajectory: Trajectory, sample: int) -> float:
-        """Return the level distance from the centre of mass to the goal at one sample, as a mean over legs."""
+        """Return the level distance from the centre of mass to the goal at a sample, averaged over legs."""
         legs = zip(trajectory.legs, self.goals, strict=True)
         return fmean(math.dist(leg["centre"][sample, :2], goal) for leg, goal in legs)
 

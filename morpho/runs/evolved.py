@@ -1,4 +1,4 @@
-"""A genome with its settings and score. Robots and controllers add to this in a `champion.py` of their own."""
+"""A genome with its settings and score. Robots and controllers extend it, each in a `champion.py`."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -51,6 +51,7 @@ class Evolved:
 
     problem_name: ClassVar[str] = ""  # of the problem whose genomes a subclass holds
     noun: ClassVar[str] = "genome"
+    can_replay: ClassVar[bool] = False
     is_default_kind: ClassVar[bool] = (
         False  # whether it is what a search evolves, and a file holds, by default
     )
@@ -120,7 +121,7 @@ class Evolved:
 
     @classmethod
     def is_asked_for(cls, names: Collection[str]) -> bool:
-        """Return whether settings with these names ask for this kind of search, without naming its problem."""
+        """Return whether settings with these names ask for this kind of search."""
         return False
 
     @classmethod

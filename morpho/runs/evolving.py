@@ -54,7 +54,7 @@ def evolve(
         scheduler: The address of a Dask scheduler, or a Dask client, to use instead.
         config: A TOML file of settings.
         start: A robot to carry on evolving, in any form that `load` takes.
-        fitness: A function of a trajectory, in place of a task. It returns a number, or a tuple of objectives.
+        fitness: A function of a trajectory, in place of a task. It returns a number or a tuple.
         watch: A function that is called with the run and its totals about once a second.
         **settings: Any setting, which overrides `config` and any `preset=`. Each of `encoding`, `task`,
             `engine`, `algorithm`, `inputs`, `descriptors` and `problem` takes a name, or your own.

@@ -136,7 +136,7 @@ def _folder_names(names: list[str]) -> dict[str, str]:
 
 
 def _merged(wanted: Trials, search: Search, folder: Path) -> Trials:
-    """Return the plan of a condition. If it has begun, seeds may be added, but nothing that it reads may change."""
+    """Return a condition's plan. Once it has begun, seeds may be added, but nothing it reads may change."""
     if not (folder / TRIALS_NAME).exists():
         return wanted
     begun = Trials.read(folder)

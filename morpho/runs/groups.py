@@ -15,7 +15,7 @@ from morpho.runs.evolved import Evolved
 from morpho.runs.loading import RobotSource, main_path
 from morpho.runs.run import EXPERIMENT_NAME, STORE_NAME, Run, seed_runs
 from morpho.settings.combined import Settings
-from morpho.support.arguments import PathLike, as_path
+from morpho.support.arguments import as_path, is_path_list
 from morpho.support.errors import MorphoError, first_fault
 from morpho.support.files import write_whole
 
@@ -79,9 +79,9 @@ class Group:
         return min(range(len(scores)), key=lambda place: cost(self.runs[0].problem, scores[place]))
 
 
-def find_groups(sources: Iterable[PathLike]) -> list[Group]:
+def find_groups(sources: Iterable[RobotSource]) -> list[Group]:
     """Group the runs in some folders by their settings, whatever folders they are in. Each counts once."""
-    listed = list(sources)
+    listed = [source[0] if is_path_list(source) else source for source in sources]
     given = {run.folder.resolve(): run for run in listed if isinstance(run, Run)}  # with the user's code
     folders = list({folder.resolve(): folder for folder in map(as_path, listed)}.values())
     names, seen = short_names(folders), set[Path]()

@@ -8,7 +8,7 @@ from typing import Any
 from morpho.anatomy.formats.ludobots import SUFFIXES, files_in
 from morpho.runs.evolved import Evolved
 from morpho.runs.kinds import default_kind, read_evolved
-from morpho.runs.run import EXPERIMENT_NAME, STORE_NAME, TRIALS_NAME, Run
+from morpho.runs.run import EXPERIMENT_NAME, STORE_NAME, TRIALS_NAME, as_run
 from morpho.settings.layering import Layer, with_proper_names
 from morpho.settings.unread import Job, refuse_unread_settings
 from morpho.support.arguments import as_path, is_path, is_path_list
@@ -80,7 +80,7 @@ def with_fitness(layer: Layer, fitness: object) -> dict[str, Any]:
 
 
 def holds_runs(source: RobotSource) -> bool:
-    """Return whether it is a folder, and no ludobots project. `Run` says what is wrong with one that is neither."""
+    """Return whether it is a folder, and no ludobots project. If it is no run either, `Run` says so."""
     if not is_path(source) or not (folder := as_path(source)).is_dir():
         return False
     is_marked = any((folder / name).exists() for name in (STORE_NAME, TRIALS_NAME, EXPERIMENT_NAME))
@@ -114,8 +114,6 @@ def ready_made() -> dict[str, Path]:
 def _read(source: RobotSource) -> Evolved:
     if isinstance(source, Evolved):
         return source
-    if isinstance(source, Run):
-        return source.best()
     if not (is_path(source) or is_path_list(source)):
         return default_kind().from_source(source)
     paths = list(map(as_path, [source] if is_path(source) else source))
@@ -123,7 +121,8 @@ def _read(source: RobotSource) -> Evolved:
         return default_kind().from_source(paths)
     [path] = paths
     if holds_runs(path):
-        return Run(path).best()
+        best: Evolved = as_run(source if is_path(source) else path).best()
+        return best
     if not path.is_file() and not (path.is_dir() and files_in(path)):
         if str(path).lower() not in (named := ready_made()):
             raise MorphoError(

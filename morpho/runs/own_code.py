@@ -41,6 +41,6 @@ def settings_with_code(stored: Layer, code: Layer) -> Settings:
 
 def stored_marks(stored: Layer, role: str) -> list[str]:
     """Return the marks that stored settings hold for the user's plug-ins of one role."""
-    names, records = stored.get(role), stored.get(OWN_CODE, {})
+    names, records = stored.get(role, ""), stored.get(OWN_CODE, {})
     keys = [record_key(role, name) for name in (names if isinstance(names, list) else [names])]
     return [records[key]["mark"] for key in keys if key in records]

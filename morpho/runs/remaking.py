@@ -83,6 +83,6 @@ def _require_same(problem: Problem[Any], store: Store, candidate: Candidate, row
 
 def _mismatch(store: Store, row: Child) -> MorphoError:
     return MorphoError(
-        f"child {row.serial} of {store.path.parent} comes out differently here, so its lost children cannot be "
+        f"child {row.serial} of {store.path.parent} comes out differently here, so lost children cannot be "
         "made again; use the processor, libraries and code that made the run, and draw only from `rng`"
     )

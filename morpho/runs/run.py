@@ -163,7 +163,7 @@ class Run:
         """Return the row of every child so far, in order of birth."""
         return self.store.children()
 
-    def child(self, serial: int) -> Any:
+    def child(self, serial: int | None) -> Any:
         """Return any child of the run, by its serial number. One that lost is made again from its seed."""
         number, count = as_whole_number("serial", serial), self.totals.children
         if number is None or not 0 <= number < count:
@@ -191,7 +191,7 @@ class Run:
         return line[::-1]
 
     def best(self, lineage: int | None = None, generation: int | None = None) -> Any:
-        """Return the best robot so far, or the best of one lineage, or the best once a generation was over."""
+        """Return the best robot so far: overall, of one lineage, or once a generation was over."""
         lineage, generation = as_whole_number("lineage", lineage), as_whole_number("generation", generation)
         totals = self.totals
         if not totals.children:
@@ -356,3 +356,8 @@ def seed_runs(folder: Path) -> list[Run]:
     """Return the runs that have begun in a folder that `--seeds` made, in order of seed."""
     stores = [] if (folder / STORE_NAME).exists() else folder.glob(f"seed-*/{STORE_NAME}")
     return sorted((Run(store.parent) for store in stores), key=lambda run: run.settings.seed)
+
+
+def as_run(source: PathLike) -> Run:
+    """Return the run in a folder. A `Run` stays as it is, with any of the user's code that it carries."""
+    return source if isinstance(source, Run) else Run(source)

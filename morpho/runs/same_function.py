@@ -7,6 +7,7 @@ from pathlib import Path
 from morpho.evolution.fitness import is_close
 from morpho.evolution.problem import Trial
 from morpho.evolution.records import Details
+from morpho.runs.evolved import Evolved
 from morpho.runs.moves import restore_algorithm
 from morpho.runs.own_code import stored_marks
 from morpho.runs.run import Run
@@ -33,7 +34,8 @@ def require_same_function(folder: Path, stored: Layer, settings: Settings, runs:
 
     def refusal(what: str, name: str) -> MorphoError:
         return MorphoError(
-            f"{what}, or a value that it reads, has changed since {folder} began with {name}; pass it as it was"
+            f"{what}, or a value that it reads, has changed since {folder} began with {name}; "
+            + "pass it as it was"
             + (f", with Python {python}" if python and python != PYTHON else "")
             + ", or start a new search; if it really is the same, add same_function=True (--same-function)"
         )
@@ -103,5 +105,6 @@ def _scores_as_before(run: Run) -> bool | None:
             (score.fitness, *score.objectives, *score.descriptors),
         )
         if len(before) != len(now) or not all(map(is_close, before, now)):
-            return replace(run.best(), versions=run.store.latest_versions()).is_scored_alike_by(problem)
+            best: Evolved = replace(run.best(), versions=run.store.latest_versions())
+            return best.is_scored_alike_by(problem)
     return True

@@ -126,9 +126,9 @@ def resume_seeds(
     watch: Watcher | None = None,
     **code: Any,
 ) -> list[Run]:
-    """Resume each run in a folder that `evolve_seeds` made, and return them. One that fails holds up no other.
+    """Resume each run in a folder that `evolve_seeds` made, and return them.
 
-    The other arguments are those of `resume`.
+    One that fails holds up no other. The other arguments are those of `resume`.
     """
     home = as_path(folder)
     trials = Trials.read(home)

@@ -12,7 +12,7 @@ from morpho.runs.libraries import library_versions
 def share_problems(
     workers: Dispatcher, shared: object, problems: Sequence[Problem[Any]]
 ) -> AbstractContextManager[Share]:
-    """Share an object that holds these problems, with the timeout, libraries and batch size that they need."""
+    """Share an object that holds these problems, with the timeout, libraries and batch size they need."""
     versions = {
         name: number for problem in problems for name, number in library_versions(problem.settings).items()
     }

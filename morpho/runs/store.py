@@ -122,7 +122,7 @@ class Store:
             }
 
     def latest_details(self) -> dict[int, Details]:
-        """Return the details, with those of the genomes that lived through a move as they were scored then."""
+        """Return every child's details. Those that lived through a move have the ones that they got then."""
         details = self.details()
         for move in self.moves():
             details |= {serial: move.details.get(serial, Details()) for serial in move.fitnesses}

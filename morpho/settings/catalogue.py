@@ -1,6 +1,6 @@
 """Who owns each setting, among the plug-ins that a run uses and those that it could use instead."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from morpho.settings.combined import Parts, Settings
@@ -18,31 +18,45 @@ class Owner(NamedTuple):
     plugins: list[str]
 
 
-def catalogue(model: type[Section], parts: Parts) -> dict[str, Owner]:
+def catalogue(model: type[Section], in_use: Mapping[str, Sequence[type[Plugin]]]) -> dict[str, Owner]:
     """Return the owner of every setting that a model has, or would have if other plug-ins were chosen.
 
-    The first role, the problem, stays as it is: another problem's settings are of no use to this one.
+    `in_use` has the classes that are chosen for each role. The first role, the problem, stays as it is:
+    another problem's settings are of no use to this one.
     """
-    owners: dict[str, Owner] = {}
-    first_role = next(iter(parts))
+    owners = {
+        name: Owner(section, "search", "", []) for name, section in _declared_in([model]) if _is_root(section)
+    }
     for role, base in roles_in(model).items():
-        in_use = [type(plugin) for plugin in parts[role]]
-        for kind in dict.fromkeys(in_use if role == first_role else [*in_use, *all_classes(base)]):
-            for name, section in _settings_of(kind):
+        for kind in dict.fromkeys(
+            [*in_use.get(role, ()), *(() if role == next(iter(in_use)) else all_classes(base))]
+        ):
+            for name, section in _declared_in(kind.sections()):
                 owner = owners.setdefault(name, Owner(section, section.scope or kind.scope, role, []))
                 if owner.section is section and kind.name not in owner.plugins:
                     owner.plugins.append(kind.name)
     return owners
 
 
-def _settings_of(kind: type[Plugin]) -> Iterator[tuple[str, type[Section]]]:
-    for declared in kind.sections():
-        for section, names in declarations(declared).items():
+def classes_of(parts: Parts) -> dict[str, list[type[Plugin]]]:
+    """Return the classes of the plug-ins in each role."""
+    return {role: [type(plugin) for plugin in chosen] for role, chosen in parts.items()}
+
+
+def _is_root(section: type[Section]) -> bool:
+    return Settings in section.__bases__
+
+
+def _declared_in(models: Iterable[type[Section]]) -> Iterator[tuple[str, type[Section]]]:
+    for model in models:
+        for section, names in declarations(model).items():
             yield from ((name, section) for name in names)
 
 
 def names_in_scope(settings: Settings, *scopes: Scope) -> set[str]:
     """Return the names of the settings of these scopes, whether or not their plug-ins are in use."""
     return {
-        name for name, owner in catalogue(type(settings), settings.parts).items() if owner.scope in scopes
+        name
+        for name, owner in catalogue(type(settings), classes_of(settings.parts)).items()
+        if owner.scope in scopes
     }

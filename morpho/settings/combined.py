@@ -17,7 +17,7 @@ Parts = Mapping[str, tuple[Plugin, ...]]  # by the setting that chooses them
 
 
 class Settings(Section):
-    """Every setting of a run, as attributes, with the plug-ins that they choose. docs/settings.md lists them."""
+    """Every setting of a run, as attributes, and the plug-ins that they choose. See docs/settings.md."""
 
     _parts: Parts = PrivateAttr(default_factory=dict)
     _presets: dict[str, Any] = PrivateAttr(default_factory=dict)

@@ -6,7 +6,7 @@ from typing import Any, get_args, get_origin
 
 from pydantic import JsonValue, TypeAdapter, ValidationError
 
-from morpho.settings.catalogue import catalogue
+from morpho.settings.catalogue import catalogue, classes_of
 from morpho.settings.combined import OWN_CODE, Parts, Settings, combine, combined_model, record_key
 from morpho.settings.lookup import as_plugin
 from morpho.settings.own_plugins import Record, from_record, marked
@@ -20,9 +20,9 @@ Layer = Mapping[str, Any]
 
 
 def layered_settings(root: type[Settings], given: Sequence[Layer]) -> Any:
-    """Return the settings of `root` and of every plug-in that they choose. Later layers override earlier ones.
+    """Return the settings of `root` and of every plug-in that they choose.
 
-    A setting that chooses a plug-in takes a name, a class or an instance.
+    Later layers override earlier ones. A setting that chooses a plug-in takes a name, a class or an instance.
     """
     layers = [with_proper_names(layer) for layer in given]
     try:
@@ -63,7 +63,9 @@ def _choose_plugins(
             if role in parts:
                 continue
             field = section.model_fields[role]
-            layer = next((each for each in reversed(layers) if each.get(role) is not None), {})
+            layer: dict[str, Any] = next(
+                (each for each in reversed(layers) if each.get(role) is not None), {}
+            )
             value = layer.get(role, presets.get(role, field.default))
             if get_origin(field.annotation) is not tuple or not isinstance(value, list | tuple):
                 value = [] if value is None else [value]
@@ -108,7 +110,7 @@ def _merged(layers: list[dict[str, Any]], model: type[Settings], parts: Parts) -
 
 def _tidied(name: str, value: Any, section: type[Section]) -> Any:
     """Return a word in lower case, and refuse true or false for a number, which pydantic would take."""
-    if (field := section.model_fields.get(name)) is None or field.annotation is JsonValue:
+    if (field := section.model_fields.get(name)) is None or field.annotation in (Any, JsonValue):
         return value
     if isinstance(value, bool) and bool not in (field.annotation, *get_args(field.annotation)):
         raise MorphoError(f"the setting {name} is not a switch; give it a value other than true or false")
@@ -121,7 +123,7 @@ def _take_spare(values: dict[str, Any], model: type[Settings], parts: Parts) -> 
     unused = {name: values.pop(name) for name in list(values) if name not in model.model_fields}
     if not unused:
         return {}
-    owners, by_section = catalogue(model, parts), defaultdict[type[Section], dict[str, Any]](dict)
+    owners, by_section = catalogue(model, classes_of(parts)), defaultdict[type[Section], dict[str, Any]](dict)
     for name, value in unused.items():
         if name not in owners:
             listed = f"`morpho settings {next(iter(parts.values()))[0].name}` lists them all"
@@ -131,7 +133,7 @@ def _take_spare(values: dict[str, Any], model: type[Settings], parts: Parts) -> 
             )
         section = owners[name].section
         by_section[section][name] = _tidied(name, value, section)
-    spare = {}
+    spare: dict[str, Any] = {}
     for section, given in by_section.items():
         chosen = {name: given.pop(name) for name in roles_in(section) if given.get(name)}
         spare |= chosen | section.model_validate(given).model_dump(mode="json", exclude_defaults=True)

@@ -16,11 +16,12 @@ def as_plugin(base: type[Plugin], value: object) -> Plugin:
     if isinstance(value, str):
         value = class_named(base, value)
     if isinstance(value, type) and issubclass(value, base):
+        kind = value
         try:
-            value = value()
+            value = kind()
         except TypeError as error:
             raise MorphoError(
-                f"cannot make the {base.role} {value.__name__} ({error}); define every method that it needs, "
+                f"cannot make the {base.role} {kind.__name__} ({error}); define every method that it needs, "
                 "and give its arguments defaults or pass an instance"
             ) from error
     if isinstance(value, base):

@@ -42,6 +42,7 @@ class Plugin(ABC):
     preset: Mapping[str, Any] | Path = MappingProxyType({})
     libraries: tuple[str, ...] = ()
     settings: Any
+    taken_name: ClassVar[str]  # the name that it would have had, if a built-in one has that
 
     # The base class of each role, such as `Task`, sets these.
     role: ClassVar[str]
@@ -54,7 +55,9 @@ class Plugin(ABC):
         super().__init_subclass__(**options)
         words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__.strip("_"))
         cls.name = hyphenated(vars(cls).get("name", words))
-        if not is_built_in(cls) and cls.name in modules_matching(cls.home):
+        # A name must mean one thing in a stored run, whatever has been imported.
+        cls.taken_name = cls.name if not is_built_in(cls) and cls.name in modules_matching(cls.home) else ""
+        if cls.taken_name:
             cls.name = f"own-{cls.name}"
 
     def check(self) -> None:  # noqa: B027
@@ -105,13 +108,19 @@ class Plugin(ABC):
 
     def defaults_beside(self, others: Iterable["Plugin"]) -> dict[str, Any]:
         """Return its preset, including the tables for these other parts."""
-        preset = _read_preset(self.preset) if isinstance(self.preset, Path) else dict(self.preset)
-        for other in others:
-            preset = preset | preset.get(other.name, {})
-        return preset
+        return read_preset(self.preset, [other.name for other in others])
 
 
-_read_preset = cache(partial(read_toml, kind="preset"))
+def read_preset(preset: Mapping[str, Any] | Path, beside: Iterable[str]) -> dict[str, Any]:
+    """Return the values of a plug-in's preset, including those in the tables for the parts so named."""
+    values = dict(_read_file(preset) if isinstance(preset, Path) else preset)
+    for name in beside:
+        if isinstance(values.get(name), dict):
+            values |= values.pop(name)
+    return values
+
+
+_read_file = cache(partial(read_toml, kind="preset"))
 
 
 def is_built_in(kind: type) -> bool:

@@ -2,16 +2,14 @@
 
 import json
 from collections import defaultdict
-from contextlib import suppress
 from typing import NamedTuple
 
 from pydantic.fields import FieldInfo
 
 from morpho.settings.catalogue import catalogue
-from morpho.settings.combined import Settings
-from morpho.settings.lookup import all_classes, as_plugin
-from morpho.settings.plugin import roles_in
-from morpho.support.errors import MorphoError
+from morpho.settings.combined import Settings, combined_model
+from morpho.settings.lookup import all_classes
+from morpho.settings.plugin import Plugin, read_preset, roles_in
 
 
 class Entry(NamedTuple):
@@ -23,35 +21,27 @@ class Entry(NamedTuple):
     meaning: str
 
 
-def reference(settings: Settings) -> dict[str, list[Entry]]:
-    """Return every setting that a problem can have, under the heading of its section.
-
-    `settings` are any for that problem.
-    """
-    roles, presets = roles_in(type(settings)), defaultdict[str, list[str]](list)
-    problem_role, *other_roles = settings.parts
-    for role in other_roles:
-        for kind in all_classes(roles[role]):
-            with suppress(MorphoError):  # one that needs arguments cannot be chosen by name
-                for name, value in (
-                    as_plugin(roles[role], kind).defaults_beside(settings.parts[problem_role]).items()
-                ):
-                    presets[name].append(f"{json.dumps(value)} for {kind.name}")
-    sections: dict[str, list[Entry]] = defaultdict(list)
-    for name, owner in catalogue(type(settings), settings.parts).items():
+def reference(root: type[Settings], problem: type[Plugin]) -> dict[str, list[Entry]]:
+    """Return every setting that a search for a problem can have, under the heading of its section."""
+    model = combined_model((root, *problem.sections()))
+    roles = {
+        role: all_classes(base) for role, base in roles_in(model).items() if not issubclass(problem, base)
+    }
+    presets = defaultdict[str, list[str]](list)
+    for kind in (kind for kinds in roles.values() for kind in kinds):
+        for name, value in read_preset(kind.preset, [problem.name]).items():
+            presets[name].append(f"{json.dumps(value, default=str)} for {kind.name}")
+    changed = read_preset(problem.preset, []) | {problem.role: problem.name}
+    sections = defaultdict[str, list[Entry]](list)
+    for name, owner in catalogue(model, {problem.role: [problem]}).items():
         field = owner.section.model_fields[name]
         meaning = field.description or ""
-        if name in other_roles and (names := [kind.name for kind in all_classes(roles[name])]):
-            meaning += f" One of {', '.join(names)}."
-        default = json.dumps(settings.presets[name]) if name in problem_presets(settings) else _default(field)
+        if choices := [kind.name for kind in roles.get(name, [])]:
+            meaning += f" One of {', '.join(choices)}."
+        default = json.dumps(changed[name], default=str) if name in changed else _default(field)
         heading = owner.section.__doc__ or f"The {owner.role} {' and '.join(owner.plugins)}"
         sections[heading.strip()].append(Entry(name, default, presets[name], meaning))
     return sections
-
-
-def problem_presets(settings: Settings) -> dict[str, object]:
-    """Return the defaults that the problem itself changes."""
-    return settings.plugins[0].defaults_beside(())
 
 
 def settings_toml(sections: dict[str, list[Entry]]) -> str:
@@ -82,4 +72,4 @@ def settings_markdown(sections: dict[str, list[Entry]]) -> str:
 
 def _default(field: FieldInfo) -> str | None:
     has_none = field.default_factory or field.is_required() or field.default is None
-    return None if has_none else json.dumps(field.default)
+    return None if has_none else json.dumps(field.default, default=str)

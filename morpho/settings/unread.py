@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from morpho.settings.catalogue import catalogue
+from morpho.settings.catalogue import catalogue, classes_of
 from morpho.settings.combined import Settings
 from morpho.support.errors import MorphoError
 
@@ -38,7 +38,7 @@ def unread_settings(settings: Settings, genome: Any = None) -> dict[str, str]:
     """Return the names of the settings that nothing reads, each with the reason."""
     reasons, fields = {}, type(settings).model_fields
     for name in settings.spare:
-        owner = catalogue(type(settings), settings.parts)[name]
+        owner = catalogue(type(settings), classes_of(settings.parts))[name]
         chosen = " and ".join(plugin.name for plugin in settings.parts[owner.role]) or "not set"
         reasons[name] = f"it is for {' and '.join(owner.plugins)}, and the {owner.role} is {chosen}"
     rules = (rule for plugin in settings.plugins for rule in plugin.unread(genome))

@@ -42,11 +42,9 @@ class Playback:
     @classmethod
     def legs_of(cls, champion: Champion, label: str = "") -> list["Playback"]:
         """Return a playback for each leg of a champion's episode."""
-        has_target = champion.problem.task.has_target
-        legs = zip(
-            recording_of(champion).legs, champion.settings.goals, strict=False
-        )  # one may have diverged
-        return [cls(champion, leg, goal if has_target else None, label) for leg, goal in legs]
+        task = champion.problem.task
+        legs = zip(recording_of(champion).legs, task.goals, strict=False)  # one may have diverged
+        return [cls(champion, leg, (x, y) if task.has_target else None, label) for leg, (x, y) in legs]
 
     @cached_property
     def robot(self) -> Robot:
@@ -104,8 +102,8 @@ class Playback:
 
     @property
     def _nodes_across(self) -> int:
-        if self.champion.settings.is_soft:
-            return self.champion.settings.resolution + 1
+        if self.trajectory.is_soft:
+            return int(self.trajectory["shape"].shape[2])
         return nodes_across(each.piece for each in self.drawn)
 
     @cached_property
@@ -115,7 +113,7 @@ class Playback:
 
     def vertices(self, frame: int) -> NDArray[np.float64]:
         """Return the (pieces, vertices, 3) world positions of each drawn shape's surface in a frame."""
-        if self.champion.settings.is_soft:
+        if self.trajectory.is_soft:
             shape = self.trajectory["shape"][frame]
             return np.asarray(shape.reshape(len(shape), -1, 3)[:, self.surface.nodes], np.float64)
         poses = self.poses(frame)[[each.owner for each in self.drawn]]

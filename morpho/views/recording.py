@@ -1,5 +1,6 @@
 """Finding or re-creating the episode that a replay shows."""
 
+from morpho.evolution.problem import Trial
 from morpho.physics.trajectory import Trajectory
 from morpho.robots.champion import Champion
 from morpho.support.errors import note
@@ -12,13 +13,13 @@ def recording_of(champion: Champion) -> Trajectory:
     """
     if champion.trajectory:
         return champion.trajectory
-    problem = champion.problem
-    if champion.origin and champion.settings.task != "custom":
-        fitness = problem.evaluate(champion.genome, champion.starts).fitness
+    scorer = champion.scorer
+    if champion.origin and scorer.can_score:
+        fitness = scorer.scores([Trial(champion.robot, champion.starts)])[0].fitness
         if fitness != champion.fitness:
             here, then = ("nothing" if each is None else each for each in (fitness, champion.fitness))
             note(
                 f"this robot has no recording, and moves differently here: it scores {here}, and scored "
                 f"{then} in its run; only a run's champion.pkl replays the same everywhere"
             )
-    return problem.record(champion.genome)
+    return scorer.record(champion.robot)

@@ -9,7 +9,7 @@ from morpho.robots.champion import load_robot
 from morpho.runs.evolved import Evolved
 from morpho.runs.groups import find_groups, source_names
 from morpho.runs.loading import RobotSource, holds_runs, load, load_all, main_path, paired
-from morpho.runs.run import EXPERIMENT_NAME, Run, seed_runs
+from morpho.runs.run import EXPERIMENT_NAME, as_run, seed_runs
 from morpho.support.arguments import PathLike, as_path, as_whole_number
 from morpho.support.errors import MorphoError
 from morpho.views.environment import episode_pictures, show_episode
@@ -20,13 +20,14 @@ from morpho.views.video import FRAMES_PER_SECOND, write_video
 from morpho.views.window import show_in_window
 
 MAX_LANES = 32
-Numbers = int | Iterable[int] | None
+Choice = int | Iterable[int] | None
 
 
 def replay(
     *sources: RobotSource,
-    lineage: Numbers = None,
-    generation: Numbers = None,
+    lineage: Choice = None,
+    generation: Choice = None,
+    child: Choice = None,
     race: bool = False,
     video: PathLike | None = None,
     announce: Callable[[Evolved], None] | None = None,
@@ -41,6 +42,7 @@ def replay(
             experiment. A run gives its best robot, and a folder of seeds gives each seed's best in turn.
         lineage: The lineage, or lineages, whose best robot to show. It needs a run.
         generation: The generation, or generations, after which to take the best robot. It needs a run.
+        child: The serial number, or numbers, of any children of a run to show, whether they won or lost.
         race: Whether a folder's robots race side by side, and do not play in turn.
         video: A .gif or .mp4 file to write. Without it, a window opens.
         announce: A function that is called with each robot when its turn comes.
@@ -55,6 +57,12 @@ def replay(
         raise MorphoError("give a robot or a run to replay")
     lineages, generations = _listed("lineage", lineage), _listed("generation", generation)
     named = source_names(paired(sources))
+    if child is not None:
+        if (lineages, generations) != ([None], [None]) or len(named) > 1 or not holds_runs(sources[0]):
+            raise MorphoError("to choose a child, give one run, and no lineage or generation")
+        _check_lanes(len(serials := _listed("child", child)))
+        run = as_run(sources[0])
+        named = [(f"child {serial}", run.child(serial)) for serial in serials]
     _check_lanes(len(named) * len(lineages) * len(generations))
     labels, chosen = [], []
     for name, source in named:
@@ -109,7 +117,7 @@ def _stages(racers: list[tuple[str, Evolved]], announce: Callable[[Evolved], Non
         yield Stage([legs[leg] for legs in courses if leg < len(legs)])
 
 
-def _listed(name: str, numbers: Numbers) -> list[int | None]:
+def _listed(name: str, numbers: Choice) -> list[int | None]:
     listed = numbers if isinstance(numbers, Iterable) and not isinstance(numbers, str) else [numbers]
     return [as_whole_number(name, number) for number in listed] or [None]
 
@@ -131,7 +139,7 @@ def _choose(source: RobotSource, lineage: int | None, generation: int | None) ->
     if (folder / EXPERIMENT_NAME).exists():
         runs = {group.name: group.runs[group.leader] for group in find_groups([folder])}
     else:
-        runs = {run.folder.name.replace("-", " "): run for run in seed_runs(folder)} or {"": Run(folder)}
+        runs = {run.folder.name.replace("-", " "): run for run in seed_runs(folder)} or {"": as_run(source)}
     # The later seeds may not have got far enough yet.
     ready = {
         name: run

@@ -50,7 +50,7 @@ class Scene:
         """Pose everything as it was at this time, and move the ground along if the robots near its edge."""
         for lane, parts in zip(self._stage.lanes, self._bodies, strict=True):
             playback = lane.playback
-            if playback.champion.settings.is_soft:
+            if playback.trajectory.is_soft:
                 for skin, vertices in zip(parts, lane.vertices(seconds), strict=True):
                     skin.reshape(vertices)
                 pb.stepSimulation(self._client)  # too brief to move anything, but it redraws the meshes
@@ -65,7 +65,7 @@ class Scene:
 
     def _add_robot(self, lane: Lane) -> list[Any]:
         playback, client = lane.playback, self._client
-        if not playback.champion.settings.is_soft:
+        if not playback.trajectory.is_soft:
             return [add_piece(client, each.piece, each.colour) for each in playback.drawn]
         skins = zip(lane.vertices(0), playback.robot.links, strict=True)
         return [

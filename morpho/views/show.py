@@ -8,7 +8,7 @@ from PIL import Image
 
 from morpho.anatomy.robot import Robot
 from morpho.robots.champion import load_robot
-from morpho.robots.encodings.weights import is_blank
+from morpho.robots.trees.weights import is_blank
 from morpho.runs.loading import RobotSource
 from morpho.support.arguments import PathLike, output_path
 from morpho.support.files import write_whole
@@ -43,7 +43,7 @@ def show(robot: RobotSource, *, picture: PathLike | None = None) -> str:
     tree.add_edges_from((joint.parent, joint.child) for joint in built.joints)
     lines = [line[4:].replace("╼", "─") for line in nx.generate_network_text(tree)]
     mass = sum(link.mass for link in built.links)
-    brain = "none" if is_blank(champion.genome) else _brain(built)
+    brain = "none" if is_blank(champion.design) else _brain(built)
     lines += [f"Body   {len(built.links)} links, {mass:,.6g} kg", f"Brain  {brain}"]
     ground, props = built.scenery.ground, built.scenery.props
     if ground or props:

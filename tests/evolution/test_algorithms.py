@@ -8,8 +8,8 @@ import pytest
 
 from morpho.evolution.algorithms import ALGORITHMS
 from morpho.evolution.candidate import try_candidate
+from morpho.evolution.fitness import Score
 from morpho.evolution.plan import Plan
-from morpho.evolution.problem import Score
 from morpho.evolution.settings import SearchSettings
 from tests.evolution.toy import Toy
 

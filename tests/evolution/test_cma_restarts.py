@@ -6,9 +6,10 @@ from itertools import groupby
 
 import pytest
 
+from morpho.evolution.fitness import Score
 from morpho.evolution.loop import search
 from morpho.evolution.plan import Plan
-from morpho.evolution.problem import VALIDATION_STARTS, Score
+from morpho.evolution.problem import VALIDATION_STARTS
 from morpho.evolution.settings import SearchSettings
 from tests.evolution.toy import Toy, new_store
 from tests.in_process import Inline

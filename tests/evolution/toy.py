@@ -3,9 +3,10 @@
 import time
 from dataclasses import dataclass
 
+from morpho.evolution.fitness import Score
 from morpho.evolution.loop import search
 from morpho.evolution.plan import Plan
-from morpho.evolution.problem import Problem, Score
+from morpho.evolution.problem import Problem
 from morpho.evolution.settings import SearchSettings
 from morpho.parallel.pool import Pool
 from morpho.runs.store import Store

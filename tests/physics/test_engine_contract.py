@@ -12,9 +12,9 @@ from morpho.anatomy.robot import Neuron
 from morpho.physics.engine import start_episode
 from morpho.physics.trajectory import ALL_CHANNELS, simulate
 from morpho.physics.world import Nudge, World
-from morpho.robots.encodings.tree.genome import with_wanted_inputs
 from morpho.robots.problem import Locomotion
 from morpho.robots.settings import RobotSettings
+from morpho.robots.trees.genome import with_wanted_inputs
 from tests.helpers import built, grown, link
 
 pytestmark = pytest.mark.parametrize("engine", get_args(World.model_fields["engine"].annotation))

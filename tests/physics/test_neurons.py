@@ -3,7 +3,7 @@ from hypothesis import given
 
 from morpho.physics.neurons import build_network, think
 from morpho.physics.world import World
-from morpho.robots.encodings.tree.development import develop
+from morpho.robots.trees.development import develop
 from tests.helpers import SEEDS, grown
 
 

@@ -12,7 +12,7 @@ import morpho
 from morpho.anatomy.robot import Neuron
 from morpho.physics.engine import start_episode
 from morpho.physics.world import NO_NUDGE, Nudge
-from morpho.robots.encodings.tree.development import develop
+from morpho.robots.trees.development import develop
 from morpho.support.errors import MorphoError
 from tests.anatomy import pyrosim_files as files
 from tests.helpers import built, grown, link

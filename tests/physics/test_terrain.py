@@ -15,7 +15,7 @@ from morpho.physics.terrain import block_top, grid_of, ground_axes, height_at
 from morpho.physics.trajectory import ALL_CHANNELS, simulate
 from morpho.physics.world import Nudge, World
 from morpho.robots.problem import Locomotion
-from morpho.settings.layering import Settings
+from morpho.settings.combined import Settings
 from morpho.support.errors import MorphoError
 from tests.helpers import built, grown, link
 from tests.physics.test_engine_contract import inputs_of, prepared

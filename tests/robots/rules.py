@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from morpho.robots.encodings.tree.development import develop
+from morpho.robots.trees.development import develop
 
 
 def branch(body, index):

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 
 from morpho.anatomy.robot import Joint
-from morpho.robots.encodings.tree.body import as_tree, intersects_itself
-from morpho.robots.encodings.tree.development import develop
-from morpho.robots.encodings.tree.growth import open_faces
+from morpho.robots.trees.body import as_tree, intersects_itself
+from morpho.robots.trees.development import develop
+from morpho.robots.trees.growth import open_faces
 from morpho.support.errors import MorphoError
 from tests.helpers import SEEDS, built, grown, link
 from tests.robots.rules import assert_legal, branch

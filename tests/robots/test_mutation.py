@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from morpho.robots.encodings.tree.body import link_centres
-from morpho.robots.encodings.tree.body_mutations import (
+from morpho.robots.encodings._mutation import mutate
+from morpho.robots.settings import RobotSettings
+from morpho.robots.trees.body import link_centres
+from morpho.robots.trees.body_mutations import (
     BODY_MUTATIONS,
     add_links,
     add_sensor,
@@ -16,11 +18,9 @@ from morpho.robots.encodings.tree.body_mutations import (
     remove_sensor,
     resize_link,
 )
-from morpho.robots.encodings.tree.genome import check_genome, random_genome
-from morpho.robots.encodings.tree.mutation import mutate
-from morpho.robots.encodings.tree.settings import GenomeSettings
-from morpho.robots.encodings.weights import brain_vector, with_brain_vector
-from morpho.robots.settings import RobotSettings
+from morpho.robots.trees.genome import check_genome, random_genome
+from morpho.robots.trees.settings import GenomeSettings
+from morpho.robots.trees.weights import brain_vector, with_brain_vector
 from tests.helpers import DEFAULTS, SEEDS, built, grown, link
 from tests.robots.rules import assert_legal, branch
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings, strategies
 from PIL import Image
 
 import morpho
-from morpho.robots.encodings.tree.genome import check_genome, with_random_brain
-from morpho.robots.encodings.tree.mutation import mutate
+from morpho.robots.encodings._mutation import mutate
 from morpho.robots.formats.robot_toml import read_robot_toml, robot_toml
+from morpho.robots.trees.genome import check_genome, with_random_brain
 from tests.helpers import SEEDS, SMALL, cli, grown
 
 CRAB = """

@@ -5,7 +5,7 @@ from statistics import fmean
 
 import pytest
 
-from morpho.evolution.problem import Score
+from morpho.evolution.fitness import Score
 from morpho.robots.problem import Locomotion
 from morpho.robots.settings import RobotSettings
 from morpho.robots.starts import retest_nudges, selection_nudge

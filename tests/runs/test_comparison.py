@@ -3,14 +3,14 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from morpho.control.control_setup import set_up_control
+from morpho.robots.tasks.all import task_of
 from scipy import stats
 
-from morpho.runs.comparison import by_task, conclusions, median_curve, rank_tests, reasons_not_compared
-from morpho.control.control_setup import set_up_control
 from morpho.analysis.mann_whitney import mann_whitney
 from morpho.control.problem import Control
 from morpho.robots.settings import RobotSettings
-from morpho.robots.tasks.all import task_of
+from morpho.runs.comparison import by_task, conclusions, median_curve, rank_tests, reasons_not_compared
 
 
 def group(name, retests, **settings):

@@ -2,12 +2,12 @@ import pickle
 from importlib.metadata import version
 
 import pytest
-
-from morpho.runs.libraries import library_versions
-from morpho.settings.layering import Settings
-from morpho.control.settings import ControlRun
 from morpho.evolution.own_problem import OwnSettings
+
+from morpho.control.settings import ControlRun
 from morpho.parallel.remote import run_parcel
+from morpho.runs.libraries import library_versions
+from morpho.settings.combined import Settings
 from morpho.support.versions import installed_version
 
 

@@ -5,14 +5,14 @@ from itertools import count
 
 import pytest
 
-from morpho.support.errors import MorphoError
 from morpho.evolution.algorithms import ALGORITHMS
+from morpho.evolution.fitness import Score
 from morpho.evolution.loop import search
-from morpho.runs.moves import restore_algorithm, settle_in
 from morpho.evolution.plan import Plan
-from morpho.evolution.problem import Score
 from morpho.evolution.settings import SearchSettings
+from morpho.runs.moves import restore_algorithm, settle_in
 from morpho.runs.store import Store
+from morpho.support.errors import MorphoError
 from tests.evolution.toy import Toy, new_store
 from tests.in_process import Inline
 

@@ -5,8 +5,8 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from morpho.support.errors import MorphoError
 from morpho.runs.store import Store, sqlite_uri
+from morpho.support.errors import MorphoError
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import morpho
+from morpho.evolution.settings import make_settings
 from morpho.runs.setting_up import read_config
-from morpho.settings.layering import make_settings
 from morpho.settings.reference import settings_markdown, settings_toml
 
 

@@ -9,8 +9,9 @@ from PIL import Image
 
 import morpho
 from morpho.analysis.charts import as_svg
+from morpho.evolution.records import Child, Totals
 from morpho.runs.champion_file import Origin
-from morpho.runs.store import Child, Store, Totals
+from morpho.runs.store import Store
 from morpho.views.report.parts import Section
 
 # The mutation, and the distance left to the target. Each row is the parent of the next.

@@ -23,5 +23,5 @@ class CrossoverSettings(Section):
 
     crossover: Literal["none", "single-point", "uniform", "own"] = Field(
         "none",
-        description="How two parents are mixed: none, single-point or uniform; or own, by your `crossover` method.",
+        description="How two parents are mixed: none, single-point or uniform; or own, by your method.",
     )

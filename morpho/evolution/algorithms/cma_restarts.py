@@ -172,7 +172,7 @@ class CmaRestarts(CmaAlgorithm):
             self._now.lineage += 1
 
     def _scout(self, rng: np.random.Generator, shape: tuple[int, int]) -> _Strategy:
-        """Return the best of some random vectors. It goes on while all score alike, as with a sparse reward."""
+        """Return the best of some random vectors. It goes on while all score alike."""
         seen: list[tuple[float, Any]] = []
         least = min(max(_SCOUTINGS_TIMES_GENES // shape[1], _LEAST_SCOUTINGS), 6)
         for scouting in range(1, _MOST_SCOUTINGS + 1):
@@ -217,7 +217,7 @@ class CmaRestarts(CmaAlgorithm):
         return self._goal - (self._now.most - self._goal) * _IMAGINED_FAILURES / longest
 
     def _try(self, vector: Any) -> _Strategy:
-        """Validate a vector on more and more starts until it has plainly passed or failed, and return its mean."""
+        """Validate a vector on more and more starts until it plainly passes or fails. Return its mean."""
         self._now.on_trial, blocks = self._now.first, list[float]()
         for more in _BLOCKS_BY_ROUND:
             first = VALIDATION_STARTS + self._now.next_start

@@ -103,7 +103,7 @@ class Genetic(Algorithm):
         return is_kept
 
     def best(self) -> Individual:
-        """Return the survivor with the best whole record. One imagined bad score discounts a newcomer's luck."""
+        """Return the survivor with the best whole record. An imagined bad score discounts early luck."""
         if not self._is_noisy:
             return self.best_of(member.individual for member in self._parents + self._leaders)
         members = self._parents

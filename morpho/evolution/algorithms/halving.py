@@ -52,6 +52,7 @@ class Halving(Algorithm):
 
     preset = Path(__file__).with_suffix(".toml")
     rescores = needs_budget = True
+    note_on_keeping = "An explorer's first new body is kept whatever it scores."
 
     def check(self) -> None:
         super().check()
@@ -99,7 +100,7 @@ class Halving(Algorithm):
         return Candidate(serial, worst.lineage, range(1), rival=worst)
 
     def _round_starts(self) -> range:
-        """Return fresh starts for each round. The final opens with the plain start, which is the one replayed."""
+        """Return fresh starts for each round. The final opens with the plain one, which is replayed."""
         turn = 0 if self._now.round == len(self._sizes) else self._now.round
         return range(turn * len(self.starts), (turn + 1) * len(self.starts))
 

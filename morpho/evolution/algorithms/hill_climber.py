@@ -7,8 +7,6 @@ from morpho.evolution.candidate import Candidate, Individual, Outcome
 class HillClimber(Algorithm):
     """Each generation, every parent has one child, which replaces it if better."""
 
-    win_means = "beat its parent"
-
     def start(self) -> None:
         self._parents: dict[int, Individual] = {}
 

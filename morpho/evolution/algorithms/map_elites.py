@@ -40,7 +40,6 @@ class MapElites(Algorithm):
             return (sizes,) if isinstance(sizes, int | float) else sizes
 
     draws_newcomers = keeps_archive = True
-    win_means = "became the best of its cell"
 
     def needs(self) -> list[str]:
         return [] if self.settings.descriptors else ["cell"]

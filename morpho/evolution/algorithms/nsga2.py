@@ -20,6 +20,7 @@ class Nsga2(Algorithm):
     population_range = (2, 100_000)
     takes_several_objectives = True
     gives_rivals = False
+    note_on_keeping = "NSGA-II keeps every child that it scores, and selects when the generation ends."
 
     def needs(self) -> list[str]:
         return [] if self.settings.crossover == "none" else ["crossover"]

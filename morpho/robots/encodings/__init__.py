@@ -1,1 +1,1 @@
-"""One module or folder for each built-in encoding, and the brain mutations that they share."""
+"""One module for each built-in encoding."""

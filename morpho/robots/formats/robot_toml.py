@@ -11,10 +11,10 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 from morpho.anatomy.formats.link_order import check_link_count, parents_first
 from morpho.anatomy.geometry import ORIGIN, Axis, Vector
 from morpho.anatomy.robot import SignalName
-from morpho.robots.encodings.tree.body import Attachment, Body, Face, Link, link_names
-from morpho.robots.encodings.tree.brain import Signal, Weights, Wiring
-from morpho.robots.encodings.tree.genome import Genome, check_genome
-from morpho.robots.encodings.weights import is_blank
+from morpho.robots.trees.body import Attachment, Body, Face, Link, link_names
+from morpho.robots.trees.brain import Signal, Weights, Wiring
+from morpho.robots.trees.genome import Genome, check_genome
+from morpho.robots.trees.weights import is_blank
 from morpho.settings.layering import with_proper_names
 from morpho.settings.section import Section
 from morpho.support.errors import MorphoError, first_fault, one_of

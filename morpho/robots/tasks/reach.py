@@ -3,8 +3,7 @@
 import math
 from statistics import fmean
 
-from rich.progress import Progress
-
+from morpho.physics.request import Progress
 from morpho.physics.trajectory import Trajectory
 from morpho.robots.task import Task
 

@@ -1,8 +1,8 @@
 """Going as far as possible, in any direction."""
 
 import numpy as np
-from rich.progress import Progress
 
+from morpho.physics.request import Progress
 from morpho.physics.trajectory import Trajectory
 from morpho.robots.task import Task
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from morpho.analysis.charts import MUTED, Spec, amount, chart, layer
+from morpho.anatomy.robot import Robot
 from morpho.evolution.fitness import Measure
 from morpho.evolution.records import Child
-from morpho.robots.champion import load_robot
-from morpho.robots.encodings.tree.genome import AnyGenome
 from morpho.runs.run import Run
 from morpho.views.portrait import portraits
 from morpho.views.report.parts import Figure, as_url
@@ -33,9 +32,9 @@ def ancestry_figure(run: Run, serial: int) -> Figure:
     marked_robots, rows = [], []
     for place, (previous, index) in enumerate(pairwise([-1, *shown])):
         child = ancestors[index].birth
-        robot = load_robot(run.revive(child))
-        changed = _changed(run.revive(ancestors[index - 1].birth).genome, robot.genome) if index else []
-        marked_robots.append((robot.robot, changed))
+        robot = run.revive(child).robot
+        changed = _changed(run.revive(ancestors[index - 1].birth).robot, robot) if index else []
+        marked_robots.append((robot, changed))
         row, column = divmod(place, _COLUMNS)
         rows.append(
             {
@@ -110,8 +109,17 @@ def _gain_label(ancestors: Sequence[_Ancestor]) -> str:
     return f"{sum(gains):+.3g}" + (f" in {len(ancestors)} mutations" if len(ancestors) > 1 else "")
 
 
-def _changed(parent: AnyGenome, child: AnyGenome) -> list[int]:
+def _changed(parent: Robot, child: Robot) -> list[int]:
     """Return the indices of the links that a mutation added or changed, or none if it removed a link."""
-    if len(child.body) < len(parent.body):
+
+    def traits(robot: Robot) -> list[object]:
+        mounts = [None, *((joint.parent, joint.axis) for joint in robot.joints)]
+        return [
+            (link.size, link.sensor, link.stiffness, mount)
+            for link, mount in zip(robot.links, mounts, strict=True)
+        ]
+
+    before, after = traits(parent), traits(child)
+    if len(after) < len(before):
         return []
-    return [index for index, link in enumerate(child.body) if parent.body[index : index + 1] != (link,)]
+    return [index for index, link in enumerate(after) if before[index : index + 1] != [link]]

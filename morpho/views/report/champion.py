@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from morpho.evolution.retest import Retest
+from morpho.physics.world import NO_NUDGE
 from morpho.robots.champion import Champion
-from morpho.robots.evaluation import Evaluation
 from morpho.support.errors import MorphoError
 from morpho.views.playback import Playback
 from morpho.views.report.gait import air_figure, flights_of, footfall_figure, path_figure
@@ -17,9 +17,13 @@ from morpho.views.stage import Stage
 def champion_section(champion: Champion, title: str, lead: str) -> Section:
     """Return a section with a robot's scores, its 3D replay, and figures of its gait, body and brain."""
     robot, task = champion.robot, champion.problem.task
-    if not champion.origin and champion.settings.task != "custom":
-        champion = replace(champion, fitness=champion.problem.run(champion.genome).fitness)
-    section = Section(title, lead)
+    if not champion.origin and champion.scorer.can_score:
+        champion = replace(champion, fitness=champion.scorer.results([(robot, NO_NUDGE)])[0].fitness)
+    settings = champion.settings
+    named = getattr(settings, "fitness_name", "") or settings.task
+    section = Section(
+        title, f"{lead}Its task is {named}, on {settings.terrain} terrain, with {settings.run_with_text}."
+    )
     sensors = sum(link.sensor for link in robot.links)
     size = Fact(
         "Body",
@@ -58,6 +62,4 @@ def champion_section(champion: Champion, title: str, lead: str) -> Section:
 def _retest(champion: Champion) -> Retest | None:
     if champion.retest and champion.retest.fitnesses:
         return champion.retest
-    return (
-        None if champion.settings.task == "custom" else Evaluation(champion.problem, champion.genome).retests
-    )
+    return champion.scorer.retest(champion.robot) if champion.scorer.can_score else None

@@ -4,6 +4,7 @@ from contextlib import suppress
 from itertools import islice
 
 from morpho.control.champion import Controller
+from morpho.parallel.dispatch import InProcess
 from morpho.support.errors import MorphoError
 from morpho.views.environment import episode_pictures
 from morpho.views.report.parts import Fact, Section, as_score, as_url, counted, retest_figure
@@ -13,7 +14,8 @@ _FRAMES_PER_SECOND, _MOST_SECONDS = 12, 20
 
 def controller_section(controller: Controller, title: str, lead: str) -> Section:
     """Return a section with a controller's retest and network, and an animation if one can be drawn."""
-    retest, problem = controller.retest or controller.retested_here().retest, controller.problem
+    problem = controller.problem
+    retest = controller.retest or controller.with_retest(InProcess(problem)).retest
     assert retest
     facts = [
         Fact(
@@ -28,7 +30,7 @@ def controller_section(controller: Controller, title: str, lead: str) -> Section
         facts.insert(
             1, Fact("Threshold", f"{problem.goal:g}", "met" if retest.fitness >= problem.goal else "not met")
         )
-    section = Section(title, lead, facts=facts)
+    section = Section(title, f"{lead}It controls {controller.settings.env}.", facts=facts)
     section.figures = [
         retest_figure(retest.fitnesses, problem.goal, problem.task.fitness_label, "the threshold")
     ]

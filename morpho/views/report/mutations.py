@@ -1,18 +1,19 @@
 """Figures of how a search changed its robots."""
 
+from typing import Any
+
 import pandas as pd
 
-from morpho.analysis.charts import ACCENT, MUTED, WARM, WHOLE_NUMBERS, Spec, amount, category, chart, layer
+from morpho.analysis.charts import ACCENT, MUTED, WARM, WHOLE_NUMBERS, amount, category, chart, layer
 from morpho.analysis.curves import generation_axis
-from morpho.robots.encodings.tree.body_mutations import BODY_MUTATIONS
+from morpho.evolution.algorithm import Algorithm
+from morpho.evolution.problem import Problem
+from morpho.robots.encoding import Encoding
 from morpho.runs.run import Run
-from morpho.settings.combined import Settings
 from morpho.views.report.parts import Figure, rows_of
 
-_BEST_COLOUR = "#fde725"  # the yellow end of viridis
 
-
-def wins_figure(mutants: pd.DataFrame, last: int, algorithm: str) -> Figure:
+def wins_figure(mutants: pd.DataFrame, last: int, algorithm: Algorithm) -> Figure:
     """Draw a heat map of how many children of each kind of mutation were kept, over the generations."""
     counts = mutants.groupby(["mutation", "start", "end"]).won.agg(kept="sum", tried="size").reset_index()
     kinds = mutants.groupby("mutation").won.sum().sort_values(ascending=False).index.tolist()
@@ -29,16 +30,15 @@ def wins_figure(mutants: pd.DataFrame, last: int, algorithm: str) -> Figure:
         color=amount("kept", "Children kept", scale=scale, legend={"values": [0, most], "format": "d"}),
     )
     caption = "Children that were kept, by their mutation. Where there is no cell, none was tried."
-    if algorithm == "halving":
-        caption += " An offshoot's first new body is kept whatever it scores."
+    caption = f"{caption} {algorithm.note_on_keeping}".rstrip()
     return Figure("wins", "Which mutations won, and when", caption, chart(cells, height=24 * len(kinds)))
 
 
-def win_rates_figure(mutants: pd.DataFrame) -> Figure:
+def win_rates_figure(mutants: pd.DataFrame, problem: Problem[Any]) -> Figure:
     """Draw a bar for each kind of mutation, with the share of its children that were kept."""
     kinds = mutants.groupby("mutation").won.agg(kept="sum", tried="size", rate="mean").reset_index()
     kinds["count"] = kinds.kept.map("{:,}".format) + " of " + kinds.tried.map("{:,}".format)
-    kinds["part"] = kinds.mutation.isin(BODY_MUTATIONS).map({True: "body", False: "brain"})
+    kinds["part"] = kinds.mutation.map(problem.changes_body).map({True: "body", False: "brain"})
     rows = rows_of(kinds.sort_values("kept", ascending=False))
     scale = {"domain": [0, max(1.5 * kinds.rate.max(), 0.01)], "nice": False}
     x, y = (
@@ -57,18 +57,18 @@ def win_rates_figure(mutants: pd.DataFrame) -> Figure:
 
 
 def schedule_figure(
-    run: Run, settings: Settings, history: pd.DataFrame, mutants: pd.DataFrame, last: int
+    run: Run, encoding: Encoding[Any], history: pd.DataFrame, mutants: pd.DataFrame, last: int
 ) -> Figure:
     """Draw the planned chance of a body mutation over the generations, and the share that occurred."""
     samples = history.iloc[:: max(len(history) // 200, 1)]
     planned = [
         {
             "generation": generation,
-            "chance": settings.body_mutation_chance(run.plan.progress(serial, steps)),
+            "chance": encoding.body_mutation_chance(run.plan.progress(serial, steps)),
         }
         for generation, serial, steps in samples[["generation", "serial", "total_steps"]].to_numpy().tolist()
     ]
-    drawn = mutants.mutation.isin(BODY_MUTATIONS).groupby(mutants.middle.rename("generation")).mean()
+    drawn = mutants.mutation.map(encoding.changes_body).groupby(mutants.middle.rename("generation")).mean()
     # Where no body ever mutates, the axis would run from 0 to 0.
     scale = {} if any(row["chance"] for row in planned) else {"domain": [0, 1]}
     x, y = generation_axis(last), amount("chance", "Share of mutations", axis={"format": "%"}, scale=scale)
@@ -87,7 +87,7 @@ def sizes_figure(run: Run, serial: int, history: pd.DataFrame, last: int) -> Fig
         history[history.mutation != "rescore"].groupby([history.middle.rename("generation"), "links"]).size()
     )
     line = [
-        {"generation": each.generation, "links": len(run.revive(each).genome.body)}
+        {"generation": each.generation, "links": len(run.revive(each).robot.links)}
         for each in run.ancestry(serial)
     ]
     line.append(line[-1] | {"generation": run.totals.generation})
@@ -108,30 +108,3 @@ def sizes_figure(run: Run, serial: int, history: pd.DataFrame, last: int) -> Fig
     )
     caption = "Dots count the robots that were kept. The line is the champion's own ancestry."
     return Figure("size", "Body size", caption, spec)
-
-
-def archive_figure(run: Run, settings: Settings) -> Figure:
-    """Draw a MAP-Elites archive as a heat map of fitness, by number of links and by height."""
-    task, step = run.problem.task, settings.height_bin
-    rows = [
-        {"links": links, "height": round(height * step, 6), "fitness": elite.fitness}
-        for (links, height), elite in run.archive().items()
-        if elite.fitness is not None
-    ]
-    scale: Spec = {"scheme": "viridis", "reverse": task.lower_is_better}
-    colour = amount(
-        "fitness", task.fitness_label, scale=scale, legend={"titleLimit": 320, "gradientLength": 240}
-    )
-    if len({row["fitness"] for row in rows}) == 1:  # a gradient needs two ends, and these are all the best
-        legend = {"titleLimit": 320, "format": ".5~g"}
-        colour = category("fitness", task.fitness_label, scale={"range": [_BEST_COLOUR]}, legend=legend)
-    cells = layer(
-        rows,
-        "rect",
-        {"stroke": "white", "tooltip": True},
-        x=category("links", "Links", sort="ascending", axis={"labelAngle": 0}),
-        y=category("height", "Least height (m)", sort="descending"),
-        color=colour,
-    )
-    caption = f"The best robot of each size and height, in seed {run.settings.seed}. Yellow is best."
-    return Figure("archive", "MAP-Elites archive", caption, chart(cells, height=300), is_wide=True)

@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import singledispatch
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +71,7 @@ def report(
         raise MorphoError("give the folder of a run, of a search with several seeds, or of an experiment")
     if settings and folders:
         raise MorphoError("a run is reported as it was; to change settings, give its champion.pkl instead")
-    groups = find_groups(folders) if folders else []
+    groups = find_groups(source for _, source in named if holds_runs(source)) if folders else []
     singles = [(name, source) for name, source in named if not holds_runs(source)]
     loaded = load_all([source for _, source in singles], **settings)
     robots = [(name, robot) for (name, _), robot in zip(singles, loaded, strict=True)]
@@ -139,15 +140,15 @@ def _tab(group: Group) -> Tab:
     return Tab(group.name, [_about(champion, title, lead), search_section(group)])
 
 
+@singledispatch
 def _about(champion: Evolved, title: str, lead: str) -> Section:
-    if isinstance(champion, Champion):
-        settings = champion.settings
-        task = f"Its task is {settings.fitness_name or settings.task}, on {settings.terrain} terrain"
-        return champion_section(champion, title, f"{lead}{task}, with {settings.run_with_text}.")
-    if isinstance(champion, Controller):
-        return controller_section(champion, title, f"{lead}It controls {champion.settings.env}.")
+    """Return the section about one champion. Each kind of champion that can be drawn has its own."""
     genome = Table("Genome", ["Value"], [[reprlib.repr(champion.genome)]])
     return Section(title, lead, facts=[Fact("Fitness", as_score(champion.fitness))], tables=[genome])
+
+
+_about.register(Champion, champion_section)
+_about.register(Controller, controller_section)
 
 
 def _save_figures(summary: Sequence[Section], tabs: Sequence[Tab], folder: Path) -> None:

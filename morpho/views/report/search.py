@@ -1,21 +1,20 @@
 """The report's section about how a group's searches went."""
 
-import pandas as pd
+from contextlib import suppress
+from dataclasses import replace
 
-from morpho.evolution.settings import SearchSettings
+import pandas as pd
+from pydantic_core import to_jsonable_python
+
 from morpho.runs.groups import Group
 from morpho.runs.run_files import lineages_chart, seeds_chart
 from morpho.settings.combined import Settings
+from morpho.support.errors import MissingCode
 from morpho.views.report.ancestry import ancestry_figure
 from morpho.views.report.generations import mean_and_best_figure, spread_figure
-from morpho.views.report.mutations import (
-    archive_figure,
-    schedule_figure,
-    sizes_figure,
-    win_rates_figure,
-    wins_figure,
-)
+from morpho.views.report.mutations import schedule_figure, sizes_figure, win_rates_figure, wins_figure
 from morpho.views.report.parts import Fact, Figure, Section, Table, as_score, as_setting, counted
+from morpho.views.report.trade_offs import archive_figure, front_figures, front_table
 
 _PERIODS = 25
 _NO_MUTATION = ["random", "founder", "rescore", "sample"]
@@ -34,24 +33,41 @@ def search_section(group: Group) -> Section:
     history["middle"] = (history.start + history.end) / 2
     mutants = history[~history.mutation.isin(_NO_MUTATION)].assign(won=lambda table: table.fate == "kept")
 
-    figures = [_fitness(group)]
-    if isinstance(settings := run.settings, Settings):
-        figures.append(ancestry_figure(run, champion.serial))
-        figures += [archive_figure(run, settings)] if settings.algorithm == "map-elites" else []
-        if len(mutants):
-            schedule = schedule_figure(run, settings, group.histories[group.leader], mutants, last)
-            figures += [wins_figure(mutants, last, settings.algorithm), win_rates_figure(mutants), schedule]
-        figures.append(sizes_figure(run, champion.serial, history, last))
-    else:
-        figures = [mean_and_best_figure(history, group, last), spread_figure(history, group)] + figures * (
-            len(group.runs) > 1
+    section = Section("The search")
+    if champion.objectives:
+        section.figures += front_figures(run, front := run.front())
+        section.tables.append(front_table(run, front))
+    if encoding := run.settings.part("encoding"):
+        section.figures.append(_fitness(group))
+        try:
+            section.figures.append(ancestry_figure(run, champion.serial))
+            sizes = [sizes_figure(run, champion.serial, history, last)]
+        except MissingCode as error:
+            section.findings, sizes = [f"Ancestry and body sizes are not shown: {error}."], []
+        section.figures += (
+            [archive_figure(run)] if run.algorithm.keeps_archive and not section.findings else []
         )
+        if len(mutants):
+            section.figures += [
+                wins_figure(mutants, last, run.algorithm),
+                win_rates_figure(mutants, run.problem),
+            ]
+            if encoding.body_mutation_chance(0.0) is not None:
+                section.figures.append(
+                    schedule_figure(run, encoding, group.histories[group.leader], mutants, last)
+                )
+        section.figures += sizes
+    else:
+        section.figures += [mean_and_best_figure(history, group, last), spread_figure(history, group)]
+        section.figures += [_fitness(group)] if len(group.runs) > 1 else []
+        with suppress(MissingCode):  # the cells may come from the user's code
+            section.figures += [archive_figure(run)] if run.algorithm.keeps_archive else []
     rescores = int((history.mutation == "rescore").sum())
     facts = [
         Fact(
             "Algorithm",
             run.settings.algorithm,
-            f"in {settings.engine}" if isinstance(settings, Settings) else "",
+            f"in {engine.name}" if (engine := run.settings.part("engine")) else "",
         ),
         Fact("Generations", f"{last:,}", f"of {run.settings.population} candidates"),
         Fact(
@@ -64,8 +80,8 @@ def search_section(group: Group) -> Section:
     ]
     if moves := sum(len(each.moves) for each in group.runs):
         facts.append(Fact("Moves", str(moves), "so the result may differ from an unbroken run's"))
-    tables = [_seeds(group)] * (len(group.runs) > 1) + [_settings(run.settings)]
-    return Section("The search", facts=facts, figures=figures, tables=tables)
+    section.tables += [_seeds(group)] * (len(group.runs) > 1) + [_settings(run.settings)]
+    return replace(section, facts=facts)
 
 
 def _fitness(group: Group) -> Figure:
@@ -74,7 +90,9 @@ def _fitness(group: Group) -> Figure:
         return Figure("fitness", "Fitness of each seed", caption, seeds_chart(group.runs), is_wide=True)
     [run] = group.runs
     caption = (
-        "A line steps back where a parent was scored again." if run.rescores else "Each one's best so far."
+        "A line steps back where a parent was scored again."
+        if run.algorithm.rescores
+        else "Each one's best so far."
     )
     return Figure("fitness", "Fitness of each lineage", caption, lineages_chart(run), is_wide=True)
 
@@ -88,13 +106,18 @@ def _seeds(group: Group) -> Table:
     return Table("Seeds", ["Seed", "Fitness", "Retest", "Generations", "Steps"], rows)
 
 
-def _settings(settings: SearchSettings) -> Table:
+def _settings(settings: Settings) -> Table:
     """List the settings that are not at their defaults, and the choices that those defaults depend on."""
-    choices = settings.plain("algorithm", "task", "env", "fitness_name")
-    defaults = type(settings)(seed=settings.seed, **choices).plain()
+    fields, plain = type(settings).model_fields, settings.plain()
+    defaults = {
+        name: to_jsonable_python(field.get_default(call_default_factory=True), fallback=str)
+        for name, field in fields.items()
+        if not field.is_required()
+    }
+    defaults |= settings.presets | {"seed": settings.seed, "problem": settings.problem}
     rows = [
         [name, as_setting(value)]
-        for name, value in settings.plain().items()
-        if value != defaults[name] or choices.get(name)
+        for name, value in plain.items()
+        if name in ("algorithm", "task") or name not in defaults or value != defaults[name]
     ]
     return Table("Settings", ["Setting", "Value"], rows, "All others are at their defaults.")

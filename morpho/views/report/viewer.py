@@ -22,7 +22,7 @@ _MOST_FRAMES, _MOST_VERTICES, _MOST_POSES = 1500, 600_000, 40_000
 def viewer_html(stages: Sequence[Stage]) -> str:
     """Return an HTML document that plays one robot's episode in 3D, given a stage for each leg."""
     first, seconds = stages[0], sum(stage.seconds for stage in stages)
-    is_soft = first.lanes[0].playback.champion.settings.is_soft
+    is_soft = first.lanes[0].playback.trajectory.is_soft
     pieces, vertices, _ = first.lanes[0].vertices(0).shape
     frames = min(_MOST_FRAMES, _MOST_VERTICES / (pieces * vertices) if is_soft else _MOST_POSES / pieces)
     interval = max(1 / _FRAMES_PER_SECOND, seconds / frames)
@@ -86,7 +86,7 @@ def _add_scenery(scene: viser.SceneApi, stages: Sequence[Stage]) -> None:
 
 def _add_robot(scene: viser.SceneApi, lane: Lane) -> Callable[[Lane, float], None]:
     """Add the robot's meshes to the scene, and return a function that poses them for a given time."""
-    playback, is_soft = lane.playback, lane.playback.champion.settings.is_soft
+    playback, is_soft = lane.playback, lane.playback.trajectory.is_soft
     scene.add_frame("/world/robot", show_axes=False, wxyz=np.roll(lane.turn.quaternion(), 1))
     shapes: Array = playback.vertices(0) if is_soft else playback.rest_vertices
     meshes = [

@@ -11,7 +11,7 @@ from morpho.physics.engines.pybullet import building as bullet_world
 from morpho.physics.engines.pybullet import episode as bullet
 from morpho.physics.trajectory import simulate
 from morpho.physics.world import NO_NUDGE, Nudge, World
-from morpho.robots.encodings.tree.development import develop
+from morpho.robots.trees.development import develop
 from morpho.support.quiet_pybullet import pybullet as pb
 from tests.helpers import built, grown, link
 

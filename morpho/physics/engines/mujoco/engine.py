@@ -1,14 +1,16 @@
 """MuJoCo, the faster rigid engine."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from morpho.anatomy.assembly import placed_ground
 from morpho.anatomy.chassis import Part
 from morpho.anatomy.robot import Robot
 from morpho.physics.engine import Engine
-from morpho.physics.episode import Episode
 from morpho.physics.world import Nudge, World
 from morpho.support.errors import MorphoError, require_extra
+
+if TYPE_CHECKING:
+    from morpho.physics.episode import Episode
 
 
 class Mujoco(Engine):
@@ -16,7 +18,7 @@ class Mujoco(Engine):
 
     libraries = ("mujoco",)
 
-    def build(self, robot: Robot, world: Any, nudge: Nudge) -> Episode:
+    def build(self, robot: Robot, world: Any, nudge: Nudge) -> "Episode":
         from morpho.physics.engines.mujoco.episode import start
 
         return start(robot, world, nudge)

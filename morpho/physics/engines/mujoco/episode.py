@@ -12,7 +12,8 @@ from morpho.anatomy.robot import Piece, Robot
 from morpho.physics.blocks import blocks_for
 from morpho.physics.engines.mujoco.kernel import Parts, Simulation, advance, applied_torque, drive, read_pose
 from morpho.physics.engines.mujoco.native import MJ_STEP
-from morpho.physics.neurons import ControlledEpisode, Pose
+from morpho.physics.episode import Episode
+from morpho.physics.neurons import Pose
 from morpho.physics.world import Nudge, World
 from morpho.support.errors import MorphoError
 
@@ -22,7 +23,7 @@ _FULL_ARENA = [int(mujoco.mjtWarning.mjWARN_CONTACTFULL), int(mujoco.mjtWarning.
 mujoco.set_mju_user_warning(lambda message: None)
 
 
-class MujocoEpisode(ControlledEpisode):
+class MujocoEpisode(Episode):
     """Simulates one robot in a MuJoCo model of its own."""
 
     def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:

@@ -1,14 +1,16 @@
 """PyBullet, the default engine."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from morpho.anatomy.imported import Imported
 from morpho.anatomy.robot import Robot
 from morpho.physics.engine import Engine
-from morpho.physics.episode import Episode
 from morpho.physics.world import Nudge
 from morpho.settings.plugin import Unread
+
+if TYPE_CHECKING:
+    from morpho.physics.episode import Episode
 
 
 class PyBullet(Engine):
@@ -18,7 +20,7 @@ class PyBullet(Engine):
     libraries = ("pybullet",)
     has_stock_ground = takes_objects = True
 
-    def build(self, robot: Robot, world: Any, nudge: Nudge) -> Episode:
+    def build(self, robot: Robot, world: Any, nudge: Nudge) -> "Episode":
         from morpho.physics.engines.pybullet.episode import start
 
         return start(robot, world, nudge)

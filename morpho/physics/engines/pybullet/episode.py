@@ -19,7 +19,8 @@ from morpho.physics.engines.pybullet.building import (
     add_robot,
     empty_world,
 )
-from morpho.physics.neurons import ControlledEpisode, Pose, make_control_step, unchecked_think
+from morpho.physics.episode import Episode
+from morpho.physics.neurons import Pose, make_control_step, unchecked_think
 from morpho.physics.world import Nudge, World
 from morpho.support.quiet_pybullet import pybullet as pb
 
@@ -28,7 +29,7 @@ _ANY_BODY, _ANY_LINK = -1, -2
 _idle_clients: list[int] = []
 
 
-class BulletEpisode(ControlledEpisode):
+class BulletEpisode(Episode):
     """Simulates one robot in a PyBullet client of its own."""
 
     def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,10 +11,12 @@ from morpho.anatomy.robot import Robot
 from morpho.physics.engine import Engine
 from morpho.physics.engines.soft.settings import SoftMechanics, SoftWorld
 from morpho.physics.engines.soft.time_step import stable_substeps
-from morpho.physics.episode import Episode
 from morpho.physics.world import Nudge
 from morpho.settings.plugin import Unread
 from morpho.support.errors import MorphoError
+
+if TYPE_CHECKING:
+    from morpho.physics.episode import Episode
 
 
 class Soft(Engine):
@@ -24,7 +26,7 @@ class Soft(Engine):
     settings: SoftWorld
     is_soft = True
 
-    def build(self, robot: Robot, world: Any, nudge: Nudge) -> Episode:
+    def build(self, robot: Robot, world: Any, nudge: Nudge) -> "Episode":
         from morpho.physics.engines.soft.episode import start
 
         return start(robot, world, nudge)

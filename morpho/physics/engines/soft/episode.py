@@ -13,13 +13,15 @@ from morpho.physics.engines.soft.lanes import WIDTH, aligned_rows
 from morpho.physics.engines.soft.lattice import build_lattice
 from morpho.physics.engines.soft.layout import LINKS_PER_GROUP, OCTANTS, layout_for
 from morpho.physics.engines.soft.muscle import full_moments
-from morpho.physics.neurons import ControlledEpisode, Pose
-from morpho.physics.world import Nudge, World
+from morpho.physics.engines.soft.settings import SoftWorld
+from morpho.physics.episode import Episode
+from morpho.physics.neurons import Pose
+from morpho.physics.world import Nudge
 
 _STEPS_BETWEEN_RECENTRINGS = 2500
 
 
-class SoftEpisode(ControlledEpisode):
+class SoftEpisode(Episode):
     """Simulates one robot as a lattice of elastic cells. It has no `blocks`: each node finds its own ground.
 
     A soft robot has no hinges. A joint's angle is how far its child link's far end has turned from its near
@@ -27,7 +29,7 @@ class SoftEpisode(ControlledEpisode):
     activation. Much of that goes into bending the link itself, so it is not zero for an unloaded limb.
     """
 
-    def __init__(self, robot: Robot, world: World, nudge: Nudge) -> None:
+    def __init__(self, robot: Robot, world: SoftWorld, nudge: Nudge) -> None:
         super().__init__(robot, world)
         self._robot, self._world = robot, world
         layout, links = layout_for(world.resolution), len(robot.links)

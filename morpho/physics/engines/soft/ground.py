@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows
+from morpho.physics.engines.soft.settings import SoftWorld
 from morpho.physics.terrain import Grid, block_top, cells_under, grid_of, height_at
-from morpho.physics.world import World
 from morpho.support.compiling import inlined
 
 
@@ -21,7 +21,7 @@ class Ground(NamedTuple):
     origin: NDArray[np.float64]  # (3,) where the nodes' zero is
 
 
-def build_ground(positions: Rows, world: World) -> Ground:
+def build_ground(positions: Rows, world: SoftWorld) -> Ground:
     """Return the ground under nodes at these positions."""
     grid, tops = grid_of(world), aligned_rows(np.zeros_like(positions))
     if world.has_blocks:

@@ -12,9 +12,10 @@ from morpho.physics.engines.soft.lanes import Rows, aligned_rows
 from morpho.physics.engines.soft.layout import LINKS_PER_GROUP, Layout, to_rows
 from morpho.physics.engines.soft.material import Array, material_rows
 from morpho.physics.engines.soft.muscle import muscle_rows
+from morpho.physics.engines.soft.settings import SoftWorld
 from morpho.physics.engines.soft.ties import Ties, build_ties
 from morpho.physics.engines.soft.time_step import TIE_ALLOWANCE, stable_substeps
-from morpho.physics.world import Nudge, World
+from morpho.physics.world import Nudge
 
 STRAIN_ROWS = 18
 _UNSTRAINED = np.array([1.0] * 3 + [0.0] * (STRAIN_ROWS - 3))[:, None]
@@ -64,7 +65,7 @@ class Lattice(NamedTuple):
     muscle_links: NDArray[np.int64]  # (joints,) the link whose muscle each motor drives
 
 
-def build_lattice(robot: Robot, world: World, nudge: Nudge, layout: Layout) -> Lattice:
+def build_lattice(robot: Robot, world: SoftWorld, nudge: Nudge, layout: Layout) -> Lattice:
     """Return a robot's lattice, at rest in its start pose."""
     count = len(robot.links)
     # An empty slot in the last group is filled with a copy of the root that never moves.
@@ -102,7 +103,7 @@ def build_lattice(robot: Robot, world: World, nudge: Nudge, layout: Layout) -> L
     return Lattice(nodes, cells, ties, build_ground(nodes.positions, world), constants, pairs[:, 1].copy())
 
 
-def _nodes(positions: Array, masses: Array, count: int, world: World, layout: Layout) -> Nodes:
+def _nodes(positions: Array, masses: Array, count: int, world: SoftWorld, layout: Layout) -> Nodes:
     inverse_masses = 1 / np.outer(masses, layout.node_shares)
     inverse_masses[count:] = 0
     loads = to_rows((np.outer(masses, layout.copy_shares)[..., None] * world.gravity_vector)[..., None])
@@ -115,7 +116,7 @@ def _nodes(positions: Array, masses: Array, count: int, world: World, layout: La
     )
 
 
-def _constants(substeps: int, world: World) -> Constants:
+def _constants(substeps: int, world: SoftWorld) -> Constants:
     seconds = 1 / (substeps * world.steps_per_second)
     return Constants(
         octant_cells=world.resolution // 2,

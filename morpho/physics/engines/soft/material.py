@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.physics.engines.soft.layout import OCTANTS, Layout
-from morpho.physics.world import World
+from morpho.physics.engines.soft.settings import SoftWorld
 
 Array = NDArray[np.float64]
 
@@ -12,7 +12,7 @@ MATERIAL_ROWS = 17
 _FIRST_AXES, _SECOND_AXES = [1, 2, 0], [2, 0, 1]  # of the modes yz, zx and xy
 
 
-def material_rows(cell_sides: Array, youngs: Array, world: World, layout: Layout) -> Array:
+def material_rows(cell_sides: Array, youngs: Array, world: SoftWorld, layout: Layout) -> Array:
     """Return the fields of `cell.Material` but the last, in order, as (links, MATERIAL_ROWS, OCTANTS)."""
     volume = cell_sides.prod(axis=1)
     shear = youngs * world.shear_per_youngs * volume

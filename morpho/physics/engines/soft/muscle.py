@@ -6,14 +6,14 @@ from numpy.typing import NDArray
 from morpho.anatomy.robot import Robot
 from morpho.physics.engines.soft.layout import Layout
 from morpho.physics.engines.soft.material import Array
-from morpho.physics.world import World
+from morpho.physics.engines.soft.settings import SoftWorld
 
 MUSCLE_ROWS = 6
 _ROW_AXES, _COLUMN_AXES = [0, 1, 2, 1, 2, 0], [0, 1, 2, 2, 0, 1]  # of `cell.Symmetric`
 
 
 def muscle_rows(
-    sizes: Array, youngs: Array, outward: Array, axes: Array, world: World, layout: Layout
+    sizes: Array, youngs: Array, outward: Array, axes: Array, world: SoftWorld, layout: Layout
 ) -> Array:
     """Return the (links, cells, MUSCLE_ROWS, OCTANTS) stresses at full activation.
 
@@ -32,7 +32,7 @@ def muscle_rows(
     return np.asarray(stresses.swapaxes(1, 2)[:, None] @ (2 * layout.cell_places))
 
 
-def full_moments(robot: Robot, world: World) -> Array:
+def full_moments(robot: Robot, world: SoftWorld) -> Array:
     """Return the (joints,) moment of each muscle's stress at full activation, about its joint's axis, in N·m.
 
     For a bend this is Young's modulus × the section's second moment of area × the curvature aimed for. For
@@ -49,7 +49,7 @@ def full_moments(robot: Robot, world: World) -> Array:
 
 
 def _deformation(
-    sizes: Array, youngs: Array, outward: Array, axes: Array, world: World
+    sizes: Array, youngs: Array, outward: Array, axes: Array, world: SoftWorld
 ) -> tuple[Array, Array, Array, Array]:
     """Return how each link's surface moves as it turns, and its modulus, full curvature and length."""
     # Row k is the motion of a point on the link's surface along axis k.

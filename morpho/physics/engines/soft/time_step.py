@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.physics.world import World
+from morpho.physics.engines.soft.settings import SoftWorld
 from morpho.support.errors import MorphoError
 
 # Leapfrog is stable while (ω·dt)² + 2·damping·dt stays under 4. Cells and ties each get a part of that;
@@ -15,7 +15,7 @@ TIE_ALLOWANCE = 1.0
 MAX_SUBSTEPS = 10_000
 
 
-def stable_substeps(cell_sides: NDArray[np.float64], youngs: NDArray[np.float64], world: World) -> int:
+def stable_substeps(cell_sides: NDArray[np.float64], youngs: NDArray[np.float64], world: SoftWorld) -> int:
     """Return how many substeps a control step needs, from a bound on the fastest vibration of any cell.
 
     `cell_sides` is (links, 3), and `youngs` holds each link's Young's modulus.

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from morpho.robots.design import Design, as_design
-from morpho.robots.encodings.layered_brain import BrainEncoding
-from morpho.robots.encodings.tree.body_mutations import BODY_MUTATIONS
-from morpho.robots.encodings.tree.genome import Genome, random_genome, with_new_brain, with_wanted_inputs
-from morpho.robots.encodings.tree.mutation import Mutation, mutate
-from morpho.robots.encodings.tree.settings import BodySettings, GenomeSettings, MutationSettings
-from morpho.robots.encodings.weights import is_blank, layers
+from morpho.robots.encodings._brain import BrainEncoding
+from morpho.robots.encodings._mutation import Mutation, mutate
+from morpho.robots.trees.body_mutations import BODY_MUTATIONS
+from morpho.robots.trees.genome import Genome, random_genome, with_new_brain, with_wanted_inputs
+from morpho.robots.trees.settings import BodySettings, GenomeSettings, MutationSettings
+from morpho.robots.trees.weights import is_blank, layers
 from morpho.settings.plugin import Unread, is_built_in
 from morpho.support.errors import MorphoError
 
@@ -73,7 +73,7 @@ class Tree(BrainEncoding):
         for each in own:
             if only == ("brain" if each.changes_body else "body"):
                 raise MorphoError(
-                    f"only the {only} evolves, but the mutation {each.name} has changes_body={each.changes_body}; "
+                    f"only the {only} evolves, but {each.name} has changes_body={each.changes_body}; "
                     "correct that, or set mutate to both"
                 )
 
@@ -135,7 +135,8 @@ class Tree(BrainEncoding):
             raise MorphoError("this robot has no brain yet; evolve both, or its brain first")
         if not algorithm.inherits and self.settings.mutate != "brain":
             raise MorphoError(
-                f"{algorithm.name} search inherits nothing, so it cannot start from a robot; choose another algorithm"
+                f"{algorithm.name} search inherits nothing, so it cannot start from a robot; "
+                "choose another algorithm"
             )
         return founder
 
@@ -167,7 +168,7 @@ class Tree(BrainEncoding):
             and not (algorithm.draws_newcomers and settings.mutate != "body")
         )
         keeps_body = genome is not None and (
-            settings.mutate == "brain" or "vector" in algorithm.needs() and not algorithm.mutates
+            settings.mutate == "brain" or ("vector" in algorithm.needs() and not algorithm.mutates)
         )
         rigid = f"it is for soft robots, and the engine is {settings.engine}"
         return [

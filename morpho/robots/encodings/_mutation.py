@@ -7,11 +7,11 @@ from numpy.random import Generator
 
 from morpho.evolution.genetics import Mutant
 from morpho.robots.design import as_design, is_intersection
-from morpho.robots.encodings.brain_mutations import mutate_brain
-from morpho.robots.encodings.sequences import pick_by_odds
-from morpho.robots.encodings.tree.body_mutations import BODY_MUTATIONS
-from morpho.robots.encodings.tree.genome import Genome
-from morpho.robots.encodings.tree.settings import GenomeSettings
+from morpho.robots.trees.body_mutations import BODY_MUTATIONS
+from morpho.robots.trees.brain_mutations import mutate_brain
+from morpho.robots.trees.genome import Genome
+from morpho.robots.trees.sequences import pick_by_odds
+from morpho.robots.trees.settings import GenomeSettings
 from morpho.support.errors import MorphoError
 from morpho.support.files import hyphenated
 

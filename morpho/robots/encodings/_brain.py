@@ -5,8 +5,8 @@ from typing import Any
 
 from morpho.robots.design import Design, as_design, design_from_plain, design_to_plain
 from morpho.robots.encoding import Encoding
-from morpho.robots.encodings.brain_settings import BrainMutationSettings
-from morpho.robots.encodings.weights import brain_vector, is_blank, layers, weight_rows, with_brain_vector
+from morpho.robots.trees.brain_settings import BrainMutationSettings
+from morpho.robots.trees.weights import brain_vector, is_blank, layers, weight_rows, with_brain_vector
 from morpho.settings.plugin import Unread
 from morpho.support.errors import MorphoError
 

@@ -2,15 +2,15 @@
 
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from morpho.anatomy.geometry import LINK_LIMIT
-from morpho.robots.encodings.brain_settings import BrainGenomeSettings
+from morpho.robots.trees.brain_settings import BrainGenomeSettings
 from morpho.settings.combined import Settings
-from morpho.settings.section import Chance, Section
+from morpho.settings.section import Chance, Scope, Section
 
 STIFFNESS_SPAN_LIMIT = 16
 
@@ -20,7 +20,7 @@ Odds = Annotated[float, Field(ge=0, le=1e6)]
 class BodySettings(Section):
     """Bodies of the `tree` encoding"""
 
-    scope = "genome"
+    scope: ClassVar[Scope | None] = "genome"
 
     min_side: float = Field(1.0, ge=0.01, description="Shortest side of a link, in m.")
     max_side: float = Field(4.0, le=100, description="Longest side of a link, in m.")
@@ -46,7 +46,7 @@ class BodySettings(Section):
 class MutationSettings(Section):
     """Mutation in the `tree` encoding"""
 
-    scope = "search"
+    scope: ClassVar[Scope | None] = "search"
 
     body_chance: Chance = Field(0.6, description="Chance of a body mutation at the start of the run.")
     body_chance_end: float = Field(0.8, gt=0, description="Share of the run after which that chance is 0.")

@@ -4,9 +4,9 @@ import numpy as np
 
 from morpho.anatomy.geometry import AXES, Vector, made_unique
 from morpho.anatomy.robot import Joint, Neuron, Robot, Solid
-from morpho.robots.encodings.tree.body import Body, joint_place, link_centres, link_names, sensing_links
-from morpho.robots.encodings.tree.brain import hidden_count
-from morpho.robots.encodings.tree.genome import Genome
+from morpho.robots.trees.body import Body, joint_place, link_centres, link_names, sensing_links
+from morpho.robots.trees.brain import hidden_count
+from morpho.robots.trees.genome import Genome
 
 _UNIT_VECTORS = dict(zip(AXES, [(1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)], strict=True))
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 from numpy.random import Generator
 
 from morpho.anatomy.geometry import AXES, Vector
-from morpho.robots.encodings.sequences import pick, pick_by_odds, with_item, without_item
-from morpho.robots.encodings.tree.body import (
+from morpho.robots.trees.body import (
     NORMALS,
     OPPOSITE,
     Attachment,
@@ -17,10 +16,11 @@ from morpho.robots.encodings.tree.body import (
     intersects_itself,
     sensing_links,
 )
-from morpho.robots.encodings.tree.brain import Weights, Wiring, hidden_count, random_weights, random_wiring
-from morpho.robots.encodings.tree.genome import Genome
-from morpho.robots.encodings.tree.growth import open_faces, random_link, random_size, random_stiffness
-from morpho.robots.encodings.tree.settings import GenomeSettings
+from morpho.robots.trees.brain import Weights, Wiring, hidden_count, random_weights, random_wiring
+from morpho.robots.trees.genome import Genome
+from morpho.robots.trees.growth import open_faces, random_link, random_size, random_stiffness
+from morpho.robots.trees.sequences import pick, pick_by_odds, with_item, without_item
+from morpho.robots.trees.settings import GenomeSettings
 
 
 def remove_sensor(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:

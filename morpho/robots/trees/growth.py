@@ -6,8 +6,7 @@ from dataclasses import replace
 from numpy.random import Generator
 
 from morpho.anatomy.geometry import AXES, Vector
-from morpho.robots.encodings.sequences import pick, with_item
-from morpho.robots.encodings.tree.body import (
+from morpho.robots.trees.body import (
     OPPOSITE,
     Attachment,
     Body,
@@ -16,7 +15,8 @@ from morpho.robots.encodings.tree.body import (
     as_tree,
     intersects_itself,
 )
-from morpho.robots.encodings.tree.settings import GenomeSettings
+from morpho.robots.trees.sequences import pick, with_item
+from morpho.robots.trees.settings import GenomeSettings
 from morpho.support.errors import MorphoError
 
 GROWTH_FACES: tuple[Face, ...] = ("+x", "-x", "+y", "-y", "+z")
@@ -36,7 +36,7 @@ def random_stiffness(settings: GenomeSettings, rng: Generator) -> float:
 
 
 def open_faces(body: Body, max_depth: int | None = None) -> list[tuple[int, Face]]:
-    """Return each (link, face) that may take a child: unused, not -z, and not back along the link's branch."""
+    """Return each (link, face) that may take a child: unused, not -z, and not back along its branch."""
     import networkx as nx
 
     tree = as_tree(body)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from numpy.random import Generator
 
-from morpho.robots.encodings.brain_settings import BrainSettings
+from morpho.robots.trees.brain_settings import BrainSettings
 
 Weights = tuple[float, ...]
 

@@ -13,17 +13,17 @@ from morpho.anatomy.imported import Imported
 from morpho.anatomy.robot import Neuron, Robot
 from morpho.evolution.genetics import Mutant
 from morpho.robots.design import Design, build
-from morpho.robots.encodings.brain_mutations import mutate_brain
-from morpho.robots.encodings.brain_settings import BrainGenomeSettings, BrainSettings
-from morpho.robots.encodings.layered_brain import BrainEncoding
-from morpho.robots.encodings.tree.brain import (
+from morpho.robots.encodings._brain import BrainEncoding
+from morpho.robots.trees.brain import (
     first_weight_scale,
     random_frequency,
     random_weights,
     wanted_signals,
 )
-from morpho.robots.encodings.tree.genome import Genome
-from morpho.robots.encodings.weights import is_blank
+from morpho.robots.trees.brain_mutations import mutate_brain
+from morpho.robots.trees.brain_settings import BrainGenomeSettings, BrainSettings
+from morpho.robots.trees.genome import Genome
+from morpho.robots.trees.weights import is_blank
 from morpho.settings.plugin import Unread
 from morpho.support.errors import MorphoError
 
@@ -40,7 +40,7 @@ class FixedBody(BrainEncoding):
     def check(self) -> None:
         if self.settings.mutate != "brain":
             raise MorphoError(
-                "a fixed body, such as a URDF's, cannot be mutated; evolve only its brain, or write it as TOML"
+                "a fixed or URDF body cannot be mutated; evolve only its brain, or write the robot as TOML"
             )
 
     def create(self, rng: Generator) -> Fixed:

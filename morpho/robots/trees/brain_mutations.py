@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from morpho.robots.encodings.brain_settings import HIDDEN_LIMIT, BrainGenomeSettings
-from morpho.robots.encodings.sequences import pick, with_item, without_item
-from morpho.robots.encodings.tree.brain import Weights, hidden_count, random_weights
-from morpho.robots.encodings.tree.genome import Genome
-from morpho.robots.encodings.weights import Brained, layers, weight_rows, with_frequency, with_weight_rows
+from morpho.robots.trees.brain import Weights, hidden_count, random_weights
+from morpho.robots.trees.brain_settings import HIDDEN_LIMIT, BrainGenomeSettings
+from morpho.robots.trees.genome import Genome
+from morpho.robots.trees.sequences import pick, with_item, without_item
+from morpho.robots.trees.weights import Brained, layers, weight_rows, with_frequency, with_weight_rows
 
 
 def mutate_brain(

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from numpy.random import Generator
 
 from morpho.anatomy.geometry import LINK_LIMIT, check_name, check_size
-from morpho.robots.encodings.brain_settings import HIDDEN_LIMIT
-from morpho.robots.encodings.tree.body import NORMALS, Body, Link, first_intersection, link_names
-from morpho.robots.encodings.tree.brain import (
+from morpho.robots.trees.body import NORMALS, Body, Link, first_intersection, link_names
+from morpho.robots.trees.brain import (
     Brain,
     Signal,
     hidden_count,
@@ -15,8 +14,9 @@ from morpho.robots.encodings.tree.brain import (
     random_signals,
     random_wiring,
 )
-from morpho.robots.encodings.tree.growth import random_body
-from morpho.robots.encodings.tree.settings import GenomeSettings
+from morpho.robots.trees.brain_settings import HIDDEN_LIMIT
+from morpho.robots.trees.growth import random_body
+from morpho.robots.trees.settings import GenomeSettings
 
 _STIFFEST = 100
 

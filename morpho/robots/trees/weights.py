@@ -8,9 +8,9 @@ import numpy as np
 
 from morpho.anatomy.imported import Imported
 from morpho.anatomy.robot import Robot
-from morpho.robots.encodings.brain_settings import BrainSettings
-from morpho.robots.encodings.tree.brain import Signal, Weights, Wiring
-from morpho.robots.encodings.tree.genome import Genome
+from morpho.robots.trees.brain import Signal, Weights, Wiring
+from morpho.robots.trees.brain_settings import BrainSettings
+from morpho.robots.trees.genome import Genome
 
 Brained = Genome | Imported | Robot  # whatever has weights
 

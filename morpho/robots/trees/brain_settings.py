@@ -1,10 +1,10 @@
 """The settings that the built-in encodings share."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from morpho.settings.section import Chance, Section
+from morpho.settings.section import Chance, Scope, Section
 
 HIDDEN_LIMIT = 1000
 
@@ -12,7 +12,7 @@ HIDDEN_LIMIT = 1000
 class BrainSettings(Section):
     """Brains"""
 
-    scope = "genome"
+    scope: ClassVar[Scope | None] = "genome"
 
     hidden_neurons: int = Field(4, ge=1, le=HIDDEN_LIMIT, description="Hidden neurons in a random brain.")
     max_weight: float = Field(1.0, gt=0, le=1e3, description="Weights are drawn uniformly within ± this.")
@@ -33,7 +33,7 @@ class BrainSettings(Section):
 class BrainMutationSettings(Section):
     """Mutation of brains"""
 
-    scope = "search"
+    scope: ClassVar[Scope | None] = "search"
 
     mutate: Literal["both", "brain", "body"] = Field("both", description="What evolves: both, brain or body.")
     clock_change_chance: Chance = Field(

@@ -1,0 +1,30 @@
+"""The names of what can be recorded of an episode. `Trajectory` describes each."""
+
+from collections.abc import Collection
+from typing import Any, Literal, cast
+
+from morpho.anatomy.robot import Robot
+from morpho.support.errors import MorphoError
+
+Channel = Literal["centre", "touch", "shape", "work", "angles", "torques", "objects", "root"]
+
+
+_ALWAYS_RECORDED: tuple[Channel, ...] = ("centre", "touch", "shape", "work", "angles", "torques")
+
+
+def channels_of(robot: Robot) -> tuple[Channel, ...]:
+    """Return every channel that a trajectory of this robot can have."""
+    return (*_ALWAYS_RECORDED, "objects") if robot.scenery.props else _ALWAYS_RECORDED
+
+
+def checked_channel(name: Any, known: Collection[Channel]) -> Channel:
+    """Return a channel's name, or raise MorphoError if it is not one of these."""
+    if name not in known:
+        raise NoSuchChannel(f"there is no channel {name!r}; use one of {', '.join(known)}")
+    return cast(Channel, name)
+
+
+class NoSuchChannel(MorphoError, KeyError):
+    """Raised when a trajectory is asked for a channel that it lacks."""
+
+    __str__ = MorphoError.__str__  # KeyError would put the message in quotes
