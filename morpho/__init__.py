@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from morpho.runs.loading import evaluate, load
     from morpho.runs.run import Run
     from morpho.runs.seed_sets import evolve_seeds, resume_seeds
-    from morpho.settings.combined import Settings
     from morpho.settings.section import Section
     from morpho.support.errors import MorphoError, MorphoNote
     from morpho.views.experiment import experiment
@@ -66,7 +65,6 @@ __all__ = [
     "Run",
     "Score",
     "Section",
-    "Settings",
     "Solid",
     "Task",
     "Trajectory",
@@ -115,7 +113,6 @@ _HOMES = {
     "runs.loading": ("evaluate", "load"),
     "runs.run": ("Run",),
     "runs.seed_sets": ("evolve_seeds", "resume_seeds"),
-    "settings.combined": ("Settings",),
     "settings.section": ("Section",),
     "support.errors": ("MorphoError", "MorphoNote"),
     "views.experiment": ("experiment",),

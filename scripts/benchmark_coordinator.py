@@ -13,36 +13,40 @@ from distributed import Client, LocalCluster
 import morpho
 from morpho.evolution.fitness import Score
 from morpho.evolution.loop import search
-from morpho.evolution.plan import Plan
+from morpho.evolution.settings import make_settings
 from morpho.parallel.workers import start_workers
-from morpho.robots.problem import Locomotion
+from morpho.robots.problem import Robots
+from morpho.runs.moves import restore_algorithm
 from morpho.runs.store import Store
 
 POPULATION, SECONDS = 2000, 12
 
 
-class Free(Locomotion):
+class Free(Robots):
     def create(self, rng):
         self.genome = getattr(self, "genome", None) or super().create(rng)
         return self.genome
 
-    def vary(self, genome, rng, progress):
-        self.wins = rng.random() < 0.03
-        return genome, "weights"
+    def mutate(self, genome, rng, progress):
+        self.wins = [*getattr(self, "wins", []), rng.random() < 0.03]
+        return morpho.Mutant(genome, "weights")
 
-    def evaluate(self, genome, starts, fitness_to_beat):
-        return Score(0.0 if fitness_to_beat is None else fitness_to_beat - self.wins, 2000)
+    def evaluate_batch(self, trials):
+        return [Score(0.0 if rival is None else rival - self.wins.pop(0), 2000) for _, _, rival in trials]
 
 
 def ceiling(**workers: object) -> float:
-    settings = morpho.Settings(seed=1, population=POPULATION, generations=10**6)
+    settings = make_settings({"problem": Free, "seed": 1, "population": POPULATION, "generations": 10**6})
+    problem = settings.part("problem")
     with (
         tempfile.TemporaryDirectory() as folder,
         start_workers(**workers) as pool,
-        pool.share(Free(settings), 60) as share,
+        pool.share(problem, 60) as share,
     ):
         store, marks = Store.create(Path(folder, "run.sqlite"), {}, {}), []
-        for totals in search(Free(settings), Plan(settings, 2000), store, share):
+        algorithm, totals = restore_algorithm(problem, store)[0], store.totals()
+        for checkpoint in search(algorithm, totals, share):
+            store.checkpoint(checkpoint)
             if totals.children > 2 * POPULATION:  # past the start, where every robot is kept
                 marks.append((time.perf_counter(), totals.children))
                 if marks[-1][0] > marks[0][0] + SECONDS:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from morpho.evolution.candidate import Candidate, Individual, try_candidate
-from morpho.robots.problem import Locomotion
+from morpho.evolution.candidate import Candidate, Individual, try_candidates
+from morpho.evolution.settings import make_settings
 from morpho.runs.run import Run, seed_runs
 
 SAMPLE_EVERY = 37
@@ -17,7 +17,9 @@ SAMPLE_EVERY = 37
 
 def tally(run: Run, catch_up: float) -> Counter:
     patient, hasty = (
-        Locomotion(run.settings.model_copy(update={"early_stopping": stops, "catch_up": catch_up}))
+        make_settings(run.settings.as_layer(), {"early_stopping": stops, "catch_up": catch_up}).part(
+            "problem"
+        )
         for stops in (False, True)
     )
     children, charged, sums = run.children(), 0, Counter()
@@ -29,7 +31,7 @@ def tally(run: Run, catch_up: float) -> Counter:
         row = children[child.parent]
         parent = Individual(row.serial, row.lineage, run.revive(row).genome, row.fitness)
         again = Candidate(child.serial, row.lineage, child.starts, parent, progress=progress, rival=parent)
-        whole, cut = (try_candidate(problem, run.settings.seed, again) for problem in (patient, hasty))
+        whole, cut = (try_candidates(problem, [again])[0] for problem in (patient, hasty))
         sums.update(steps=weight * whole.score.steps, saved=weight * (whole.score.steps - cut.score.steps))
         if whole.genome is not None and row.fitness is not None:
             gain, lost = weight * (row.fitness - whole.score.fitness), cut.score.stopped

@@ -120,7 +120,7 @@ def name_damage(unbroken: Path, folder: Path) -> None:
     store, champion = (folder / "run.sqlite").read_bytes(), (folder / "champion.pkl").read_bytes()
     for name, content, words in [
         ("champion.pkl", champion[:999], "damaged"),
-        ("champion.pkl", champion.replace(b"versionK\x02", b"versionK\x63"), "newer morpho"),
+        ("champion.pkl", champion.replace(b"versionK\x03", b"versionK\x63"), "newer morpho"),
         ("run.sqlite", store[:9999], "damaged"),
         ("run.sqlite", store[:63] + b"\x63" + store[64:], "newer morpho"),
     ]:

@@ -7,7 +7,7 @@ import numpy as np
 
 import morpho
 from morpho.cli.options import PATH
-from morpho.physics.trajectory import simulate
+from morpho.physics.request import Request, Scene
 from morpho.robots.starts import retest_nudges
 
 
@@ -15,7 +15,8 @@ def second_half_metres(champion: morpho.Champion) -> float:
     """On average over the retest's starts."""
     settings, gains = champion.settings, []
     for nudge in retest_nudges(settings):
-        centres = simulate(champion.robot, settings, nudge, interval=settings.steps // 2)["centre"]
+        request = Request(champion.robot, Scene(settings.target), nudge, interval=settings.steps // 2)
+        centres = champion.scorer.engine.run([request])[0]["centre"]
         distances = np.linalg.norm(centres[:, :2] - settings.target, axis=1)
         gains.append(distances[-2] - distances[-1])
     return float(np.mean(gains))

@@ -10,7 +10,7 @@ from measuring import CACHE
 from scipy import stats
 
 import morpho
-from morpho.evolution.algorithms import ALGORITHMS
+from morpho.support.modules import modules_matching
 
 
 def retests(algorithm: str, engine: str, budget: int, seeds: range) -> list[float]:
@@ -32,7 +32,7 @@ def main(algorithms: tuple[str, ...], engine: str, budget: int, seeds: int) -> N
         "| Algorithm | Metres by retest | 95% interval | Times the first | Each seed |\n|---|---|---|---|---|"
     )
     means = []
-    for algorithm in algorithms or ALGORITHMS:
+    for algorithm in algorithms or modules_matching(morpho.Algorithm.home):
         metres = retests(algorithm, engine, budget, range(20, 20 + seeds))
         low, high = stats.ttest_1samp(metres, 0).confidence_interval()
         means.append(fmean(metres))

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-from morpho.control.settings import ControlSettings
-from morpho.settings.reference import settings_markdown
+from morpho.control.problem import Control
+from morpho.evolution.settings import SearchSettings
+from morpho.robots.problem import Robots
+from morpho.settings.reference import reference, settings_markdown
 
 INTRODUCTION = """# Settings
 
@@ -21,11 +23,18 @@ morpho.evolve(motor_torque=50, target=(30, 0))
 A settings file is UTF-8 TOML without sections, of at most 1 MB. Names ignore letter case, and may use `-` for
 `_`. A value past its limit is refused with that limit. `scripts/write_reference.py` writes this page.
 
-`morpho control` takes those under Search and Controllers, and `morpho search` all but Controllers.
+A run holds only the settings of the parts that it uses: those under a heading that names an algorithm, an
+encoding, an engine or a task belong to that one alone. `--preset NAME` or `preset=` puts a TOML file of
+settings beneath all of these. `morpho control` takes the last two groups in place of the robots'.
 
 """
 
 page = Path(__file__).parents[1] / "docs" / "settings.md"
+robots, control = reference(SearchSettings, Robots), reference(SearchSettings, Control)
 page.write_text(
-    INTRODUCTION + settings_markdown() + "\n" + settings_markdown(ControlSettings), encoding="utf-8"
+    INTRODUCTION
+    + settings_markdown(
+        robots | {heading: entries for heading, entries in control.items() if heading not in robots}
+    ),
+    encoding="utf-8",
 )

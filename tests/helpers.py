@@ -9,15 +9,45 @@ import numpy as np
 from click.testing import CliRunner
 from hypothesis import strategies
 
+import morpho
 from morpho.cli import main
+from morpho.evolution.settings import SearchSettings, make_settings
+from morpho.physics.request import Request, Scene
+from morpho.physics.world import NO_NUDGE
 from morpho.robots.trees.body import Attachment, Link
 from morpho.robots.trees.brain import random_wiring
 from morpho.robots.trees.genome import Genome, random_genome
 from morpho.robots.trees.settings import GenomeSettings
+from morpho.settings.reference import reference
+from morpho.support.modules import modules_matching
 
 SMALL = {"seed": 3, "population": 3, "generations": 12, "steps": 300, "retests": 3, "snapshot_interval": 5}
 SEEDS = strategies.integers(0, 2**32)
 DEFAULTS = GenomeSettings()
+ALL_CHANNELS = ("centre", "touch", "shape", "work", "angles", "torques")
+
+
+def robot_settings(*layers, **settings):
+    return make_settings({"problem": "robots"}, *layers, settings)
+
+
+def robots(**settings):
+    """Return the robot problem with these settings."""
+    return robot_settings(**settings).part("problem")
+
+
+def built_in(role):
+    """Return the names of the built-in plug-ins of a role, such as `morpho.Engine`."""
+    return list(modules_matching(role.home))
+
+
+def start_episode(robot, settings, nudge=NO_NUDGE):
+    return settings.part("engine").start(robot, nudge)
+
+
+def simulate(robot, settings, nudge=NO_NUDGE, channels=("centre",), interval=None, cutoff=None):
+    request = Request(robot, Scene(robot.goal), nudge, channels, interval, cutoff)
+    return settings.part("engine").run([request])[0]
 
 
 def grown(seed, **settings):
@@ -83,3 +113,10 @@ def wait_for(condition, seconds=60, pause=0.02):
         assert time.monotonic() < deadline, "waited too long"
         time.sleep(pause)
     return result
+
+
+ALGORITHMS, ENGINES = built_in(morpho.Algorithm), built_in(morpho.Engine)
+
+
+def robot_reference():
+    return reference(SearchSettings, type(robots()))

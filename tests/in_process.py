@@ -6,7 +6,6 @@ fitness.png only if the test uses the `with_plots` fixture.
 
 import pickle
 import time
-from concurrent.futures import Future
 from contextlib import nullcontext
 from itertools import count
 from types import SimpleNamespace
@@ -14,28 +13,27 @@ from types import SimpleNamespace
 import cloudpickle
 import pytest
 
-from morpho.parallel.dispatch import Dispatcher
+from morpho.parallel.batches import run_jobs
+from morpho.parallel.dispatch import Dispatcher, InProcess
 from morpho.parallel.workers import start_workers
 from morpho.runs import run_files
 
 
-class Inline:
+class Inline(InProcess):
     """Stands for both a dispatcher and a search's share of it, and does each job at once."""
 
     size = 1
 
     def __init__(self, shared=None):
-        self.shared = pickle.loads(cloudpickle.dumps(shared))
+        super().__init__(pickle.loads(cloudpickle.dumps(shared)))
         self.jobs = 0
 
-    def share(self, shared, timeout, versions):
+    def share(self, shared, **needs):
         return nullcontext(Inline(shared))
 
     def submit(self, function, *arguments, priority=0):
         self.jobs += 1
-        future = Future()
-        future.set_result(function(self.shared, *arguments))
-        return future
+        return super().submit(function, *arguments)
 
     def warm_up(self):
         pass
@@ -54,9 +52,8 @@ class Threads(Dispatcher):
         self._grow_to(size)
 
     def run(self, slot, shared, requests):
-        began, problem = time.perf_counter(), pickle.loads(shared)
-        results = [function(problem, *arguments) for function, arguments in map(pickle.loads, requests)]
-        return [pickle.dumps((result, None)) for result in results], time.perf_counter() - began
+        began = time.perf_counter()
+        return run_jobs(shared, requests, pickle.loads), time.perf_counter() - began
 
 
 def start_workers_with(start, monkeypatch):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import morpho
-from morpho.physics.trajectory import ALL_CHANNELS
+from tests.helpers import ALL_CHANNELS
 
 
 @pytest.mark.parametrize("name", ["walker", "wobbler", "runner"])
@@ -16,7 +16,7 @@ def test_a_ready_made_champion_has_the_work_of_its_own_episode(name):
 
     # Only the start, since another processor's rounding grows into another motion.
     brief = replace(champion, settings=champion.settings.model_copy(update={"steps": 20}))
-    start = brief.problem.record(brief.genome)["work"]
+    start = brief.scorer.record(brief.robot)["work"]
     assert start[-1] > 0
     np.testing.assert_allclose(work[: len(start)], start, rtol=1e-3)
 

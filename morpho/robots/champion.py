@@ -14,7 +14,7 @@ from morpho.parallel.batches import batched
 from morpho.parallel.dispatch import Share
 from morpho.physics.channels import channels_of
 from morpho.physics.trajectory import Trajectory
-from morpho.physics.world import NO_NUDGE, Nudge
+from morpho.physics.world import Nudge
 from morpho.robots.design import Design, build, design_from_plain, design_to_plain
 from morpho.robots.evaluation import Evaluation
 from morpho.robots.problem import Robots
@@ -163,7 +163,7 @@ class Champion(Evolved):
     def evaluation(self) -> Evaluation:
         if is_blank(self.design):
             note("this robot has no working brain, so it will not move; `morpho search --from` evolves one")
-        return Evaluation(self.scorer, self.robot, self.scorer.results([(self.robot, NO_NUDGE)])[0])
+        return Evaluation(self.scorer, self.robot, self.scorer.result(self.robot))
 
     def is_scored_alike_by(self, problem: Any) -> bool | None:
         """A recording tells the user's code from the physics: if the motion repeats, the code has changed."""

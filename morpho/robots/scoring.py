@@ -75,6 +75,10 @@ class Scorer:
         """Return the result of each robot's episode from its start."""
         return self._run_together([self._result(robot, nudge) for robot, nudge in episodes])
 
+    def result(self, robot: Robot, nudge: Nudge = NO_NUDGE) -> Result:
+        """Return the result of one episode."""
+        return self.results([(robot, nudge)])[0]
+
     def record(self, robot: Robot, nudge: Nudge = NO_NUDGE) -> Trajectory:
         """Return a robot's episode with every channel, at the frame rate of a replay."""
         return self._run_together([self._legs(robot, nudge, channels_of(robot), self._frame_interval)])[0]

@@ -10,8 +10,6 @@ import pytest
 from hypothesis import given, strategies
 
 import morpho
-from morpho.physics.engine import start_episode
-from morpho.physics.trajectory import simulate
 from morpho.physics.world import Nudge
 from morpho.views.playback import Playback
 from tests.anatomy.pyrosim_files import (
@@ -25,7 +23,7 @@ from tests.anatomy.pyrosim_files import (
     urdf,
     write,
 )
-from tests.helpers import cli, cli_process
+from tests.helpers import cli, cli_process, simulate, start_episode
 
 QUARTER = "0 1.5707963267948966 0"
 SHAPES = urdf(

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import morpho
-from morpho.physics.engine import start_episode
 from morpho.runs.experiment import run_experiment
 from morpho.runs.groups import Conditions
 from morpho.runs.seed_sets import Trials
@@ -28,6 +27,7 @@ from tests.anatomy.pyrosim_files import (
     urdf,
     write,
 )
+from tests.helpers import start_episode
 
 pytestmark = pytest.mark.filterwarnings("ignore::morpho.MorphoNote")
 

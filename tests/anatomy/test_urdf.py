@@ -15,7 +15,6 @@ from scipy.spatial.transform import Rotation
 import morpho
 from morpho.anatomy.inertia import inertia_tensor
 from morpho.anatomy.robot import Piece
-from morpho.physics.engine import start_episode
 from morpho.views.playback import Playback
 from tests.anatomy.pyrosim_files import (
     BODY,
@@ -29,6 +28,7 @@ from tests.anatomy.pyrosim_files import (
     urdf,
     write,
 )
+from tests.helpers import start_episode
 
 TOE = re.search("<collision>.*</collision>", link("toe", "1 0.4 -0.8", '<sphere radius="0.3"/>', "0.3 0 0"))[
     0
@@ -175,7 +175,7 @@ def test_a_body_may_have_all_of_pybullet_s_coordinates_and_no_more(tmp_path):
         return write(tmp_path, urdf(*links, *joints), None)
 
     fullest = morpho.load(chain(["spherical"] * 30 + ["revolute"]), steps=20)  # 7 + 30 × 4 + 1
-    places = fullest.problem.record(fullest.genome)["shape"][-1, :, :3]
+    places = fullest.scorer.record(fullest.robot)["shape"][-1, :, :3]
     assert places == pytest.approx(np.array([(n, 0, 0.5) for n in range(32)]), abs=0.01)
     with pytest.raises(morpho.MorphoError, match=r"129 coordinates.*128"):
         morpho.load(chain(["spherical"] * 30 + ["revolute"] * 2))

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import morpho
-from morpho.control.problem import Control, _play_briskly
+from morpho.control.problem import Control, _play_with_short_cuts
 from morpho.runs.setting_up import set_up
 from tests.helpers import cli, cli_process
 
@@ -99,7 +99,7 @@ def test_shaping_pays_for_the_nearest_approach():
 )
 def test_short_cuts_spare_a_sparse_reward(rewards, expected):
     steps = iter((0, reward, count == len(rewards), False, {}) for count, reward in enumerate(rewards, 1))
-    assert _play_briskly(lambda action: next(steps), lambda observation: 0, 0, 500, -400) == expected
+    assert _play_with_short_cuts(lambda action: next(steps), lambda observation: 0, 0, 500, -400) == expected
 
 
 def test_crossover_and_mutation_keep_to_their_units():

@@ -6,23 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from morpho.evolution.algorithms import ALGORITHMS
-from morpho.evolution.candidate import try_candidate
 from morpho.evolution.fitness import Score
 from morpho.evolution.plan import Plan
-from morpho.evolution.settings import SearchSettings
-from tests.evolution.toy import Toy
+from tests.evolution.toy import Toy, set_up, started, tried
 
 QUICK = Toy(pause=0)
 
 
 def history(problem=QUICK, **settings):
     """The algorithm, and (candidate, outcome, kept) after each tell."""
-    plan = Plan(SearchSettings(seed=1, **settings), problem.steps_per_episode)
-    algorithm, serial, steps = ALGORITHMS[plan.settings.algorithm](problem, plan), 0, 0
+    problem = set_up(problem, **{"population": 10} | settings)
+    algorithm, plan, serial, steps = started(problem), Plan.of(problem), 0, 0
     while plan.allows(serial, steps):
         candidate = algorithm.ask(serial, plan.progress(serial, steps))
-        outcome = try_candidate(problem, 1, candidate)
+        outcome = tried(problem, candidate)
         serial, steps = serial + 1, steps + outcome.score.steps
         yield algorithm, candidate, outcome, algorithm.tell(candidate, outcome)
 
@@ -41,7 +38,7 @@ def test_halving_moves_its_budget_to_ever_fewer_lineages_on_fresh_starts():
     assert [len(lineages) for lineages in rounds.values()] == [16, 16, 8, 8, 4, 4, 2, 2]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Lucky(Toy):
     """Odd genomes look wonderful on start 0, and are poor on all others."""
 
@@ -87,7 +84,7 @@ def test_map_elites_holds_the_best_seen_of_each_kind():
     assert len(best) == 5
 
 
-@dataclass(frozen=True)
+@dataclass
 class Bowl(Toy):
     def create(self, rng):
         return tuple(rng.uniform(-1, 1, 6))
@@ -107,7 +104,7 @@ def test_cma_es_finds_the_bottom_of_a_narrow_bowl_and_outlasts_convergence():
     assert algorithm.best().genome == pytest.approx([0.3] * 6, abs=1e-5)
 
 
-def test_halvings_offshoots_take_a_worse_body_once_a_round():
+def test_halvings_explorers_take_a_worse_body_once_a_round():
     setbacks = Counter(
         (candidate.starts[0], candidate.lineage)
         for _, candidate, outcome, kept in history(algorithm="halving", budget=50_000, episodes=3)
@@ -120,7 +117,7 @@ def test_halvings_offshoots_take_a_worse_body_once_a_round():
     assert set(setbacks.values()) == {1}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Fickle(Toy):
     """Scores are noise, and a third of them diverge."""
 
@@ -129,14 +126,14 @@ class Fickle(Toy):
         return Score(None if noise < 1 / 3 else noise, 10 * len(starts))
 
 
-def test_halvings_final_adds_up_its_heats_and_outlasts_divergence():
-    heats = {}
+def test_halvings_final_adds_up_its_scores_and_outlasts_divergence():
+    records = {}
     for algorithm, candidate, outcome, _ in history(Fickle(), algorithm="halving", budget=50_000, episodes=3):
         if candidate.recipe == "repeat" and candidate.parent and algorithm.state()["final_costs"]:
-            line = [*heats.get(candidate.parent.serial, []), outcome.score.fitness]
-            heats[candidate.serial] = heats[candidate.parent.serial] = line
+            line = [*records.get(candidate.parent.serial, []), outcome.score.fitness]
+            records[candidate.serial] = records[candidate.parent.serial] = line
     state = algorithm.state()
-    scores = heats[algorithm.best().serial][: state["round"] - 9]
+    scores = records[algorithm.best().serial][: state["round"] - 9]
     assert len(scores) > 3
     assert state["final_costs"][0] == (scores.count(None), pytest.approx(sum(filter(None, scores))))
     assert state["final_costs"] == sorted(state["final_costs"])

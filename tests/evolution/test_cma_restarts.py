@@ -7,11 +7,8 @@ from itertools import groupby
 import pytest
 
 from morpho.evolution.fitness import Score
-from morpho.evolution.loop import search
-from morpho.evolution.plan import Plan
 from morpho.evolution.problem import VALIDATION_STARTS
-from morpho.evolution.settings import SearchSettings
-from tests.evolution.toy import Toy, new_store
+from tests.evolution.toy import Toy, new_store, saved_checkpoints, set_up
 from tests.in_process import Inline
 
 POPULATION = 4
@@ -19,7 +16,7 @@ POPULATION = 4
 PATIENCE = 11
 
 
-@dataclass(frozen=True)
+@dataclass
 class Plateau(Toy):
     """Each start scores better than the last until `edge`, and then the search can gain nothing more."""
 
@@ -32,10 +29,8 @@ class Plateau(Toy):
 
 def carry_on(store, problem, generations, until=None):
     """Search to the end, or to the first checkpoint with `until` children. Return the rows so far."""
-    settings = SearchSettings(
-        seed=1, algorithm="cma-restarts", population=POPULATION, generations=generations
-    )
-    for totals in search(problem, Plan(settings, problem.steps_per_episode), store, Inline(problem)):
+    problem = set_up(problem, algorithm="cma-restarts", population=POPULATION, generations=generations)
+    for totals in saved_checkpoints(problem, store, Inline(problem)):
         if until is not None and totals.children >= until:
             break
     return store.children()

@@ -3,26 +3,31 @@
 import math
 from contextlib import closing
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 import pytest
 
 from morpho.anatomy.robot import Neuron
-from morpho.physics.engine import start_episode
-from morpho.physics.trajectory import ALL_CHANNELS, simulate
-from morpho.physics.world import Nudge, World
-from morpho.robots.problem import Locomotion
-from morpho.robots.settings import RobotSettings
+from morpho.physics.world import Nudge
 from morpho.robots.trees.genome import with_wanted_inputs
-from tests.helpers import built, grown, link
+from tests.helpers import (
+    ALL_CHANNELS,
+    ENGINES,
+    built,
+    grown,
+    link,
+    robot_settings,
+    robots,
+    simulate,
+    start_episode,
+)
 
-pytestmark = pytest.mark.parametrize("engine", get_args(World.model_fields["engine"].annotation))
+pytestmark = pytest.mark.parametrize("engine", ENGINES)
 
 
 def prepared(genome, engine, **changes):
-    settings = RobotSettings(engine=engine, **changes)
-    return Locomotion(settings).robot(genome), settings
+    settings = robot_settings(engine=engine, **changes)
+    return settings.part("problem").phenotype(genome), settings
 
 
 def test_an_episode_repeats_whatever_ran_before_and_however_it_is_sampled(engine):
@@ -133,9 +138,9 @@ def test_an_angle_input_reads_what_the_motor_has_done(engine, face, axis):
 
 
 def test_inputs_added_to_a_brain_change_nothing_at_first(engine):
-    problem = Locomotion(RobotSettings(engine=engine, steps=300, **ALL_INPUTS))
+    problem = robots(engine=engine, steps=300, **ALL_INPUTS)
     equipped = with_wanted_inputs(grown(5), problem.settings, np.random.default_rng(0))
-    assert len(problem.robot(equipped).neurons) == len(problem.robot(grown(5)).neurons) + 4 + len(
+    assert len(problem.phenotype(equipped).neurons) == len(problem.phenotype(grown(5)).neurons) + 4 + len(
         equipped.body
     )
     assert problem.evaluate(equipped) == problem.evaluate(grown(5))

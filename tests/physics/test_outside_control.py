@@ -10,12 +10,11 @@ from scipy.spatial.transform import Rotation
 
 import morpho
 from morpho.anatomy.robot import Neuron
-from morpho.physics.engine import start_episode
 from morpho.physics.world import NO_NUDGE, Nudge
 from morpho.robots.trees.development import develop
 from morpho.support.errors import MorphoError
 from tests.anatomy import pyrosim_files as files
-from tests.helpers import built, grown, link
+from tests.helpers import built, grown, link, start_episode
 from tests.physics.test_engine_contract import ALL_INPUTS, prepared
 
 ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco", "soft"])

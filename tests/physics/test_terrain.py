@@ -10,14 +10,10 @@ from scipy.spatial.transform import Rotation
 
 from morpho.anatomy.robot import Neuron
 from morpho.physics.blocks import MAX_BLOCKS, Blocks, blocks_for, needs_too_many_blocks
-from morpho.physics.engine import start_episode
 from morpho.physics.terrain import block_top, grid_of, ground_axes, height_at
-from morpho.physics.trajectory import ALL_CHANNELS, simulate
 from morpho.physics.world import Nudge, World
-from morpho.robots.problem import Locomotion
-from morpho.settings.combined import Settings
 from morpho.support.errors import MorphoError
-from tests.helpers import built, grown, link
+from tests.helpers import ALL_CHANNELS, built, grown, link, robot_settings, simulate, start_episode
 from tests.physics.test_engine_contract import inputs_of, prepared
 
 ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco", "soft"])
@@ -76,13 +72,11 @@ def test_a_robot_starts_on_the_ground_facing_as_ever_and_never_sinks_into_it(eng
 
 
 @ENGINES
-def test_a_robot_dropped_far_from_the_start_finds_ground_there(engine):
-    class Windy(World):
-        gravity_vector = property(lambda self: (6.0, 3.0, -9.8))
-
+def test_a_robot_dropped_far_from_the_start_finds_ground_there(engine, monkeypatch):
+    monkeypatch.setattr(World, "gravity_vector", (6.0, 3.0, -9.8))
     robot, _ = prepared(SLABS, engine)
     changes = {"terrain": "rough", "block_side": 8, "ground_friction": 10, "steps": 3000, "motor_range": 0}
-    world = Windy(engine=engine, youngs_modulus=1e8, **changes)
+    world = robot_settings(engine=engine, youngs_modulus=1e8, **changes)
     trajectory = simulate(robot, world, Nudge(lift=40), ALL_CHANNELS)
     end = trajectory["centre"][-1]
     assert not trajectory.diverged
@@ -92,12 +86,12 @@ def test_a_robot_dropped_far_from_the_start_finds_ground_there(engine):
 
 
 @ENGINES
-def test_a_step_is_a_wall(engine):
-    class Windy(World):
-        gravity_vector = property(lambda self: (3.0, 0.0, -9.8))
-
+def test_a_step_is_a_wall(engine, monkeypatch):
+    monkeypatch.setattr(World, "gravity_vector", (3.0, 0.0, -9.8))
     robot, _ = prepared(SLABS, engine)
-    world = Windy(engine=engine, terrain="steps", block_side=10, block_height=2, link_friction=0.1, **PASSIVE)
+    world = robot_settings(
+        engine=engine, terrain="steps", block_side=10, block_height=2, link_friction=0.1, **PASSIVE
+    )
     assert simulate(robot, world)["centre"][-1] == pytest.approx([5 - 2, 0, 0.5], abs=0.05)
 
 
@@ -109,14 +103,14 @@ def test_links_that_meet_each_other_do_not_feel_the_ground(engine):
 
 
 def test_rough_ground_depends_on_its_own_seed_alone():
-    heights = [grid_of(World(terrain="rough", terrain_seed=seed)).heights for seed in (1, 1, 2)]
+    heights = [grid_of(robot_settings(terrain="rough", terrain_seed=seed)).heights for seed in (1, 1, 2)]
     assert (heights[0] == heights[1]).all()
     assert (heights[0] != heights[2]).all()
     assert 0 <= heights[0].min() < 0.01 < 0.39 < heights[0].max() <= 0.4
 
 
 def test_blocks_follow_the_robot_and_only_those_left_behind_move():
-    world, slots, moves = World(terrain="rough"), {}, []
+    world, slots, moves = robot_settings(terrain="rough"), {}, []
     blocks = Blocks(world, 7, lambda slot, centre: (slots.update({slot: centre}), moves.append(slot)))
     for place, moved in [((0, 0), 25), ((1, 1), 0), ((3, 1), 5), ((-403, 81), 25)]:
         moves.clear()
@@ -154,18 +148,18 @@ def test_a_full_mujoco_arena_is_an_error_and_no_divergence(monkeypatch):
 
 def test_too_many_blocks_are_refused_with_a_side_that_would_do():
     with pytest.raises(MorphoError, match=r"raise block_side to 0\.3 or more"):
-        Blocks(World(terrain="rough", block_side=0.16), 10, print)
-    assert Blocks(World(terrain="rough", block_side=0.3), 10, print).count <= MAX_BLOCKS
+        Blocks(robot_settings(terrain="rough", block_side=0.16), 10, print)
+    assert Blocks(robot_settings(terrain="rough", block_side=0.3), 10, print).count <= MAX_BLOCKS
 
 
 def test_a_search_makes_no_body_that_outgrows_the_blocks():
-    settings = Settings(terrain="rough", block_side=0.3, mutate="body", add_links_odds=100)
-    problem, rng = Locomotion(settings), np.random.default_rng(0)
+    settings = robot_settings(terrain="rough", block_side=0.3, mutate="body", add_links_odds=100)
+    problem, rng = settings.part("problem"), np.random.default_rng(0)
     parents = [problem.create(rng) for _ in range(10)]
     children = [problem.vary(parent, rng, 0)[0] for parent in parents]
     for genome in filter(None, parents + children):
-        assert blocks_for(problem.robot(genome), settings, print).count <= MAX_BLOCKS
-    assert any(needs_too_many_blocks(problem.robot(grown(seed)), settings) for seed in range(10))
+        assert blocks_for(problem.phenotype(genome), settings, print).count <= MAX_BLOCKS
+    assert any(needs_too_many_blocks(problem.phenotype(grown(seed)), settings) for seed in range(10))
 
 
 def lifting_arm(engine, **changes):

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given, settings
 
 from morpho.robots.encodings._mutation import mutate
-from morpho.robots.settings import RobotSettings
 from morpho.robots.trees.body import link_centres
 from morpho.robots.trees.body_mutations import (
     BODY_MUTATIONS,
@@ -21,7 +20,7 @@ from morpho.robots.trees.body_mutations import (
 from morpho.robots.trees.genome import check_genome, random_genome
 from morpho.robots.trees.settings import GenomeSettings
 from morpho.robots.trees.weights import brain_vector, with_brain_vector
-from tests.helpers import DEFAULTS, SEEDS, built, grown, link
+from tests.helpers import DEFAULTS, SEEDS, built, grown, link, robot_settings
 from tests.robots.rules import assert_legal, branch
 
 CUBE = (1, 1, 1)
@@ -158,7 +157,7 @@ def test_a_mutation_that_would_break_a_rule_is_aborted(mutation, genome):
 
 @given(SEEDS)
 def test_only_soft_bodies_have_stiffness_genes_and_they_span_16_fold(seed):
-    soft, rng = RobotSettings(engine="soft"), np.random.default_rng(seed)
+    soft, rng = robot_settings(engine="soft"), np.random.default_rng(seed)
     assert {part.stiffness for part in grown(seed).body} == {1}
     genome = random_genome(soft, rng)
     child = change_stiffness(genome, soft, rng)
@@ -168,7 +167,7 @@ def test_only_soft_bodies_have_stiffness_genes_and_they_span_16_fold(seed):
 
 
 def test_soft_searches_mutate_stiffness():
-    soft, rng = RobotSettings(engine="soft", body_schedule=1), np.random.default_rng(0)
+    soft, rng = robot_settings(engine="soft", body_schedule=1), np.random.default_rng(0)
     counts = Counter(mutate(grown(1), soft, rng, progress=0)[1] for _ in range(1200))
     assert counts["change-stiffness"] == pytest.approx(200, abs=50)
 

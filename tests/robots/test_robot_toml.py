@@ -10,8 +10,8 @@ from PIL import Image
 import morpho
 from morpho.robots.encodings._mutation import mutate
 from morpho.robots.formats.robot_toml import read_robot_toml, robot_toml
-from morpho.robots.trees.genome import check_genome, with_random_brain
-from tests.helpers import SEEDS, SMALL, cli, grown
+from morpho.robots.trees.genome import check_genome, with_new_brain
+from tests.helpers import SEEDS, SMALL, cli, grown, robot_settings
 
 CRAB = """
 [links."left <foot>"]
@@ -70,9 +70,9 @@ def test_any_descendant_is_legal_and_comes_back_from_toml_exactly(tmp_path_facto
     folder, rng = tmp_path_factory.getbasetemp(), np.random.default_rng(seed)
     inputs = {"clock_input": True, "angle_inputs": bool(seed % 2)}
     odds = {"mirror_limb_odds": 30, "stretch_link_odds": 30, "small_step_chance": 0.5}
-    rules = morpho.Settings(engine="soft", **inputs, **odds)
+    rules = robot_settings(engine="soft", **inputs, **odds)
     genome = (
-        with_random_brain(read_robot_toml(saved(folder, CRAB))[0], rules, rng)
+        with_new_brain(read_robot_toml(saved(folder, CRAB))[0].body, rules, rng)
         if is_hand_built
         else grown(seed, **inputs)
     )
@@ -93,7 +93,7 @@ def test_an_export_scores_the_same_as_toml_and_loads_elsewhere(name, tmp_path):
     mujoco.mj_step(model, data, 240)
     assert model.nu == len(champion.robot.joints)
     assert data.ncon
-    assert abs(data.subtree_com[1, 2] - champion.problem.record(champion.genome)["centre"][0, 2]) < 1.5
+    assert abs(data.subtree_com[1, 2] - champion.scorer.record(champion.robot)["centre"][0, 2]) < 1.5
     parsed = yourdfpy.URDF.load(str(tmp_path / "body.urdf"))
     assert parsed.validate()
     assert parsed.scene.bounds[0, 2] == pytest.approx(0, abs=1e-9)
@@ -157,7 +157,7 @@ def test_a_mangled_file_runs_or_is_refused(tmp_path_factory, data):
     except morpho.MorphoError as error:
         assert re.match(r".*robot.toml[^\n]*$", str(error))
     else:
-        assert robot.problem.run(robot.genome).steps == 5
+        assert robot.scorer.result(robot.robot).steps == 5
 
 
 @pytest.mark.parametrize("part", ["brain", "body", "both"])

@@ -6,29 +6,30 @@ from statistics import fmean
 import pytest
 
 from morpho.evolution.fitness import Score
-from morpho.robots.problem import Locomotion
-from morpho.robots.settings import RobotSettings
 from morpho.robots.starts import retest_nudges, selection_nudge
-from tests.helpers import built, grown, link
+from tests.helpers import built, grown, link, robot_settings, robots
 
 START = 100 * math.sqrt(2)
 SLABS = built(link((3, 3, 1), sensor=True), link((3, 3, 1), 0))
 
 
 def problem(**settings):
-    return Locomotion(RobotSettings(engine="soft", **settings))
+    return robots(engine="soft", **settings)
 
 
 def test_a_fitness_is_the_mean_over_its_starts():
     plain = problem(steps=500)
-    each = [plain.run(grown(5), selection_nudge(start, plain.settings)).fitness for start in range(3)]
+    each = [
+        plain.scorer.result(plain.phenotype(grown(5)), selection_nudge(start, plain.settings)).fitness
+        for start in range(3)
+    ]
     assert len(set(each)) == 3
-    assert each[0] == plain.run(grown(5)).fitness
+    assert each[0] == plain.scorer.result(plain.phenotype(grown(5))).fitness
     assert plain.evaluate(grown(5), range(3)) == Score(fmean(each), 1500)
 
 
 def test_selection_never_uses_a_retest_start():
-    settings = RobotSettings(retests=500)
+    settings = robot_settings(retests=500)
     assert not {selection_nudge(start, settings) for start in range(500)} & set(retest_nudges(settings))
 
 

@@ -1,5 +1,6 @@
 import math
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,10 +8,8 @@ import pytest
 import morpho
 from morpho.physics.trajectory import Trajectory
 from morpho.physics.world import Nudge
-from morpho.robots.problem import Locomotion
-from morpho.robots.settings import RobotSettings
 from tests.anatomy.pyrosim_files import BODY, BRAIN, write
-from tests.helpers import SMALL, built, grown, link
+from tests.helpers import SMALL, built, grown, link, robots
 
 ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco", "soft"])
 TOWER = built(link((1, 1, 4), sensor=True), *(link((1, 1, 4), below, "+z") for below in range(4)))
@@ -20,30 +19,30 @@ SECONDS = np.arange(0, 481, 4) / 240
 def jumped(heights, touch):
     centre = np.column_stack([0 * SECONDS, 0 * SECONDS, heights])
     trajectory = Trajectory(np.arange(0, 481, 4), {"centre": centre, "touch": touch[:, None]}, False)
-    problem = Locomotion(RobotSettings(task="jump"))
-    return problem.task.fitness(trajectory, problem.robot(TOWER))
+    problem = robots(task="jump")
+    return problem.task.fitness(replace(trajectory, robot=problem.phenotype(TOWER)))
 
 
 @ENGINES
 @pytest.mark.parametrize("task", ["reach", "travel", "jump", "steer", "efficiency"])
 def test_a_recording_scores_as_its_episode_did(engine, task):
-    problem = Locomotion(RobotSettings(engine=engine, task=task, terrain="rough", steps=302))
+    problem = robots(engine=engine, task=task, terrain="rough", steps=302)
     genome = grown(5, clock_input=True)
     score = problem.evaluate(genome)
-    assert problem.judge(problem.record(genome), problem.robot(genome)).fitness == score.fitness
+    assert problem.scorer.judge(problem.scorer.record(problem.phenotype(genome))).fitness == score.fitness
     assert score.steps == problem.steps_per_episode == 302 * (3 if task == "steer" else 1)
 
 
 @ENGINES
 def test_a_tower_that_falls_over_has_not_jumped_travelled_or_been_thrifty(engine):
     def fall(task):
-        problem = Locomotion(RobotSettings(engine=engine, task=task, motor_range=0, youngs_modulus=3e7))
-        return problem.run(TOWER, Nudge(tilt=0.2, heading=-0.25 * math.pi))
+        problem = robots(engine=engine, task=task, motor_range=0, youngs_modulus=3e7)
+        return problem.scorer.result(problem.phenotype(TOWER), Nudge(tilt=0.2, heading=-0.25 * math.pi))
 
     assert fall("reach").metres > 8
     assert fall("jump").fitness == 0
     assert fall("travel").fitness < 0.6 * fall("reach").metres
-    mass = sum(part.mass for part in Locomotion(RobotSettings(engine=engine)).robot(TOWER).links)
+    mass = sum(part.mass for part in robots(engine=engine).phenotype(TOWER).links)
     assert fall("efficiency").fitness * mass < 1000 / 9.8 / 1.5  # a cost of transport over 1.5
 
 
@@ -59,9 +58,10 @@ def test_a_jump_is_the_rise_in_free_flight():
 
 @ENGINES
 def test_a_robot_that_ignores_its_targets_gains_nothing_by_steering(engine):
-    problem = Locomotion(RobotSettings(engine=engine, task="steer", steps=800))
+    problem = robots(engine=engine, task="steer", steps=800)
     blind, sighted = (
-        problem.record(grown(5, clock_input=True, bearing_input=sees)) for sees in (False, True)
+        problem.scorer.record(problem.phenotype(grown(5, clock_input=True, bearing_input=sees)))
+        for sees in (False, True)
     )
     assert len({leg["centre"][-1].tobytes() for leg in blind.legs}) == 1
     assert len({leg["centre"][-1].tobytes() for leg in sighted.legs}) == 3
@@ -69,11 +69,13 @@ def test_a_robot_that_ignores_its_targets_gains_nothing_by_steering(engine):
 
 
 def test_efficiency_is_metres_over_all_the_energy_spent():
-    problem = Locomotion(RobotSettings(task="efficiency", target=(100, 0), resting_power=2))
+    problem = robots(task="efficiency", target=(100, 0), resting_power=2)
     shape = np.zeros((2, 5, 7))
     shape[1, :, 0] = 9, 8, 6, 7, 9
     channels = {"centre": np.array([(0, 0, 3), (8, 0, 1)]), "shape": shape, "work": np.array([0, 802])}
-    result = problem.judge(Trajectory(np.array([0, 2400]), channels, False), problem.robot(TOWER))
+    result = problem.scorer.judge(
+        Trajectory(np.array([0, 2400]), channels, False, robot=problem.phenotype(TOWER))
+    )
     assert result.fitness == pytest.approx(6 / (0.802 + 5 * 2 * 10 / 1000 + 5 * 9.8 * 2 / 1000))
 
 
@@ -91,7 +93,7 @@ def test_a_user_s_function_runs_in_workers_resumes_and_is_never_stored(tmp_path)
     assert champion.fitness == max(child.fitness for child in run.children())
     assert morpho.evaluate(champion, fitness=northing).summary().items() <= run.summary().items()
     assert morpho.evaluate(champion, task="reach").fitness > 100
-    for attempt in (lambda: morpho.evaluate(run), lambda: morpho.resume(run, generations=14)):
+    for attempt in (lambda: morpho.evaluate(run.folder), lambda: morpho.resume(run.folder, generations=14)):
         with pytest.raises(morpho.MorphoError, match=r"northing #.*; pass it .* fitness="):
             attempt()
     with pytest.raises(morpho.MorphoError, match=r"northing #.* as it was"):
@@ -119,7 +121,7 @@ def test_a_task_that_cannot_work_is_refused_before_anything_is_written(options, 
 
 
 def test_a_function_that_gives_nan_scores_worst():
-    problem = Locomotion(RobotSettings(task="custom", steps=5), lambda trajectory: math.nan)
+    problem = robots(task=lambda trajectory: math.nan, steps=5)
     assert problem.evaluate(grown(1)).fitness is None
 
 
@@ -127,7 +129,7 @@ def test_a_jump_does_not_depend_on_the_height_that_a_file_starts_at(tmp_path):
     def jump(height, brain):
         body = BODY.replace("0.3 1.5", f"0.3 {1.5 + height}").replace('0.3 1"', f'0.3 {1 + height}"')
         champion = morpho.load(write(tmp_path, body, brain), task="jump", motor_torque=500, motor_range=1)
-        return champion.problem.run(champion.genome).fitness
+        return champion.scorer.result(champion.robot).fitness
 
     assert jump(-0.9, None) == jump(4, None) == 0
     assert min(jump(0, BRAIN), jump(4, BRAIN)) > 0.1

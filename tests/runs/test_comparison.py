@@ -3,19 +3,17 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from morpho.control.control_setup import set_up_control
-from morpho.robots.tasks.all import task_of
 from scipy import stats
 
 from morpho.analysis.mann_whitney import mann_whitney
-from morpho.control.problem import Control
-from morpho.robots.settings import RobotSettings
 from morpho.runs.comparison import by_task, conclusions, median_curve, rank_tests, reasons_not_compared
+from morpho.runs.setting_up import set_up
+from tests.helpers import robot_settings
 
 
 def group(name, retests, **settings):
     return SimpleNamespace(
-        name=name, retests=dict(enumerate(retests)), task=task_of(RobotSettings(**settings))
+        name=name, retests=dict(enumerate(retests)), task=robot_settings(**settings).part("task")
     )
 
 
@@ -141,8 +139,8 @@ def test_robots_with_the_same_task_are_compared_whatever_their_physics(task, cha
 
 def test_controllers_are_compared_only_over_episodes_of_one_length():
     def controllers(name, **settings):
-        chosen, _ = set_up_control([{"seed": 0, "normalise": False} | settings], None)
-        return SimpleNamespace(name=name, task=Control(chosen).task)
+        chosen = set_up([{"seed": 0, "normalise": False} | settings], None).settings
+        return SimpleNamespace(name=name, task=chosen.part("problem").task)
 
     groups = [
         controllers("plain", control="CartPole-v1"),

@@ -2,29 +2,32 @@ import pickle
 from importlib.metadata import version
 
 import pytest
-from morpho.evolution.own_problem import OwnSettings
 
-from morpho.control.settings import ControlRun
+from morpho.evolution.settings import make_settings
 from morpho.parallel.remote import run_parcel
 from morpho.runs.libraries import library_versions
-from morpho.settings.combined import Settings
 from morpho.support.versions import installed_version
+from tests.helpers import robot_settings
+
+
+def control(**settings):
+    return make_settings({"problem": "control"}, settings)
 
 
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
-        (Settings(), {"pybullet", "llvmlite"}),
-        (Settings(engine="soft"), {"llvmlite"}),
-        (Settings(engine="mujoco", algorithm="cma-es"), {"mujoco", "llvmlite", "cmaes"}),
-        (ControlRun(env="CartPole-v1"), {"gymnasium", "llvmlite"}),
-        (ControlRun(env="LunarLander-v3"), {"gymnasium", "llvmlite", "box2d"}),
-        (ControlRun(env="Hopper-v5"), {"gymnasium", "llvmlite", "mujoco"}),
+        (robot_settings(), {"pybullet", "llvmlite"}),
+        (robot_settings(engine="soft"), {"llvmlite"}),
+        (robot_settings(engine="mujoco", algorithm="cma-es"), {"mujoco", "llvmlite", "cmaes"}),
+        (control(env="CartPole-v1"), {"gymnasium", "llvmlite"}),
+        (control(env="LunarLander-v3"), {"gymnasium", "llvmlite", "box2d"}),
+        (control(env="InvertedPendulum-v5"), {"gymnasium", "llvmlite", "mujoco"}),
         (
-            ControlRun(env="morpho/Robot-v0", env_options={"robot": "quadruped"}),
+            control(env="morpho/Robot-v0", env_options={"robot": "quadruped"}),
             {"gymnasium", "llvmlite", "pybullet"},
         ),
-        (OwnSettings(fitness_name="sum"), set()),
+        (make_settings({"problem": "own", "fitness_name": "sum"}), set()),
     ],
 )
 def test_a_run_records_the_libraries_that_decide_it(settings, expected):

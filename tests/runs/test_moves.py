@@ -5,22 +5,20 @@ from itertools import count
 
 import pytest
 
-from morpho.evolution.algorithms import ALGORITHMS
 from morpho.evolution.fitness import Score
-from morpho.evolution.loop import search
-from morpho.evolution.plan import Plan
-from morpho.evolution.settings import SearchSettings
 from morpho.runs.moves import restore_algorithm, settle_in
+from morpho.runs.remaking import remade_genomes
 from morpho.runs.store import Store
 from morpho.support.errors import MorphoError
-from tests.evolution.toy import Toy, new_store
+from tests.evolution.toy import Toy, new_store, saved_checkpoints, set_up
+from tests.helpers import ALGORITHMS
 from tests.in_process import Inline
 
 pytestmark = pytest.mark.usefixtures("in_process")
 EACH_ALGORITHM = pytest.mark.parametrize("algorithm", ALGORITHMS)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Shifted(Toy):
     """Scores are worse by `shift`, so that no child could beat a parent that kept its old one."""
 
@@ -32,16 +30,15 @@ class Shifted(Toy):
 
 
 def plan_for(algorithm, **settings):
-    return Plan(
-        SearchSettings(**{"seed": 1, "population": 4, "generations": 24} | settings, algorithm=algorithm), 10
-    )
+    return {"algorithm": algorithm, "generations": 24} | settings
 
 
 def carry_on(store, problem, plan, until=None, **versions):
     """Returns the number of evaluations that settling in took."""
-    settle_in(problem, plan, store, pool := Inline(problem), versions)
+    problem = set_up(problem, **plan)
+    settle_in(problem, store, pool := Inline(problem), versions)
     jobs = pool.jobs
-    for totals in search(problem, plan, store, pool):
+    for totals in saved_checkpoints(problem, store, pool):
         if until is not None and totals.children >= until:
             break
     return jobs
@@ -54,7 +51,7 @@ def test_a_run_that_moves_twice_compares_only_like_with_like(algorithm, tmp_path
     for shift, until in [(10_000, 40), (20_000, None)]:
         problem, rows = Shifted(shift=shift), store.children()
         carry_on(store, problem, plan, until=0)  # and it is killed just after the move
-        restored, living = restore_algorithm(problem, plan, store)
+        restored, living = restore_algorithm(set_up(problem, **plan), store)
         assert [each.fitness for each in living] == [int(each.genome) / 2 + shift for each in living]
         assert store.totals().best_fitness == restored.best().fitness > shift - 2000
 
@@ -143,3 +140,14 @@ def test_random_scores_are_not_taken_for_a_move(tmp_path):
     with pytest.raises(MorphoError, match="differently each time"):
         carry_on(store, Fickle(), plan)
     assert store.moves() == []
+
+
+@EACH_ALGORITHM
+def test_children_from_either_side_of_a_move_can_be_made_again(algorithm, tmp_path):
+    store, plan = new_store(tmp_path / "run"), plan_for(algorithm)
+    carry_on(store, Shifted(), plan, until=30)
+    carry_on(store, Shifted(shift=10_000), plan)
+    [move] = store.moves()
+    remade = list(remade_genomes(set_up(Shifted(), **plan), store, lambda row: True))
+    assert remade[-1][0].serial > move.serial
+    assert all(row.fitness == genome / 2 + 10_000 * (row.serial >= move.serial) for row, genome in remade)

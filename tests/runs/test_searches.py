@@ -7,11 +7,10 @@ from dataclasses import replace
 import pytest
 
 import morpho
-from morpho.evolution.algorithms import ALGORITHMS
-from morpho.robots.settings import EPISODE_SETTINGS
 from morpho.runs.setting_up import set_up
+from morpho.settings.catalogue import names_in_scope
 from morpho.views.recording import recording_of
-from tests.helpers import SMALL, cli
+from tests.helpers import ALGORITHMS, SMALL, cli, robot_settings
 
 QUICK = SMALL | {"engine": "mujoco", "population": 4, "generations": 25}
 
@@ -71,14 +70,14 @@ def test_cma_es_carries_a_brain_to_another_engine_and_leaves_its_body_alone(smal
 
 
 def test_an_algorithms_defaults_give_way_to_the_users():
-    assert not morpho.Settings().early_stopping
-    halving = morpho.Settings(algorithm="halving", clock_input=False)
+    assert not robot_settings().early_stopping
+    halving = robot_settings(algorithm="halving", clock_input=False)
     assert (halving.early_stopping, halving.clock_input) == (True, False)
-    assert morpho.Settings(algorithm="halving", min_initial_links=6).max_initial_links == 9
+    assert robot_settings(algorithm="halving", min_initial_links=6).max_initial_links == 9
 
 
 def test_a_founders_own_choices_outrank_an_algorithms_defaults(small_run):
-    settings = morpho.Settings(algorithm="halving", max_weight=10, clock_input=False)
+    settings = robot_settings(algorithm="halving", max_weight=10, clock_input=False)
     chosen, _ = set_up([{"algorithm": "halving"}], replace(small_run.best(), settings=settings))
     assert (chosen.max_weight, chosen.clock_input) == (10, False)
     assert set_up([{"algorithm": "halving"}], small_run)[0].clock_input
@@ -93,8 +92,8 @@ def test_a_budget_that_could_never_be_spent_stops_the_run(tmp_path):
 
 
 def test_halving_keeps_the_motors_body_limits_and_episode():
-    names = EPISODE_SETTINGS | {"min_side", "max_side", "max_links", "max_depth"}
-    assert morpho.Settings(algorithm="halving").plain(*names) == morpho.Settings().plain(*names)
+    names = names_in_scope(robot_settings(), "episode") | {"min_side", "max_side", "max_links", "max_depth"}
+    assert robot_settings(algorithm="halving").plain(*names) == robot_settings().plain(*names)
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 import morpho
-from morpho.evolution.settings import make_settings
 from morpho.runs.setting_up import read_config
 from morpho.settings.reference import settings_markdown, settings_toml
+from tests.helpers import robot_reference, robot_settings
 
 
 @pytest.mark.parametrize(
@@ -19,8 +19,8 @@ from morpho.settings.reference import settings_markdown, settings_toml
 )
 def test_files_as_people_save_them(tmp_path, content):
     (tmp_path / "settings.toml").write_bytes(content)
-    settings = make_settings(read_config(tmp_path / "settings.toml"), {"seed": 1})
-    assert settings == morpho.Settings(seed=1, steps=9, motor_torque=5)
+    settings = robot_settings(read_config(tmp_path / "settings.toml"), {"seed": 1})
+    assert settings == robot_settings(seed=1, steps=9, motor_torque=5)
 
 
 @pytest.mark.parametrize(
@@ -44,19 +44,24 @@ def test_files_as_people_save_them(tmp_path, content):
 def test_faults_are_named(tmp_path, content, message):
     (tmp_path / "settings.toml").write_bytes(content)
     with pytest.raises(morpho.MorphoError, match=message):
-        make_settings(read_config(tmp_path / "settings.toml"))
+        robot_settings(read_config(tmp_path / "settings.toml"))
 
 
 def test_a_later_length_replaces_an_earlier_budget():
-    assert make_settings({"budget": 10**6}, {"generations": 5}).budget is None
+    assert robot_settings({"budget": 10**6}, {"generations": 5}).budget is None
 
 
 def test_the_listed_settings_are_the_defaults():
-    assert make_settings(tomllib.loads(settings_toml()), {"seed": 1}) == morpho.Settings(seed=1)
-    assert all(name in settings_toml() for name in morpho.Settings.model_fields)
+    assert robot_settings(tomllib.loads(settings_toml(robot_reference())), {"seed": 1}) == robot_settings(
+        seed=1
+    )
+    assert all(
+        name in settings_toml(robot_reference())
+        for name in [*robot_settings().plain(), "density", "cma_spread", "targets"]
+    )
 
 
 def test_the_reference_page_is_current():
-    assert settings_markdown() in Path("docs/settings.md").read_text(encoding="utf-8"), (
+    assert settings_markdown(robot_reference()) in Path("docs/settings.md").read_text(encoding="utf-8"), (
         "run scripts/write_reference.py"
     )

@@ -6,20 +6,20 @@ import tomllib
 import pytest
 
 import morpho
-from morpho.evolution.algorithms import ALGORITHMS
 from morpho.runs.experiment import run_experiment
 from morpho.runs.loading import load_all
-from morpho.runs.setting_up import search_job, set_up
+from morpho.runs.setting_up import set_up
 from morpho.settings.reference import settings_toml
 from morpho.settings.section import Section
 from morpho.settings.unread import refuse_unread_settings, unread_settings
 from tests.anatomy.pyrosim_files import write
+from tests.helpers import ALGORITHMS, robot_reference
 
 TINY = {"seed": 1, "population": 4, "generations": 3, "steps": 2, "retests": 1}
 
 
 def check_search(start=None, **settings):
-    refuse_unread_settings([search_job([settings], *set_up([settings], start))])
+    refuse_unread_settings([set_up([settings], start).job])
 
 
 @pytest.mark.parametrize(
@@ -73,11 +73,12 @@ def test_a_controller_s_own_file_is_checked_and_a_preset_is_not(tmp_path):
 
 
 def test_defaults_and_a_robot_s_own_values_are_accepted(tmp_path):
-    check_search(**tomllib.loads(settings_toml()))
+    check_search(**tomllib.loads(settings_toml(robot_reference())))
     check_search(algorithm="halving", early_stopping=False, catch_up=1.5)
-    assert morpho.load("wobbler", motor_torque=100).settings.is_soft
+    assert morpho.load("wobbler", motor_torque=100).settings.engine == "soft"
     (tmp_path / "robot.toml").write_text("[settings]\ndensity = 500\n[links.a]\nsize = [1, 1, 1]")
-    assert morpho.load(tmp_path / "robot.toml", density=500).settings.density == 500
+    assert morpho.load(tmp_path / "robot.toml", density=500, engine="soft").settings.density == 500
+    assert morpho.load(tmp_path / "robot.toml", density=500).settings.spare == {"density": 500}
 
 
 def test_a_setting_that_only_makes_another_possible_is_accepted(tmp_path):
@@ -130,8 +131,8 @@ def test_what_would_be_refused_changes_no_row(options, tmp_path, in_process, mon
     """All the unread settings get other values at once, and the search must go as before."""
     options = TINY | options | ({"start": write(tmp_path / "pair")} if options.get("start") == "pair" else {})
     usual = morpho.evolve(out=tmp_path / "usual", **options)
-    job = search_job([], usual.settings, usual.store.get("founder"))
-    changes = {name: other_value(job.settings, name) for name in unread_settings(job.settings, job.genome)}
+    unread = unread_settings(usual.settings, usual.problem.founder)
+    changes = {name: other_value(usual.settings, name) for name in unread}
     monkeypatch.setattr("morpho.runs.evolving.refuse_unread_settings", lambda jobs: None)
     changed = morpho.evolve(out=tmp_path / "changed", **options | changes)
     assert changed.settings != usual.settings
@@ -151,7 +152,7 @@ def other_value(settings: Section, name):
         "mutation": "redraw" if value == "gaussian" else "gaussian",
         "parent_selection": "softmax",
         "crossover": "uniform",
-        "fitness_name": "unused",
+        "cell_sizes": [1],
     }
     if name in fixed:
         return fixed[name]

@@ -187,7 +187,7 @@ def test_a_race_cannot_be_over_before_the_display_has_drawn_it(small_run, soft_r
 def test_the_ground_that_is_drawn_is_the_one_that_was_walked_on(small_run, terrain):
     settings = small_run.settings.model_copy(update={"terrain": terrain, "steps": 600, "block_height": 1})
     champion = replace(morpho.load("bodies/runner.pkl"), settings=settings)
-    champion = replace(champion, trajectory=champion.problem.record(champion.genome))
+    champion = replace(champion, trajectory=champion.scorer.record(champion.robot))
     stage = Stage(Playback.legs_of(champion) * 2)
     faces = np.concatenate(list(ground_faces(stage, stage.focus(0)).values()))
     low, high = faces[..., :2].min(axis=1), faces[..., :2].max(axis=1)

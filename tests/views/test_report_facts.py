@@ -13,6 +13,7 @@ from morpho.evolution.records import Child, Totals
 from morpho.runs.champion_file import Origin
 from morpho.runs.store import Store
 from morpho.views.report.parts import Section
+from tests.helpers import robot_settings
 
 # The mutation, and the distance left to the target. Each row is the parent of the next.
 LINE = [
@@ -50,7 +51,7 @@ def run_of(folder, line, algorithm="halving", losers=0):
         Child(serial, serial // 2, 0, best.serial, "weights", 141.0, "lost", 1, 0, 1, None)
         for serial in range(len(line), len(line) + losers)
     ]
-    settings = morpho.Settings(seed=1, algorithm=algorithm, population=2, generations=3, episodes=1)
+    settings = robot_settings(seed=1, algorithm=algorithm, population=2, generations=3, episodes=1)
     totals = Totals(
         len(rows), rows[-1].generation, steps=10**9, best_serial=best.serial, best_fitness=best.fitness
     )

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from morpho.evolution.retest import Retest
-from morpho.physics.world import NO_NUDGE
 from morpho.robots.champion import Champion
 from morpho.support.errors import MorphoError
 from morpho.views.playback import Playback
@@ -18,7 +17,7 @@ def champion_section(champion: Champion, title: str, lead: str) -> Section:
     """Return a section with a robot's scores, its 3D replay, and figures of its gait, body and brain."""
     robot, task = champion.robot, champion.problem.task
     if not champion.origin and champion.scorer.can_score:
-        champion = replace(champion, fitness=champion.scorer.results([(robot, NO_NUDGE)])[0].fitness)
+        champion = replace(champion, fitness=champion.scorer.result(robot).fitness)
     settings = champion.settings
     named = getattr(settings, "fitness_name", "") or settings.task
     section = Section(

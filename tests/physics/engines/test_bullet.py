@@ -9,13 +9,12 @@ import pytest
 
 from morpho.physics.engines.pybullet import building as bullet_world
 from morpho.physics.engines.pybullet import episode as bullet
-from morpho.physics.trajectory import simulate
-from morpho.physics.world import NO_NUDGE, Nudge, World
+from morpho.physics.world import NO_NUDGE, Nudge
 from morpho.robots.trees.development import develop
 from morpho.support.quiet_pybullet import pybullet as pb
-from tests.helpers import built, grown, link
+from tests.helpers import built, grown, link, robot_settings, simulate
 
-SPACE = World(gravity=0)
+SPACE = robot_settings(gravity=0)
 HIGH = Nudge(lift=1000)
 
 
@@ -65,7 +64,9 @@ def test_links_have_the_inertia_of_solid_boxes():
 
 @pytest.mark.parametrize(("link_friction", "ground_friction"), [(0.5, 1), (0.5, 0.4)])
 def test_a_sliding_robot_stops_where_coulomb_says(link_friction, ground_friction):
-    world = World(air_drag=0, motor_range=0, link_friction=link_friction, ground_friction=ground_friction)
+    world = robot_settings(
+        air_drag=0, motor_range=0, link_friction=link_friction, ground_friction=ground_friction
+    )
     with episode_of(built(link((4, 4, 1), sensor=True), link((4, 4, 1), 0)), world) as episode:
         episode.advance(60)
         pb.resetBaseVelocity(episode.body, (5, 0, 0), physicsClientId=episode.client)
@@ -80,7 +81,7 @@ def test_a_motor_reaches_its_target_unless_its_torque_is_too_small():
 
     def angle_held_by(torque):
         robot = develop(arm, [1000.0, 1.0])
-        with closing(bullet.start(robot, World(motor_torque=torque), NO_NUDGE)) as episode:
+        with closing(bullet.start(robot, robot_settings(motor_torque=torque), NO_NUDGE)) as episode:
             episode.act([-0.25])
             for _ in range(480):
                 pb.stepSimulation(episode.client)
@@ -93,7 +94,7 @@ def test_a_motor_reaches_its_target_unless_its_torque_is_too_small():
 
 def test_sensors_ignore_other_bodies_and_the_robot_itself():
     folding = built(link((1, 1, 1), sensor=True), link((3, 1, 1), 0), link((3, 1, 1), 1, sensor=True))
-    with episode_of(folding, World(gravity=0, self_collision=True, motor_range=3), HIGH) as episode:
+    with episode_of(folding, robot_settings(gravity=0, self_collision=True, motor_range=3), HIGH) as episode:
         box = pb.createCollisionShape(pb.GEOM_BOX, halfExtents=(1, 1, 1), physicsClientId=episode.client)
         pb.createMultiBody(1, box, basePosition=(0, 0, 0.999), physicsClientId=episode.client)
         episode.advance(2)
@@ -109,7 +110,7 @@ def test_sensors_ignore_other_bodies_and_the_robot_itself():
 
 def test_links_pass_through_each_other_by_default():
     folding = built(link((1, 1, 1), sensor=True), link((3, 1, 1), 0), link((3, 1, 1), 1))
-    with episode_of(folding, World(gravity=0, motor_range=3), HIGH) as episode:
+    with episode_of(folding, robot_settings(gravity=0, motor_range=3), HIGH) as episode:
         episode.advance(2)
         episode.act([0.5, 1])
         episode.advance(500)
@@ -121,12 +122,14 @@ def test_robots_loaded_from_one_path_are_each_their_own(monkeypatch, tmp_path):
     monkeypatch.setattr(
         bullet_world.tempfile, "mkstemp", lambda **_: (os.open(path, os.O_CREAT | os.O_WRONLY), path)
     )
-    ends = {simulate(robot_of(grown(seed)), World(steps=50))["centre"][-1].tobytes() for seed in range(6)}
+    ends = {
+        simulate(robot_of(grown(seed)), robot_settings(steps=50))["centre"][-1].tobytes() for seed in range(6)
+    }
     assert len(ends) == 6
 
 
 def test_the_ground_reaches_far_beyond_the_target():
-    with episode_of(grown(0), World()) as episode:
+    with episode_of(grown(0), robot_settings()) as episode:
         position, orientation = pb.getBasePositionAndOrientation(episode.body, episode.client)
         far = np.add(position, (-10_000, -10_000, 0))
         pb.resetBasePositionAndOrientation(episode.body, far, orientation, episode.client)

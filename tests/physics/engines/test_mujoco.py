@@ -10,11 +10,10 @@ import pytest
 import morpho
 from morpho.physics.engines.mujoco.episode import MujocoEpisode
 from morpho.physics.engines.pybullet import episode as bullet
-from morpho.physics.trajectory import simulate
-from morpho.physics.world import NO_NUDGE, Nudge, World
+from morpho.physics.world import NO_NUDGE, Nudge
 from morpho.robots.trees.development import develop
 from morpho.support.quiet_pybullet import pybullet as pb
-from tests.helpers import built, grown, link
+from tests.helpers import built, grown, link, robot_settings, simulate
 
 HIGH = Nudge(lift=1000)
 
@@ -30,7 +29,7 @@ def brainless(genome):
 def test_motors_do_not_move_the_centre_of_mass_in_space():
     drifts = []
     for seed in range(30):
-        episode = MujocoEpisode(brainless(grown(seed)), World(gravity=0), HIGH)
+        episode = MujocoEpisode(brainless(grown(seed)), robot_settings(gravity=0), HIGH)
         start, signs = episode.read("centre"), np.random.default_rng(seed).choice([-1, 1], episode.model.nu)
         for half_period in range(33):
             episode.act(signs * (-1) ** half_period)
@@ -42,7 +41,7 @@ def test_motors_do_not_move_the_centre_of_mass_in_space():
 @pytest.mark.parametrize("ground_friction", [1, 0.4])
 def test_a_sliding_robot_stops_where_coulomb_says(ground_friction):
     slabs = brainless(built(link((4, 4, 1), sensor=True), link((4, 4, 1), 0)))
-    episode = MujocoEpisode(slabs, World(air_drag=0, ground_friction=ground_friction), NO_NUDGE)
+    episode = MujocoEpisode(slabs, robot_settings(air_drag=0, ground_friction=ground_friction), NO_NUDGE)
     episode.data.qvel[:2] = 3, 4
     episode.advance(900)
     assert math.hypot(*episode.read("centre")[:2]) == pytest.approx(25 / (9.8 * ground_friction), rel=0.04)
@@ -53,7 +52,7 @@ def test_a_motor_reaches_its_target_unless_its_torque_is_too_small():
 
     def angle_held_by(torque):
         robot = replace(develop(arm, [1000.0, 1.0]), neurons=())
-        episode = MujocoEpisode(robot, World(motor_torque=torque), NO_NUDGE)
+        episode = MujocoEpisode(robot, robot_settings(motor_torque=torque), NO_NUDGE)
         episode.act([-0.25])
         episode.advance(480)
         return episode.data.qpos[7]
@@ -66,7 +65,7 @@ def test_a_motor_reaches_its_target_unless_its_torque_is_too_small():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_in_the_air_a_robot_moves_and_slows_as_it_does_in_pybullet(seed):
-    robot, world = robot_of(grown(seed, clock_input=True, max_clock_hz=1)), World(air_drag=0.2)
+    robot, world = robot_of(grown(seed, clock_input=True, max_clock_hz=1)), robot_settings(air_drag=0.2)
     ours = MujocoEpisode(robot, world, HIGH)
     ours.data.qvel[:6] = 3, 0, 0, 0.5, 1, 2
     with closing(bullet.start(robot, world, HIGH)) as theirs:
@@ -79,7 +78,7 @@ def test_in_the_air_a_robot_moves_and_slows_as_it_does_in_pybullet(seed):
 @pytest.mark.parametrize("collides", [False, True])
 def test_self_collision(collides):
     folding = brainless(built(link((1, 1, 1), sensor=True), link((3, 1, 1), 0), link((3, 1, 1), 1)))
-    episode = MujocoEpisode(folding, World(gravity=0, self_collision=collides, motor_range=3), HIGH)
+    episode = MujocoEpisode(folding, robot_settings(gravity=0, self_collision=collides, motor_range=3), HIGH)
     episode.act([0.5, 1])
     episode.advance(900)
     assert (episode.data.qpos[7:] != pytest.approx([1.5, 3.0], abs=0.01)) == collides
@@ -88,7 +87,7 @@ def test_self_collision(collides):
 
 def test_an_explosion_is_a_divergence_and_leaves_no_log(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
-    world = World(engine="mujoco", steps_per_second=1, motor_torque=1e9, air_drag=1, max_speed=1e300)
+    world = robot_settings(engine="mujoco", steps_per_second=1, motor_torque=1e9, air_drag=1, max_speed=1e300)
     assert simulate(robot_of(grown(0)), world, Nudge(lift=1e9)).diverged
     assert (list(tmp_path.iterdir()), tuple(capfd.readouterr())) == ([], ("", ""))
 

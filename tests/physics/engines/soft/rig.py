@@ -6,8 +6,7 @@ from morpho.anatomy.robot import Robot, Solid
 from morpho.physics.engines.soft.episode import SoftEpisode
 from morpho.physics.engines.soft.lanes import WIDTH
 from morpho.physics.world import Nudge
-from morpho.robots.problem import Locomotion
-from morpho.robots.settings import RobotSettings
+from tests.helpers import robot_settings, robots
 
 
 def block(*size):
@@ -16,7 +15,7 @@ def block(*size):
 
 
 def soft_robot(genome):
-    return Locomotion(RobotSettings(engine="soft")).robot(genome)
+    return robots(engine="soft").phenotype(genome)
 
 
 class Rig:
@@ -24,7 +23,7 @@ class Rig:
 
     def __init__(self, robot, lift=0.0, gravity=(0, 0, 0), **settings):
         self.robot = robot
-        self.world = RobotSettings(engine="soft", gravity=1, **{"air_drag": 0} | settings)
+        self.world = robot_settings(engine="soft", gravity=1, **{"air_drag": 0} | settings)
         self.episode = SoftEpisode(robot, self.world, Nudge(lift=lift))
         nodes = self.episode.lattice.nodes
         self.positions, self.velocities, self.forces, self.loads = (

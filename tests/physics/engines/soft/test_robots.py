@@ -14,16 +14,14 @@ from numba import njit
 import morpho
 from morpho.physics.engines.soft.lanes import WIDTH, not_above
 from morpho.physics.engines.soft.substep import move_nodes, push_nodes
-from morpho.robots.problem import Locomotion
-from morpho.robots.settings import RobotSettings
 from morpho.support.compiling import OPTIONS
-from tests.helpers import SMALL, built, grown, link
+from tests.helpers import SMALL, built, grown, link, robots
 from tests.physics.engines.soft.rig import Rig, soft_robot
 
 
 def soft_body(seed):
     """With every link's stiffness drawn, and a brain that stays silent."""
-    genome = Locomotion(RobotSettings(engine="soft")).create(np.random.default_rng(seed))
+    genome = robots(engine="soft").create(np.random.default_rng(seed))
     return silent(genome)
 
 
@@ -135,7 +133,7 @@ def test_a_stiffer_or_finer_robot_gets_a_shorter_step_unasked():
 
 
 def test_a_crushed_robot_has_diverged():
-    assert Locomotion(RobotSettings(engine="soft", youngs_modulus=1e3)).evaluate(grown(0)).fitness is None
+    assert robots(engine="soft", youngs_modulus=1e3).evaluate(grown(0)).fitness is None
 
 
 @pytest.mark.parametrize("workers", [1, 3])
