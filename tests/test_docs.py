@@ -1,6 +1,7 @@
 import re
 import shlex
 import shutil
+from dataclasses import replace
 from itertools import chain, pairwise
 from pathlib import Path
 from unittest.mock import Mock
@@ -50,9 +51,10 @@ def small_world(small_run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def shrunk(given, start, code=None):
-        settings, founder = set_up(given, start, code)
+        search = set_up(given, start, code)
         tiny = {"budget": None, "population": 4, "generations": 20, "steps": 8, "retests": 1, "episodes": 1}
-        return settings.model_copy(update={name: tiny[name] for name in settings.plain(*tiny)}), founder
+        update = {name: tiny[name] for name in search.settings.plain(*tiny)}
+        return replace(search, settings=search.settings.model_copy(update=update))
 
     monkeypatch.setattr("morpho.runs.evolving.set_up", shrunk)
     monkeypatch.setattr("morpho.runs.seed_sets.set_up", shrunk)
@@ -128,7 +130,7 @@ def test_commands_and_examples_do_what_they_say(page, small_world):
 )
 def test_ready_made_robots_are_as_listed(path):
     champion = morpho.load(path)
-    result = champion.problem.judge(champion.trajectory, champion.robot)
+    result = champion.scorer.judge(champion.trajectory)
     [row] = [
         line
         for line in Path("bodies/README.md").read_text(encoding="utf-8").splitlines()

@@ -23,6 +23,7 @@ def test_a_ready_made_champion_has_the_work_of_its_own_episode(name):
 
 def test_a_champion_that_was_saved_without_work_still_opens(tmp_path):
     champion = morpho.load("bodies/walker.pkl")
-    del champion.trajectory.channels["work"]
+    for name in ("work", "angles", "torques"):
+        del champion.trajectory.channels[name]
     champion.save(tmp_path / "old.pkl")
     assert list(morpho.load(tmp_path / "old.pkl").trajectory.channels) == ["centre", "touch", "shape"]

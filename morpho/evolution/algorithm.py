@@ -19,6 +19,8 @@ from morpho.support.errors import MorphoError
 
 Finder = Callable[[int], Individual]
 
+_NEEDS = {"cell": "descriptors"}  # as users know them
+
 
 class Algorithm(Plugin):
     """Chooses which candidates to try, and which to keep.
@@ -120,7 +122,9 @@ class Algorithm(Plugin):
         for need in self.needs():
             if reason := problem.lacks(need):
                 fix = "set crossover to none" if need == "crossover" else "choose another algorithm"
-                raise MorphoError(f"{self.name} needs the {need} of a genome, but {reason}; {fix}")
+                raise MorphoError(
+                    f"{self.name} needs the {_NEEDS.get(need, need)} of a genome, but {reason}; {fix}"
+                )
         if score:
             self.check_objectives(score)
 
@@ -146,10 +150,14 @@ class Algorithm(Plugin):
         """Return a random stream for its choices about one candidate, which is the same whenever it asks."""
         return choice_stream(self.settings.seed, serial)
 
+    def cost(self, individual: Individual) -> float:
+        """Return an individual's fitness turned so that lower is better. Divergence is infinitely bad."""
+        return cost(self.problem, individual.fitness)
+
     def rank(self, individual: Individual) -> tuple[float, float]:
         """Return a key that sorts the best individual first, and of equals the eldest."""
         age = -math.inf if individual.serial is None else individual.serial
-        return cost(self.problem, individual.fitness), age
+        return self.cost(individual), age
 
     def best_of(self, individuals: Iterable[Individual]) -> Individual:
         """Return the individual that ranks first."""

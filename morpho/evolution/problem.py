@@ -91,7 +91,7 @@ class Problem(Genetics[Genome], Measure):
 
     def lacks(self, method: str) -> str | None:
         if method == "cell" and type(self).cell is Problem.cell:
-            return f"the problem {self.name} has none, and no descriptors were given"
+            return f"the problem {self.name} has none, and none were given"
         return super().lacks(method)
 
     def phenotype(self, genome: Genome) -> Any:

@@ -101,7 +101,7 @@ class Robots(Problem[Any]):
 
     def lacks(self, method: str) -> str | None:
         if method == "cell":
-            return None if self.varies_body else "only the brain evolves, and no descriptors were given"
+            return None if self.varies_body else "only the brain evolves, and none were given"
         return self.encoding.lacks(method)
 
     def is_complete(self, founder: Any) -> bool:

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from morpho.evolution.fitness import is_close
 from morpho.evolution.problem import Trial
 from morpho.evolution.records import Details
 from morpho.runs.evolved import Evolved
+from morpho.runs.kinds import read_evolved
 from morpho.runs.moves import restore_algorithm
 from morpho.runs.own_code import stored_marks
 from morpho.runs.run import Run
@@ -105,6 +107,15 @@ def _scores_as_before(run: Run) -> bool | None:
             (score.fitness, *score.objectives, *score.descriptors),
         )
         if len(before) != len(now) or not all(map(is_close, before, now)):
-            best: Evolved = replace(run.best(), versions=run.store.latest_versions())
-            return best.is_scored_alike_by(problem)
+            return replace(_latest_champion(run), versions=run.store.latest_versions()).is_scored_alike_by(
+                problem
+            )
     return True
+
+
+def _latest_champion(run: Run) -> Evolved:
+    """Return any saved champion, which has a recording, or else the best so far."""
+    try:
+        return read_evolved(run.champion, run.settings)
+    except (MorphoError, OSError):
+        return cast(Evolved, run.best())

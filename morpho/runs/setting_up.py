@@ -40,7 +40,7 @@ def set_up(given: Sequence[Layer], start: RobotSource | None, fitness: object = 
     kind, champion = kind_asked_for(layers), None if start is None else load(start)
     if champion and type(champion) is not kind:
         raise MorphoError(
-            f"that is a {champion.noun}, and this search evolves a {kind.noun}; start from one of those"
+            f"that is a {champion.noun}, not a {kind.noun}; start from what a search like this one evolves"
         )
     asked = kind.search_settings(layers, champion)
     pickled_for_workers(asked)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import PrivateAttr
 
@@ -87,6 +87,13 @@ class Settings(Section):
         """Return the named settings, or all, in the form from which new settings can be made."""
         layer = self.spare | self.plain() | self.own_parts()
         return {name: value for name, value in layer.items() if names is None or name in names}
+
+    def __copy__(self) -> Self:
+        """Return a copy without what was worked out from these values, since `model_copy` may change them."""
+        duplicate = super().__copy__()
+        for name in vars(self).keys() - type(self).model_fields.keys():
+            del vars(duplicate)[name]
+        return duplicate
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Settings) and self.plain() == other.plain()

@@ -147,7 +147,7 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
         (
             BODY,
             BRAIN.replace('"FrontLeg', '"Frontleg'),
-            r'brain12.nndf: in <neuron name="1".*did you mean \'FrontLeg',
+            r'brain12.nndf: in <neuron name="1".*did you mean FrontLeg',
         ),
         (BODY, BRAIN.replace("Torso_FrontLeg", "Neck"), "no joint in the body named 'Neck'"),
         (BODY, BRAIN.replace("1.4", "inf"), "finite"),

@@ -8,13 +8,13 @@ import pytest
 from PIL import Image
 
 import morpho
-from morpho.control.problem import Control, _play_with_short_cuts
+from morpho.control.problem import _play_with_short_cuts
 from morpho.runs.setting_up import set_up
 from tests.helpers import cli, cli_process
 
 
 def problem(source, **settings):
-    return Control(set_up([{"control": source, "seed": 1} | settings], None)[0])
+    return set_up([{"control": source, "seed": 1} | settings], None).settings.part("problem")
 
 
 @pytest.fixture(scope="module")
@@ -135,7 +135,7 @@ def test_crossover_and_mutation_keep_to_their_units():
         ({"control": "CarRacing-v3"}, "observes a vector"),
         ({"control": "cartpole", "algorithm": "map-elites"}, "map-elites needs the descriptors"),
         ({"control": "cartpole", "shaping": True}, "mountain cars only"),
-        ({"control": "cartpole", "start": "walker"}, "not a controller"),
+        ({"control": "cartpole", "start": "walker"}, "not a network"),
         ({"env": "this:Env-v0"}, "env"),
         ({"algorithm": "genetic", "crossover": "uniform"}, "needs the crossover"),
     ],
@@ -163,7 +163,7 @@ def test_a_user_s_own_genomes_evolve_resume_and_report(tmp_path):
     assert morpho.load(whole.champion).genome == pytest.approx([3] * 4, abs=0.2)
     part = morpho.evolve(problem=own, seed=1, generations=5, out=tmp_path / "part", workers=1)
     with pytest.raises(morpho.MorphoError, match="problem="):
-        morpho.resume(part, generations=40)
+        morpho.resume(part.folder, generations=40)
     assert morpho.resume(part, generations=40, problem=own).children() == whole.children()
     assert 'data-name="generations"' in morpho.report(whole).read_text()
 

@@ -1,8 +1,8 @@
 import math
 
 from morpho.evolution.plan import Plan
-from morpho.evolution.settings import SearchSettings
 from tests.evolution.toy import Toy, searched
+from tests.helpers import robot_settings
 
 
 def test_a_child_replaces_its_parent_only_if_strictly_better(tmp_path):
@@ -34,11 +34,11 @@ def test_a_child_replaces_its_parent_only_if_strictly_better(tmp_path):
 
 
 def test_progress_scales_with_the_planned_length():
-    assert Plan(SearchSettings(), 2000).progress(4000, 0) == 0.8
-    assert Plan(SearchSettings(generations=50), 2000).progress(400, 0) == 0.8
-    assert Plan(SearchSettings(budget=10_000_000), 2000).progress(7, 8_000_000) == 0.8
+    assert Plan(robot_settings(), 2000).progress(4000, 0) == 0.8
+    assert Plan(robot_settings(generations=50), 2000).progress(400, 0) == 0.8
+    assert Plan(robot_settings(budget=10_000_000), 2000).progress(7, 8_000_000) == 0.8
 
 
 def test_extending_a_run_leaves_its_past_schedule_alone():
-    plan = Plan(SearchSettings(generations=100, earlier_lengths=[20]), 2000)
+    plan = Plan(robot_settings(generations=100, earlier_lengths=[20]), 2000)
     assert [plan.progress(10 * generation, 0) for generation in (10, 20, 21, 100)] == [0.5, 1, 0.21, 1]

@@ -61,7 +61,7 @@ def test_an_agent_s_game_is_written_as_a_gif_with_its_flips_marked(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"), [("play --set sise=4", "did you mean 'size'"), ("compare x", "no file")]
+    ("arguments", "message"), [("play --set sise=4", "did you mean size"), ("compare x", "no file")]
 )
 def test_bad_input_gets_one_line(arguments, message):
     [line] = cli("life", *arguments.split()).stderr.splitlines()

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from morpho.anatomy.robot import Neuron
+from morpho.physics.request import Cutoff, Progress
 from morpho.physics.world import Nudge
 from morpho.robots.trees.genome import with_wanted_inputs
 from tests.helpers import (
@@ -149,6 +150,7 @@ def test_inputs_added_to_a_brain_change_nothing_at_first(engine):
 def test_watching_for_hopelessness_changes_nothing_until_it_stops_the_episode(engine):
     robot, world = prepared(grown(5, **ALL_INPUTS), engine, steps=400)
     whole = simulate(robot, world, interval=200)["centre"]
-    stopped = simulate(robot, world, is_hopeless=lambda step, centre: step >= 200)
+    # With no credit for progress, it needs more than the 200 steps that are then left.
+    stopped = simulate(robot, world, cutoff=Cutoff(Progress((0, 0), sign=0), needed=201, pace=1))
     assert (stopped.stopped, stopped.diverged, stopped.steps[-1]) == (True, False, 200)
     assert stopped["centre"][-1].tobytes() == whole[1].tobytes()

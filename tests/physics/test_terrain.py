@@ -75,7 +75,14 @@ def test_a_robot_starts_on_the_ground_facing_as_ever_and_never_sinks_into_it(eng
 def test_a_robot_dropped_far_from_the_start_finds_ground_there(engine, monkeypatch):
     monkeypatch.setattr(World, "gravity_vector", (6.0, 3.0, -9.8))
     robot, _ = prepared(SLABS, engine)
-    changes = {"terrain": "rough", "block_side": 8, "ground_friction": 10, "steps": 3000, "motor_range": 0}
+    changes = {
+        "terrain": "rough",
+        "target": (100, 0),
+        "block_side": 8,
+        "ground_friction": 10,
+        "steps": 3000,
+        "motor_range": 0,
+    }
     world = robot_settings(engine=engine, youngs_modulus=1e8, **changes)
     trajectory = simulate(robot, world, Nudge(lift=40), ALL_CHANNELS)
     end = trajectory["centre"][-1]
@@ -90,7 +97,13 @@ def test_a_step_is_a_wall(engine, monkeypatch):
     monkeypatch.setattr(World, "gravity_vector", (3.0, 0.0, -9.8))
     robot, _ = prepared(SLABS, engine)
     world = robot_settings(
-        engine=engine, terrain="steps", block_side=10, block_height=2, link_friction=0.1, **PASSIVE
+        engine=engine,
+        terrain="steps",
+        target=(100, 0),
+        block_side=10,
+        block_height=2,
+        link_friction=0.1,
+        **PASSIVE,
     )
     assert simulate(robot, world)["centre"][-1] == pytest.approx([5 - 2, 0, 0.5], abs=0.05)
 

@@ -113,7 +113,7 @@ def test_a_file_as_people_type_it_reads_the_same(tmp_path):
     [
         ('"+x"', '"front"', r"links.claw.face is 'front'"),
         ('axis = "z"', "", "links.claw: .*needs a face and an axis"),
-        ("stiffness", "stifness", "links.claw: .*did you mean 'stiffness'"),
+        ("stiffness", "stifness", "links.claw: .*did you mean stiffness"),
         ("[0, -0.5, 0]", "[0, -0.7, 0]", "link 'claw' has an offset that is off"),
         ("[0, -0.5, 0]", "[0.1, 0, 0]", "link 'claw' has an offset that is off"),
         ("[0.8, 0.2, 0.2]", "[0.8, nan, 0.2]", "links.claw.size.1 is nan"),
@@ -123,7 +123,7 @@ def test_a_file_as_people_type_it_reads_the_same(tmp_path):
             '"-z"\naxis = "z"\nsize = [0.8, 2,',
             "'left <foot>' and 'claw' intersect",
         ),
-        ('"world"\nface = "+x"', '"wrold"\nface = "+x"', "link 'claw' named 'wrold'; did you mean 'world'"),
+        ('"world"\nface = "+x"', '"wrold"\nface = "+x"', "link 'claw' named 'wrold'; did you mean world"),
         (
             "[links.world]",
             '[links.world]\nparent = "claw"\nface = "+z"\naxis = "x"',

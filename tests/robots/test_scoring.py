@@ -5,7 +5,8 @@ import pytest
 
 from morpho.evolution.fitness import Score
 from morpho.physics.trajectory import Trajectory
-from morpho.robots.starts import Result, retest_nudges
+from morpho.robots.scoring import Result
+from morpho.robots.starts import retest_nudges
 from tests.helpers import grown, robot_settings, robots
 
 

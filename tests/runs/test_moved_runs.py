@@ -6,7 +6,6 @@ import os
 import sqlite3
 import warnings
 from contextlib import closing
-from dataclasses import replace
 from zlib import crc32
 
 import numpy as np
@@ -109,6 +108,10 @@ def test_a_moved_experiment_goes_on(settings, tmp_path):
         ]
 
 
+def altered(problem, **functions):
+    return morpho.OwnProblem(**problem._functions | functions, lower_is_better=problem.lower_is_better)
+
+
 def test_seeds_move_together_and_refuse_a_changed_function_before_they_grow(tmp_path, monkeypatch):
     morpho.evolve_seeds([1, 2], problem=weighted([1, 2]), out=tmp_path, **TINY)
     monkeypatch.setenv("PROCESSOR_ERROR", "1e-12")
@@ -127,7 +130,7 @@ def test_a_changed_function_is_refused_though_it_gives_the_same_scores(tmp_path)
         ({"mutate": lambda genome, rng: genome + 1}, "create, mutate or crossover"),
     ]:
         with pytest.raises(morpho.MorphoError, match=f"^{culprit}.* has changed"):
-            morpho.resume(run, problem=replace(problem, **change), generations=5)
+            morpho.resume(run, problem=altered(problem, **change), generations=5)
     assert (morpho.Run(tmp_path).settings.generations, run.moves) == (3, [])
 
 
@@ -136,7 +139,7 @@ def test_a_function_s_data_may_move_but_not_change(tmp_path):
         (tmp_path / folder).mkdir(exist_ok=True)
         (tmp_path / folder / "weight").write_text(str(weight))
         path = str(tmp_path / folder / "weight")
-        return replace(weighted([1, 2]), fitness=lambda genome: genome[0] * float(np.loadtxt(path)))
+        return altered(weighted([1, 2]), fitness=lambda genome: genome[0] * float(np.loadtxt(path)))
 
     run = morpho.evolve(problem=reading("laptop", 1), seed=1, out=tmp_path / "run", **TINY)
     with pytest.raises(morpho.MorphoError, match="has changed"):
@@ -149,7 +152,7 @@ def test_morpho_s_own_trial_call_does_not_change_a_function(tmp_path):
         heapq.heappush(scores, genome[0])
         return genome[0]
 
-    scores, problem = [], replace(weighted([1, 2]), fitness=fitness)
+    scores, problem = [], altered(weighted([1, 2]), fitness=fitness)
     run = morpho.evolve(problem=problem, seed=1, out=tmp_path, **TINY)
     assert len(scores) == 1
     assert morpho.resume(run, problem=problem, generations=4).totals.generation == 4
@@ -157,7 +160,7 @@ def test_morpho_s_own_trial_call_does_not_change_a_function(tmp_path):
 
 def test_runs_are_pooled_only_if_their_functions_are_the_same(tmp_path):
     problems = [weighted([1, 2]), weighted([1, 2]), weighted([1, 3])]
-    problems.append(replace(problems[0], mutate=lambda genome, rng: genome + 1))
+    problems.append(altered(problems[0], mutate=lambda genome, rng: genome + 1))
     runs = [
         morpho.evolve(problem=problem, seed=seed, out=tmp_path / str(seed), **TINY)
         for seed, problem in enumerate(problems)

@@ -39,7 +39,7 @@ def test_a_run_folder_holds_the_record(small_run):
 
 def test_the_champion_keeps_its_scored_trajectory(small_run):
     champion = morpho.load(small_run.champion)
-    assert champion.problem.judge(champion.trajectory, champion.robot).fitness == champion.fitness
+    assert champion.scorer.judge(champion.trajectory).fitness == champion.fitness
     assert champion.fitness == min(child.fitness for child in small_run.children())
 
 

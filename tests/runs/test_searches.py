@@ -78,9 +78,9 @@ def test_an_algorithms_defaults_give_way_to_the_users():
 
 def test_a_founders_own_choices_outrank_an_algorithms_defaults(small_run):
     settings = robot_settings(algorithm="halving", max_weight=10, clock_input=False)
-    chosen, _ = set_up([{"algorithm": "halving"}], replace(small_run.best(), settings=settings))
+    chosen = set_up([{"algorithm": "halving"}], replace(small_run.best(), settings=settings)).settings
     assert (chosen.max_weight, chosen.clock_input) == (10, False)
-    assert set_up([{"algorithm": "halving"}], small_run)[0].clock_input
+    assert set_up([{"algorithm": "halving"}], small_run).settings.clock_input
 
 
 def test_a_budget_that_could_never_be_spent_stops_the_run(tmp_path):
@@ -99,7 +99,7 @@ def test_halving_keeps_the_motors_body_limits_and_episode():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"algorithm": "cma-es", "early_stopping": True}, "cannot stop"),
+        ({"algorithm": "cma-es", "early_stopping": True}, "scores every child in full"),
         ({"algorithm": "cma-es", "population": 2}, "population of 4"),
         ({"algorithm": "random", "start": "bodies/walker.pkl"}, "inherits nothing"),
         ({"algorithm": "cma-es", "hidden_neurons": 900}, "2000 weights"),

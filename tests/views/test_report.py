@@ -139,7 +139,7 @@ def test_the_figures_and_history_are_saved_and_tell_the_truth(small_run, tmp_pat
 def test_an_unfinished_run_of_any_kind_has_a_report(settings, tmp_path):
     run = morpho.evolve(out=tmp_path, **SMALL | {"engine": "mujoco", "steps": 100} | settings)
     run.champion.unlink()
-    charts = charts_in(page := morpho.report(run))
+    charts = charts_in(page := morpho.report(run.folder))
     assert "1 unfinished" in page.read_text()
     assert {"path", "ancestry", "fitness"} <= charts.keys()
     assert ("archive" in charts) == (settings.get("algorithm") == "map-elites")

@@ -9,6 +9,7 @@ from PIL import Image
 
 import morpho
 from morpho.analysis.charts import as_svg
+from morpho.evolution.loop import Checkpoint
 from morpho.evolution.records import Child, Totals
 from morpho.runs.champion_file import Origin
 from morpho.runs.store import Store
@@ -55,7 +56,9 @@ def run_of(folder, line, algorithm="halving", losers=0):
     totals = Totals(
         len(rows), rows[-1].generation, steps=10**9, best_serial=best.serial, best_fitness=best.fitness
     )
-    Store.create(folder / "run.sqlite", settings.plain(), {}).checkpoint(rows, totals, [best.serial])
+    Store.create(folder / "run.sqlite", settings.plain(), {}).checkpoint(
+        Checkpoint(rows, {}, totals, [best.serial])
+    )
     return morpho.Run(folder)
 
 

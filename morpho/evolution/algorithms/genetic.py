@@ -80,7 +80,7 @@ class Genetic(Algorithm):
         starts = range(generation * len(self.starts), (generation + 1) * len(self.starts))
         if place < len(parents):
             return Candidate(serial, parents[place].lineage, starts, parents[place], "repeat")
-        odds = parent_odds(np.array([self.rank(one)[0] for one in parents]), self.settings.parent_selection)
+        odds = parent_odds(np.array([self.cost(one) for one in parents]), self.settings.parent_selection)
         first, second = (parents[slot] for slot in self.rng(serial).choice(len(odds), 2, p=odds))
         mate = None if self.settings.crossover == "none" else second
         return Candidate(serial, first.lineage, starts, first, mate=mate)
@@ -107,7 +107,7 @@ class Genetic(Algorithm):
         if not self._is_noisy:
             return self.best_of(member.individual for member in self._parents + self._leaders)
         members = self._parents
-        doubt = max((self.rank(one)[0] for one, _, _ in members if one.fitness is not None), default=0)
+        doubt = max((self.cost(one) for one, _, _ in members if one.fitness is not None), default=0)
         return min(members, key=lambda member: (member.total_cost + doubt) / (member.scorings + 1)).individual
 
     def forget_old_scores(self, next_serial: int) -> None:

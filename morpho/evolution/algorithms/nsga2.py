@@ -76,7 +76,7 @@ class Nsga2(Algorithm):
         sign = 1 if self.problem.lower_is_better else -1
         return min(
             self._parents + self._children,
-            key=lambda one: (self.rank(one)[0], [sign * value for value in one.objectives], one.serial),
+            key=lambda one: (self.cost(one), [sign * value for value in one.objectives], one.serial),
         )
 
     def state(self) -> list[Any]:
