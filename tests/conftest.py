@@ -13,6 +13,7 @@ from tests.in_process import (  # noqa: F401
     draw_plots,
     frequent_checkpoints,
     in_process,
+    quick_reports,
     quick_searches,
     with_plots,
 )

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import cloudpickle
 import pytest
+from PIL import Image
 
 from morpho.parallel.batches import run_jobs
 from morpho.parallel.dispatch import Dispatcher, InProcess
@@ -96,3 +97,15 @@ def frequent_checkpoints(monkeypatch):
 def in_process(monkeypatch, frequent_checkpoints):
     """Start no workers even for a search that asks for them, and make frequent checkpoints."""
     start_workers_with(lambda *_: nullcontext(Inline()), monkeypatch)
+
+
+@pytest.fixture
+def quick_reports(monkeypatch):
+    """Leave out the pictures and the chart library, which are slow and have tests of their own."""
+    monkeypatch.setattr("morpho.views.report.page.vega_script", str)
+    monkeypatch.setattr(
+        "morpho.views.report.ancestry.portraits",
+        lambda robots, side: [Image.new("RGB", (1, 1))] * len(robots),
+    )
+    for draw in ("as_png", "as_svg"):
+        monkeypatch.setattr(f"morpho.views.report.page.{draw}", lambda *figure: b"a figure")

@@ -8,7 +8,6 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import morpho
 from morpho.life.compare import compare
@@ -39,7 +38,7 @@ def commands(page):
 
 
 @pytest.fixture
-def small_world(small_run, tmp_path, monkeypatch):
+def small_world(small_run, tmp_path, monkeypatch, quick_reports):
     """A folder with the files that the docs assume, in which every search is tiny and no window opens."""
     for folder in ("examples", "bodies"):
         shutil.copytree(folder, tmp_path / folder)
@@ -63,14 +62,6 @@ def small_world(small_run, tmp_path, monkeypatch):
     monkeypatch.setattr("morpho.life.window.Window", Mock())
     monkeypatch.setattr("morpho.life.agents.train", lambda *parts: train(*parts[:2], Training(99), 0))
     monkeypatch.setattr("morpho.life.compare.compare", lambda player, *rest: compare(player, 2))
-    # The report's own tests cover these, and they are most of its time.
-    monkeypatch.setattr("morpho.views.report.page.vega_script", str)
-    monkeypatch.setattr(
-        "morpho.views.report.ancestry.portraits",
-        lambda robots, side: [Image.new("RGB", (1, 1))] * len(robots),
-    )
-    for draw in ("as_png", "as_svg"):
-        monkeypatch.setattr(f"morpho.views.report.page.{draw}", lambda *figure: b"a figure")
     return lambda name: Path(name).exists() or shutil.copytree(small_run, name)
 
 

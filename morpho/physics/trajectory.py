@@ -58,11 +58,19 @@ class Trajectory:
     def legs(self) -> list[Self]:
         """The trajectory of each leg."""
         ends = [0, *np.flatnonzero(self.steps[1:] == 0) + 1, len(self.steps)]
+        if len(ends) == 2:
+            return [self]
         parts = [slice(*pair) for pair in pairwise(ends)]
         return [
             replace(self, steps=self.steps[part], channels={name: self[name][part] for name in self.channels})
             for part in parts
         ]
+
+    def copy(self) -> Self:
+        """Return a trajectory whose arrays can be edited without changing this one."""
+        return replace(
+            self, steps=self.steps.copy(), channels={name: self[name].copy() for name in self.channels}
+        )
 
     @classmethod
     def joined(cls, legs: Sequence[Self]) -> Self:

@@ -97,7 +97,9 @@ class Scorer:
         steps = int(np.diff(trajectory.steps).clip(0).sum())
         if trajectory.diverged or trajectory.stopped:
             return Result(Score(None, steps, trajectory.stopped))
-        objectives = as_numbers_returned(self.task.fitness(self._for_reading(trajectory, nudge)))
+        # A task that does not say which channels it reads may read any.
+        shown = self._for_reading(trajectory, nudge) if self.task.channels is None else trajectory.copy()
+        objectives = as_numbers_returned(self.task.fitness(shown))
         descriptors: Numbers = ()
         if self._descriptors and not self._descriptors.is_absent:
             descriptors = self._descriptors.numbers(self._for_reading(trajectory, nudge))

@@ -86,3 +86,17 @@ def test_another_version_is_refused_and_a_lost_scheduler_is_named(scheduler, tmp
             search.kill()
     assert "lost the Dask scheduler" in messages.splitlines()[-1]
     assert "Traceback" not in messages
+
+
+def test_plugins_from_a_file_that_the_workers_lack_give_the_local_run(scheduler, tmp_path):
+    plugin = shutil.copy("examples/own_encoding.py", tmp_path / "snakes.py")
+    settings = set_flags(SMALL | {"engine": "mujoco", "encoding": "snake", "segments": 3, "generations": 3})
+    with worker(scheduler.address, tmp_path / "elsewhere"):
+        for name, workers in [("local", ["--workers", 1]), ("remote", ["--scheduler", scheduler.address])]:
+            command = quick_command(
+                "search", "--import", plugin, *settings, *workers, "--out", tmp_path / name
+            )
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=120)
+        [evaluation] = morpho.evaluate_many([tmp_path / "remote"], scheduler=scheduler.address)
+    assert_same_run(tmp_path / "remote", tmp_path / "local")
+    assert evaluation.fitness == morpho.load(tmp_path / "local").fitness

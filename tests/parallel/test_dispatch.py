@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import pytest
 
+from morpho.parallel.batches import batched, run_jobs
 from morpho.parallel.dispatch import Dispatcher
 from morpho.parallel.pool import Pool
 
@@ -132,3 +133,19 @@ def test_real_workers_report_times_that_lead_to_batches():
     with Pool(1, timeout=30) as pool, pool.share(100) as share:
         assert [future.result(60) for future in submit_all(share, range(500))] == list(range(100, 600))
         assert share.size > 1
+
+
+@batched
+def shares_of_the_batch(shared, items):
+    return [shared / item / len(items) for item in items]
+
+
+def test_items_that_arrive_together_are_run_together_and_a_bad_one_fails_alone():
+    def outcomes(*items):
+        requests = [pickle.dumps((shares_of_the_batch, (item,))) for item in items]
+        return list(map(pickle.loads, run_jobs(pickle.dumps(12), requests, pickle.loads)))
+
+    assert outcomes(1, 2, 3) == [(4, None), (2, None), (4 / 3, None)]
+    sound, (_, fault) = outcomes(2, 0)
+    assert sound == (6, None)
+    assert "ZeroDivisionError" in str(fault)
