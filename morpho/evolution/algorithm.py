@@ -49,6 +49,7 @@ class Algorithm(Plugin):
     gives_rivals = True  # whether a child must beat a rival, and so may be stopped early
     keeps_archive = False
     stops_at_goal = False
+    keeps_every_child = False  # whether it selects later, so that being kept is no success
     note_on_keeping = ""  # for the report, if it keeps children that have beaten nothing
 
     is_solved = False  # whether it has met the problem's goal, which ends the run

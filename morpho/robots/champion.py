@@ -163,7 +163,14 @@ class Champion(Evolved):
     def evaluation(self) -> Evaluation:
         if is_blank(self.design):
             note("this robot has no working brain, so it will not move; `morpho search --from` evolves one")
-        return Evaluation(self.scorer, self.robot, self.scorer.result(self.robot))
+        scorer, robot = self.scorer, self.robot
+        if scorer.task.channels is not None or not scorer.task.needs_every_frame:
+            return Evaluation(scorer, robot, scorer.result(robot))
+        # For one episode, recording every channel is quicker than finding out which the task reads.
+        trajectory = scorer.record(robot)
+        evaluation = Evaluation(scorer, robot, scorer.judge(trajectory))
+        evaluation.trajectory = trajectory
+        return evaluation
 
     def is_scored_alike_by(self, problem: Any) -> bool | None:
         """A recording tells the user's code from the physics: if the motion repeats, the code has changed."""

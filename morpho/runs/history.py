@@ -43,7 +43,8 @@ def history_table(
     if not descriptors:
         return table.join(sizes)
     described = _descriptors_table(store, problem, descriptors)
-    return table.join(sizes.drop(columns=described.columns, errors="ignore")).join(described, rsuffix="_body")
+    described = described.rename(columns={name: f"body_{name}" for name in table.columns})
+    return table.join(sizes.drop(columns=described.columns, errors="ignore")).join(described)
 
 
 def _descriptors_table(

@@ -23,7 +23,8 @@ def kind_of(problem: Plugin) -> type[Evolved]:
     modules = modules_matching("*/champion.py")
     for base in type(problem).__mro__:
         if is_built_in(base) and (name := getattr(base, "name", "")) in modules:
-            return subclass_in(modules[name], Evolved)
+            kind: type[Evolved] = subclass_in(modules[name], Evolved)
+            return kind
     return Evolved
 
 

@@ -44,8 +44,9 @@ def load_all(sources: Sequence[RobotSource], **settings: Any) -> list[Evolved]:
     changed = {key: example.with_settings(settings) for key, example in examples.items()}
     jobs = []
     for key, example in examples.items():
-        before, after = example.settings.as_layer(), changed[key].settings.as_layer()
-        names = [name for name in with_proper_names(settings) if before.get(name) != after.get(name)]
+        given = with_proper_names(settings)
+        before, after = example.settings.as_layer(given), changed[key].settings.as_layer(given)
+        names = [name for name in given if before.get(name) != after.get(name)]
         jobs.append(Job(names, changed[key].settings, example.genome))
     refuse_unread_settings(jobs)
     return [each.under(changed[id(each.settings)].settings) for each in originals]

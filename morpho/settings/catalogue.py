@@ -1,6 +1,7 @@
 """Who owns each setting, among the plug-ins that a run uses and those that it could use instead."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from morpho.settings.combined import Parts, Settings
@@ -24,17 +25,25 @@ def catalogue(model: type[Section], in_use: Mapping[str, Sequence[type[Plugin]]]
     `in_use` has the classes that are chosen for each role. The first role, the problem, stays as it is:
     another problem's settings are of no use to this one.
     """
+    fixed = next(iter(in_use))
+    choices = tuple(
+        (role, kind)
+        for role, base in roles_in(model).items()
+        for kind in dict.fromkeys([*in_use.get(role, ()), *(() if role == fixed else all_classes(base))])
+    )
+    return _owners(model, choices)
+
+
+@lru_cache(maxsize=64)
+def _owners(model: type[Section], choices: tuple[tuple[str, type[Plugin]], ...]) -> dict[str, Owner]:
     owners = {
         name: Owner(section, "search", "", []) for name, section in _declared_in([model]) if _is_root(section)
     }
-    for role, base in roles_in(model).items():
-        for kind in dict.fromkeys(
-            [*in_use.get(role, ()), *(() if role == next(iter(in_use)) else all_classes(base))]
-        ):
-            for name, section in _declared_in(kind.sections()):
-                owner = owners.setdefault(name, Owner(section, section.scope or kind.scope, role, []))
-                if owner.section is section and kind.name not in owner.plugins:
-                    owner.plugins.append(kind.name)
+    for role, kind in choices:
+        for name, section in _declared_in(kind.sections()):
+            owner = owners.setdefault(name, Owner(section, section.scope or kind.scope, role, []))
+            if owner.section is section and kind.name not in owner.plugins:
+                owner.plugins.append(kind.name)
     return owners
 
 

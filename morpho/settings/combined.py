@@ -85,7 +85,7 @@ class Settings(Section):
 
     def as_layer(self, names: Collection[str] | None = None) -> dict[str, Any]:
         """Return the named settings, or all, in the form from which new settings can be made."""
-        layer = self.spare | self.plain() | self.own_parts()
+        layer = self.spare | self.plain(*names or ()) | self.own_parts()
         return {name: value for name, value in layer.items() if names is None or name in names}
 
     def __copy__(self) -> Self:

@@ -28,9 +28,9 @@ def layered_settings(root: type[Settings], given: Sequence[Layer]) -> Any:
     try:
         sections, parts, presets = _choose_plugins(root, layers)
         model = combined_model(sections)
-        values = _merged(layers, model, parts)
+        values, fields = _merged(layers, model, parts), model.model_fields
         spare = _take_spare(values, model, parts)
-        presets = {name: value for name, value in presets.items() if name in model.model_fields}
+        presets = {name: value for name, value in presets.items() if name in fields}
         # A preset end of a range must not clash with the end that the user gave.
         free = {name: value for name, value in presets.items() if _other_end(name) not in values}
         settings = combine(sections, free | values, parts, presets, spare)
@@ -110,7 +110,9 @@ def _merged(layers: list[dict[str, Any]], model: type[Settings], parts: Parts) -
 
 def _tidied(name: str, value: Any, section: type[Section]) -> Any:
     """Return a word in lower case, and refuse true or false for a number, which pydantic would take."""
-    if (field := section.model_fields.get(name)) is None or field.annotation in (Any, JsonValue):
+    if not isinstance(value, str | bool) or (field := section.model_fields.get(name)) is None:
+        return value
+    if field.annotation in (Any, JsonValue):
         return value
     if isinstance(value, bool) and bool not in (field.annotation, *get_args(field.annotation)):
         raise MorphoError(f"the setting {name} is not a switch; give it a value other than true or false")
@@ -120,7 +122,8 @@ def _tidied(name: str, value: Any, section: type[Section]) -> Any:
 
 def _take_spare(values: dict[str, Any], model: type[Settings], parts: Parts) -> dict[str, Any]:
     """Remove the values for plug-ins that are not in use, and return those that are not the default."""
-    unused = {name: values.pop(name) for name in list(values) if name not in model.model_fields}
+    fields = model.model_fields
+    unused = {name: values.pop(name) for name in list(values) if name not in fields}
     if not unused:
         return {}
     owners, by_section = catalogue(model, classes_of(parts)), defaultdict[type[Section], dict[str, Any]](dict)

@@ -35,7 +35,8 @@ def class_named(base: type[Plugin], typed: str) -> type[Plugin]:
     """Return the built-in or already imported class of a role that has this name."""
     name, built_in = hyphenated(typed), modules_matching(base.home)
     if name in built_in:
-        return subclass_in(built_in[name], base)
+        kind: type[Plugin] = subclass_in(built_in[name], base)
+        return kind
     found = [kind for kind in own_classes(base) if kind.name == name]
     if len(found) > 1:
         modules = " and ".join(kind.__module__ for kind in found)

@@ -4,7 +4,7 @@ import copy
 import re
 from abc import ABC
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, NoReturn, Self
@@ -128,6 +128,7 @@ def is_built_in(kind: type) -> bool:
     return kind.__module__.startswith("morpho.")
 
 
+@lru_cache(maxsize=256)
 def roles_in(section: type[Section]) -> dict[str, type[Plugin]]:
     """Return the settings of a section that choose plug-ins, each with the base class of its role.
 

@@ -1,6 +1,7 @@
 """The base class of every group of settings."""
 
 import inspect
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -39,6 +40,7 @@ class Section(BaseModel):
             raise ValueError(f"choose values with {' <= '.join(names)} (they are {given})")
 
 
+@lru_cache(maxsize=256)
 def declarations(model: type[Section]) -> dict[type[Section], list[str]]:
     """Return each section that a model inherits, with the names of the settings that it declares itself."""
     sections = [base for base in reversed(model.__mro__) if issubclass(base, Section)]

@@ -3,11 +3,9 @@
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from morpho.support.files import hyphenated
-
-Base = TypeVar("Base")
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -22,7 +20,8 @@ def modules_matching(pattern: str) -> dict[str, str]:
     return {hyphenated(path[place]): ".".join(["morpho", *path]) for path in paths if path[place][0] != "_"}
 
 
-def subclass_in(module: str, base: type[Base]) -> type[Base]:
+@cache
+def subclass_in(module: str, base: type) -> Any:
     """Import a module, and return the one subclass of `base` that it defines."""
     classes = [each for each in vars(import_module(module)).values() if isinstance(each, type)]
     [found] = [each for each in classes if issubclass(each, base) and each.__module__ == module]

@@ -18,9 +18,9 @@ class Nsga2(Algorithm):
     preset = Path(__file__).with_suffix(".toml")
     libraries = ("moocore",)
     population_range = (2, 100_000)
-    takes_several_objectives = True
+    takes_several_objectives = keeps_every_child = True
     gives_rivals = False
-    note_on_keeping = "NSGA-II keeps every child that it scores, and selects when the generation ends."
+    note_on_keeping = "NSGA-II stores every child, so only one that became a parent counts as kept here."
 
     def needs(self) -> list[str]:
         return [] if self.settings.crossover == "none" else ["crossover"]

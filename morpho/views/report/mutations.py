@@ -7,7 +7,6 @@ import pandas as pd
 from morpho.analysis.charts import ACCENT, MUTED, WARM, WHOLE_NUMBERS, amount, category, chart, layer
 from morpho.analysis.curves import generation_axis
 from morpho.evolution.algorithm import Algorithm
-from morpho.evolution.problem import Problem
 from morpho.robots.encoding import Encoding
 from morpho.runs.run import Run
 from morpho.views.report.parts import Figure, rows_of
@@ -34,20 +33,27 @@ def wins_figure(mutants: pd.DataFrame, last: int, algorithm: Algorithm) -> Figur
     return Figure("wins", "Which mutations won, and when", caption, chart(cells, height=24 * len(kinds)))
 
 
-def win_rates_figure(mutants: pd.DataFrame, problem: Problem[Any]) -> Figure:
+def win_rates_figure(mutants: pd.DataFrame, encoding: Encoding[Any]) -> Figure:
     """Draw a bar for each kind of mutation, with the share of its children that were kept."""
     kinds = mutants.groupby("mutation").won.agg(kept="sum", tried="size", rate="mean").reset_index()
     kinds["count"] = kinds.kept.map("{:,}".format) + " of " + kinds.tried.map("{:,}".format)
-    kinds["part"] = kinds.mutation.map(problem.changes_body).map({True: "body", False: "brain"})
+    kinds["part"] = kinds.mutation.map(encoding.changes_body).map({True: "body", False: "brain"})
     rows = rows_of(kinds.sort_values("kept", ascending=False))
     scale = {"domain": [0, max(1.5 * kinds.rate.max(), 0.01)], "nice": False}
     x, y = (
-        amount("rate", "Share kept", axis={"format": "%", "tickCount": 5}, scale=scale),
+        amount(
+            "rate",
+            "Share kept",
+            axis={"format": "%", "tickCount": 5, "labelExpr": "datum.value > 1 ? '' : datum.label"},
+            scale=scale,
+        ),
         category("mutation"),
     )
     colour = category("part", scale={"domain": ["brain", "body"], "range": [ACCENT, WARM]})
+    # An encoding that does not tell its mutations apart has every one down as a change of body.
+    is_told_apart = kinds.part.nunique() > 1 or encoding.body_mutation_chance(0.0) is not None
     spec = chart(
-        layer(rows, "bar", {"cornerRadiusEnd": 3}, x=x, y=y, color=colour),
+        layer(rows, "bar", {"cornerRadiusEnd": 3}, x=x, y=y, **({"color": colour} if is_told_apart else {})),
         layer(rows, "text", {"align": "left", "dx": 6, "color": MUTED}, x=x, y=y, text="count"),
         height=24 * len(rows),
     )

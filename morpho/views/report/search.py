@@ -31,7 +31,10 @@ def search_section(group: Group) -> Section:
     history["start"] = (history.generation - 1).clip(0) // period * period
     history["end"] = (history.start + period).clip(upper=max(last, 1))
     history["middle"] = (history.start + history.end) / 2
-    mutants = history[~history.mutation.isin(_NO_MUTATION)].assign(won=lambda table: table.fate == "kept")
+    won = history.fate == "kept"
+    if run.algorithm.keeps_every_child:
+        won = history.groupby("seed", group_keys=False)[["serial", "parent"]].apply(_became_parents)["won"]
+    mutants = history.assign(won=won)[~history.mutation.isin(_NO_MUTATION)]
 
     section = Section("The search")
     if champion.objectives:
@@ -50,7 +53,7 @@ def search_section(group: Group) -> Section:
         if len(mutants):
             section.figures += [
                 wins_figure(mutants, last, run.algorithm),
-                win_rates_figure(mutants, run.problem),
+                win_rates_figure(mutants, encoding),
             ]
             if encoding.body_mutation_chance(0.0) is not None:
                 section.figures.append(
@@ -82,6 +85,10 @@ def search_section(group: Group) -> Section:
         facts.append(Fact("Moves", str(moves), "so the result may differ from an unbroken run's"))
     section.tables += [_seeds(group)] * (len(group.runs) > 1) + [_settings(run.settings)]
     return replace(section, facts=facts)
+
+
+def _became_parents(children: pd.DataFrame) -> pd.DataFrame:
+    return children.assign(won=children.serial.isin(children.parent.dropna()))
 
 
 def _fitness(group: Group) -> Figure:

@@ -38,7 +38,7 @@ def archive_figure(run: Run) -> Figure:
     if len({row["fitness"] for row in rows}) == 1:  # a gradient needs two ends, and these are all the best
         legend = {"titleLimit": 320, "format": ".5~g"}
         colour = category("fitness", task.fitness_label, scale={"range": [_BEST_COLOUR]}, legend=legend)
-    titles = [axis.label if axis.cell_size is None else f"{axis.label}, from" for axis in axes]
+    titles = [axis.label if axis.cell_size is None else f"{axis.label}, at least" for axis in axes]
     places = {
         "x": category(axes[0].name, titles[0], sort="ascending", axis={"labelAngle": 0, "labelOverlap": True})
     }
