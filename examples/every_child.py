@@ -8,4 +8,4 @@ print(history[history.generation > 0].groupby("fate")[["links", "height", "lengt
 
 worst = history[history.fate == "lost"].fitness.idxmax()
 loser = run.child(worst)  # made again from its seed
-print(f"Child {worst} scored {loser.fitness:.2f}, and scores {morpho.evaluate(loser).fitness:.2f} again")
+print(f"Child {worst} scored {loser.fitness:.2f}, and scores {loser.score_again().fitness:.2f} again")

@@ -1,6 +1,7 @@
 """A task and a brain input of your own: hold the body at a height, which the brain can sense.
 
-Run it with Python, or as `morpho search --import examples/own_task.py --task hold-height --set inputs=altitude`.
+Run it with Python, or as
+`morpho search --import examples/own_task.py --task hold-height --set inputs=altitude`.
 """
 
 import morpho

@@ -21,7 +21,5 @@ if __name__ == "__main__":
     )
     for champion in run.front():
         speed, minus_power = champion.objectives
-        print(
-            f"child {champion.serial}: {speed:.2f} m/s for {-minus_power:.0f} W, with {len(champion.robot.links)} links"
-        )
+        print(f"child {champion.serial}: {speed:.2f} m/s for {-minus_power:.0f} W")
     print(f"The front is drawn in {morpho.report(run)}")

@@ -37,7 +37,7 @@ class RobotEnv(gymnasium.Env[Floats, Floats]):
         self, robot: RobotSource, steps_per_action: int = 8, render_mode: str | None = None, **settings: Any
     ) -> None:
         champion = load_robot(robot, **settings)
-        self._champion = champion.under(champion.settings)
+        self._champion = champion.unscored_with(champion.settings)
         self._settings, body = champion.settings, champion.robot
         self._engine, self._goals = champion.scorer.engine, champion.scorer.task.goals
         self._engine.check_robot(body)

@@ -11,7 +11,7 @@ from statistics import median
 import click
 
 import morpho
-from morpho.runs.remaking import remade_genomes
+from morpho.runs.remaking import Remaker
 
 
 def seconds_per_robot(engine: str, robots: int, seed: int) -> tuple[float, float]:
@@ -25,7 +25,7 @@ def seconds_per_robot(engine: str, robots: int, seed: int) -> tuple[float, float
             workers=2,
             watch=lambda run, totals: times.append(time.perf_counter()),
         )
-        genomes = [genome for _, genome in remade_genomes(run.problem, run.store, lambda row: True)]
+        genomes = [genome for _, genome in Remaker(run.problem, run.store).every_child()]
         began = time.perf_counter()
         morpho.evaluate_many(genomes, workers=2, engine=engine)
         return (times[-1] - times[0]) / len(genomes), (time.perf_counter() - began) / len(genomes)

@@ -29,7 +29,7 @@ def tally(run: Run, catch_up: float) -> Counter:
         if child.parent is None or child.mutation == "rescore" or child.serial % weight:
             continue
         row = children[child.parent]
-        parent = Individual(row.serial, row.lineage, run.revive(row).genome, row.fitness)
+        parent = Individual(row.serial, row.lineage, run.from_row(row).genome, row.fitness)
         again = Candidate(child.serial, row.lineage, child.starts, parent, progress=progress, rival=parent)
         whole, cut = (try_candidates(problem, [again])[0] for problem in (patient, hasty))
         sums.update(steps=weight * whole.score.steps, saved=weight * (whole.score.steps - cut.score.steps))

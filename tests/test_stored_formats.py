@@ -53,11 +53,11 @@ def test_a_stored_run_opens_whole(folder, tmp_path):
     assert len(run.history()) == run.totals.children == 12
     assert (champion.serial, champion.fitness) == (file["origin"]["serial"], file["fitness"])
     assert run.summary()["retest"] == pytest.approx(sum(file["retest"]["fitnesses"]) / 2)
-    assert run.revive(run.store.child(champion.serial)).genome == champion.genome
+    assert run.from_row(run.store.child(champion.serial)).genome == champion.genome
     assert saved_floats(champion, tmp_path / "again.pkl") >= floats_in(file["genome"]) != set()
 
     kept = [json.loads(text) for (text,) in genomes if text]
-    revived = [run.revive(child) for child in run.store.kept()]
+    revived = [run.from_row(child) for child in run.store.kept()]
     for each, plain in zip(revived, kept, strict=True):
         assert saved_floats(each, tmp_path / "again.pkl") >= floats_in(plain)
     if isinstance(champion, morpho.Champion):

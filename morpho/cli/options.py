@@ -11,6 +11,7 @@ import click
 
 from morpho.support.errors import MorphoError, note
 from morpho.support.files import proper_name
+from morpho.support.reserved import API_ARGUMENTS
 
 
 class _UserPath(click.Path):
@@ -30,33 +31,6 @@ class _Numbers(click.types.StringParamType):
             self.fail(f"{error}.", param, ctx)
 
 
-# Settings are passed by name, beside these arguments of the API's own.
-_ARGUMENTS = {
-    *(
-        "out",
-        "workers",
-        "scheduler",
-        "config",
-        "start",
-        "fitness",
-        "watch",
-        "seeds",
-        "robot",
-        "source",
-    ),
-    *(
-        "folder",
-        "video",
-        "lineage",
-        "generation",
-        "child",
-        "race",
-        "announce",
-        "same_function",
-        "figures",
-        "history",
-    ),
-}
 IMPORTED = "morpho.imported"  # where click's context lists what `--import` was given
 PATH = _UserPath()
 NUMBERS = _Numbers()
@@ -68,7 +42,7 @@ def _parse_assignments(
     values = {}
     for text in texts:
         name, equals, value = text.partition("=")
-        if name in _ARGUMENTS:
+        if name in API_ARGUMENTS:
             raise click.BadParameter(f"{name} is not a setting; `morpho settings` lists them.")
         if not equals:
             raise click.BadParameter(f"{text!r} is not of the form KEY=VALUE.")

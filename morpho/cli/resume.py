@@ -30,9 +30,9 @@ def resume(
     versions, its living robots are scored again first.
     """
     from morpho.runs import evolving, seed_sets
-    from morpho.runs.run import TRIALS_NAME
+    from morpho.runs.run import SEEDS_NAME
 
-    if not (folder / TRIALS_NAME).exists():
+    if not (folder / SEEDS_NAME).exists():
         with watching(several_seeds=False) as watch:
             run = evolving.resume(
                 folder,

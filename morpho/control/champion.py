@@ -48,16 +48,16 @@ class Controller(Evolved):
         return "control" in names or "env" in names
 
     @classmethod
-    def typed_names(cls, layers: Sequence[Layer]) -> list[str]:
+    def names_given(cls, layers: Sequence[Layer]) -> list[str]:
         """The settings in a recipe file of the user's count as typed. A preset's do not."""
         files = [layer["control"] for layer in layers if is_settings_file(layer.get("control"))]
-        return super().typed_names([*layers, *(_recipe(str(file)) for file in files)])
+        return super().names_given([*layers, *(_recipe(str(file)) for file in files)])
 
     @classmethod
     def search_settings(cls, layers: Sequence[Layer], start: Any) -> Any:
         if any("task" in layer for layer in layers):
             raise MorphoError(
-                "an environment has its own reward; leave fitness= out, or wrap the environment"
+                "an environment has its own reward; leave the fitness or task out, or wrap the environment"
             )
         sources = [layer["control"] for layer in layers if "control" in layer]
         preset, *given = (

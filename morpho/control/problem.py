@@ -113,20 +113,20 @@ class Control(Problem[Network]):
         rewards, steps = zip(
             *(self.play(genome, first + n, n >= VALIDATION_STARTS) for n in starts), strict=True
         )
-        return Score.mean_of([(reward,) for reward in rewards], sum(steps), self.descriptors_of(genome))
+        return Score.mean_of([(reward,) for reward in rewards], sum(steps))
 
     def retest(self, genome: Network, seeds: range) -> list[float]:
         """Return the reward of an episode on each of these seeds."""
-        return [self.play(genome, seed, in_earnest=True)[0] for seed in seeds]
+        return [self.play(genome, seed, is_validation=True)[0] for seed in seeds]
 
-    def play(self, genome: Network, seed: int, in_earnest: bool) -> tuple[float, int]:
-        """Return an episode's reward and steps. In earnest, it has no shaping and no short cuts."""
+    def play(self, genome: Network, seed: int, is_validation: bool) -> tuple[float, int]:
+        """Return an episode's reward and steps. For validation, it has no shaping and no short cuts."""
         with nullcontext(self._env) if self.environment.forgets_on_reset else self.environment.make() as env:
             step, act = env.step, self.layout.policy(genome, self.environment.actions)
-            if self.settings.shaping and not in_earnest:
+            if self.settings.shaping and not is_validation:
                 step = _shaped(env)
             observation, _ = env.reset(seed=seed)
-            if self.settings.short_cuts and not in_earnest:
+            if self.settings.short_cuts and not is_validation:
                 floor = 2 * self.goal if self.goal and self.goal < 0 else -math.inf
                 return _play_with_short_cuts(
                     step, act, observation, _FIRST_HORIZON + 2 * (seed % 2**32), floor

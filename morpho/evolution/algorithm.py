@@ -4,9 +4,11 @@ import copy
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
+from pydantic import PositiveInt
 
 from morpho.evolution.candidate import Candidate, Individual, Outcome, choice_stream
 from morpho.evolution.descriptors import CellAxis
@@ -36,7 +38,9 @@ class Algorithm(Plugin):
 
     role = "algorithm"
     home = "evolution/algorithms/*.py"
-    recorded = ("rescores", "needs_budget", "most_episodes")
+    recorded = MappingProxyType(
+        {"rescores": bool, "needs_budget": bool, "most_episodes": PositiveInt, "keeps_every_child": bool}
+    )
 
     # What it is like. The loop and the other plug-ins ask these, and never its name.
     population_range = (1, 100_000)
@@ -109,7 +113,7 @@ class Algorithm(Plugin):
         """The dimensions of its archive."""
         return ()
 
-    def suited_settings(self, problem: Problem[Any]) -> dict[str, Any]:
+    def derived_settings(self, problem: Problem[Any]) -> dict[str, Any]:
         """Return any settings that it works out from the problem, once, before the run is made."""
         return {}
 

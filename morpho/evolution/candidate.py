@@ -12,6 +12,9 @@ from morpho.evolution.problem import Problem, Trial
 from morpho.parallel.batches import batched
 from morpho.support.errors import MorphoError
 
+# What the `mutation` of a child says when it is no mutant.
+NOT_MUTATIONS = ("random", "founder", "rescore", "sample")
+
 
 @dataclass(frozen=True)
 class Individual:
@@ -50,6 +53,13 @@ class Candidate:
     rival: Individual | None = None
     spares_new_bodies: bool = False
     mate: Individual | None = None
+
+    def __post_init__(self) -> None:
+        # NumPy's integers and arrays would be stored as bytes, and compared item by item.
+        if type(self.lineage) is not int:
+            object.__setattr__(self, "lineage", int(self.lineage))
+        if not isinstance(self.recipe, str | tuple):
+            object.__setattr__(self, "recipe", tuple(map(float, self.recipe)))
 
     def born(self, outcome: "Outcome") -> Individual:
         """Return the individual that this candidate became."""
@@ -115,7 +125,7 @@ def try_candidates(problem: Problem[Any], candidates: Sequence[Candidate]) -> li
         for candidate, genome, mutation in made
         if genome is not None
     ]
-    scores, outcomes = iter(problem.evaluate_batch(trials)), []
+    scores, outcomes = iter(problem.scores(trials)), []
     for candidate, genome, mutation in made:
         if genome is None:
             assert candidate.parent

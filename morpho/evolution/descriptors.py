@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from morpho.evolution.fitness import Numbers, as_numbers_returned
@@ -28,7 +29,7 @@ class Descriptors(Plugin):
     """
 
     role = "descriptors"
-    recorded = ("labels",)
+    recorded = MappingProxyType({"labels": tuple[str, ...]})
     labels: Sequence[str] = ()
 
     @abstractmethod

@@ -3,12 +3,13 @@
 import math
 import reprlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from numbers import Real
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
 from statistics import fmean, mean
 from typing import Any
 
 import numpy as np
+from pydantic import FiniteFloat
 
 from morpho.support.errors import MorphoError
 
@@ -38,8 +39,33 @@ class Score:
         """Return the mean of each episode's objectives, or no fitness if any number is not finite."""
         if not all(math.isfinite(number) for numbers in (*episodes, descriptors) for number in numbers):
             return cls(None, steps)
-        means = tuple(map(mean_fitness, zip(*episodes, strict=False)))
+        for numbers in episodes:
+            require_as_many_objectives(len(episodes[0]), len(numbers))
+        means = tuple(map(mean_fitness, zip(*episodes, strict=True)))
         return cls(means[0], steps, objectives=means if len(means) > 1 else (), descriptors=descriptors)
+
+
+def checked_score(result: Any, steps: int) -> Score:
+    """Return what a problem's `evaluate` gave as a sound score. A bare fitness is charged so many steps."""
+    if not isinstance(score := result, Score):
+        return Score.mean_of([as_numbers_returned(result)], steps)
+    if not isinstance(score.steps, Integral) or score.steps < 0:
+        raise MorphoError(f"a score has {score.steps!r} steps; give a whole number, of 0 or more")
+    if score.fitness is None:
+        return Score(None, int(score.steps), bool(score.stopped), genome=score.genome)
+    objectives = as_numbers_returned(score.objectives if len(score.objectives) else score.fitness)
+    descriptors = as_numbers_returned(score.descriptors, "the descriptors") if len(score.descriptors) else ()
+    sound = Score.mean_of([objectives], int(score.steps), descriptors)
+    return sound if score.genome is None else replace(sound, genome=score.genome)
+
+
+def require_as_many_objectives(before: int, now: int) -> None:
+    """Raise MorphoError unless two fitnesses have the same number of objectives."""
+    if now != before:
+        raise MorphoError(
+            f"the fitness was {before} numbers, and is now {now}; return as many every time, "
+            "and NaN for a failure"
+        )
 
 
 class Measure:
@@ -88,7 +114,13 @@ class Measure:
         return self.idle_fitness - fitness if self.lower_is_better else fitness - self.idle_fitness
 
 
-RECORDED_MEASURE = ("lower_is_better", "measure", "unit", "objective_names", "idle_fitness")
+RECORDED_MEASURE = {
+    "lower_is_better": bool,
+    "measure": str,
+    "unit": str,
+    "objective_names": tuple[str, ...],
+    "idle_fitness": FiniteFloat,
+}
 
 
 def cost(measure: Measure, fitness: float | None) -> float:

@@ -15,7 +15,9 @@ from morpho.support.errors import MorphoError
 
 Genome = TypeVar("Genome")
 
-_ARRAY = "__array__"
+_ARRAY, _ITEMS = "__array__", "__items__"
+_PLAIN = (str, int, float, bool, type(None))
+_TRIES_FOR_A_CHILD = 200
 _STORABLE = "use numbers, text, lists, dicts and NumPy arrays"
 
 
@@ -42,7 +44,6 @@ class Genetics(Plugin, Generic[Genome]):
         {
             "to_plain": lambda self, genome: genome,
             "from_plain": lambda self, plain: plain,
-            "sizes": lambda self, plain: {},
         }
     )
 
@@ -94,19 +95,13 @@ class Genetics(Plugin, Generic[Genome]):
         """Return whether a founder is fit to be scored as it is. If not, `create` must complete it."""
         return True
 
-    def sizes(self, plain: Any) -> dict[str, int]:
-        """Return counts of a stored genome's parts, for the history table."""
-        return {}
-
     def to_plain(self, genome: Genome) -> Any:
         """Return a genome as data that JSON can hold."""
-        if isinstance(genome, np.ndarray) and genome.ndim == 1:
-            return {"array": genome.tolist(), "dtype": genome.dtype.name}
-        return {"value": json.loads(json.dumps(genome, default=_packed))}
+        return _packed(genome)
 
     def from_plain(self, plain: Any) -> Genome:
         """Return the genome that `to_plain` stored."""
-        genome: Genome = _unpacked(plain["value"] if "value" in plain else {_ARRAY: plain["array"], **plain})
+        genome: Genome = _unpacked(plain)
         return genome
 
     def as_stored(self, genome: Genome) -> Genome:
@@ -135,12 +130,34 @@ class Genetics(Plugin, Generic[Genome]):
         child, mutation = result if isinstance(result, Mutant) else (result, "mutate")
         return Mutant(None if child is None else self.as_stored(child), str(mutation))
 
+    def rehearse_mutation(self, genome: Genome, rng: Generator) -> None:
+        """Raise MorphoError if mutation never gives a child, as when `mutate` forgets to return it."""
+        for attempt in range(_TRIES_FOR_A_CHILD):
+            if self.vary(genome, rng, attempt / _TRIES_FOR_A_CHILD).genome is not None:
+                return
+            genome = self.as_stored(self.create(rng))
+        raise MorphoError(
+            f"all of {_TRIES_FOR_A_CHILD} mutations were aborted; check that `mutate` returns the child, "
+            "and that it keeps to the rules"
+        )
+
 
 def _packed(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return {_ARRAY: value.tolist(), "dtype": value.dtype.name, "shape": value.shape}
-    if isinstance(value, np.generic):
-        return value.item()
+    """Return JSON-like data in which arrays, and dicts with keys other than text, are marked as such."""
+    if type(value) in _PLAIN:
+        return value
+    if isinstance(value, list | tuple):
+        return [item if type(item) in _PLAIN else _packed(item) for item in value]
+    if isinstance(value, dict):
+        if all(type(key) is str for key in value) and not value.keys() & {_ARRAY, _ITEMS}:
+            return {key: _packed(item) for key, item in value.items()}
+        return {_ITEMS: _packed(list(value.items()))}
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biufU":
+        return {_ARRAY: value.tolist(), "dtype": value.dtype.str, "shape": list(value.shape)}
+    if isinstance(value, np.ndarray | np.generic):
+        return _packed(value.tolist())
+    if isinstance(value, _PLAIN):  # such as a member of an IntEnum
+        return json.loads(json.dumps(value))
     raise TypeError(f"it holds a {type(value).__name__}")
 
 
@@ -149,7 +166,12 @@ def _unpacked(value: Any) -> Any:
         return [_unpacked(item) if isinstance(item, list | dict) else item for item in value]
     if not isinstance(value, dict):
         return value
+    if _ITEMS in value:
+        return {_as_key(key): item for key, item in _unpacked(value[_ITEMS])}
     if _ARRAY not in value:
         return {key: _unpacked(item) for key, item in value.items()}
-    array = np.array(value[_ARRAY], value["dtype"])
-    return array.reshape(value.get("shape", array.shape))
+    return np.array(value[_ARRAY], value["dtype"]).reshape(value["shape"])
+
+
+def _as_key(key: Any) -> Any:
+    return tuple(map(_as_key, key)) if isinstance(key, list) else key

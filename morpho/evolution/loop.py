@@ -2,11 +2,13 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from morpho.evolution.algorithm import Algorithm
-from morpho.evolution.candidate import Candidate, Outcome
+from morpho.evolution.candidate import Candidate, Individual, Outcome
+from morpho.evolution.fitness import require_as_many_objectives
 from morpho.evolution.lookahead import Lookahead
 from morpho.evolution.records import Child, Details, Fate, Totals
 from morpho.parallel.dispatch import Share
@@ -23,6 +25,7 @@ class Checkpoint(NamedTuple):
     details: dict[int, Details]  # by serial
     totals: Totals
     state: Any  # the algorithm's
+    phenotypes: Mapping[int, Any] = MappingProxyType({})  # of kept children, if the problem stores any
 
 
 def search(algorithm: Algorithm, totals: Totals, pool: Share) -> Iterator[Checkpoint]:
@@ -37,11 +40,15 @@ def search(algorithm: Algorithm, totals: Totals, pool: Share) -> Iterator[Checkp
         return plan.allows(serial, totals.steps) and not totals.is_solved
 
     def ask(serial: int) -> Candidate | None:
-        return algorithm.ask(serial, plan.progress(serial, totals.steps)) if is_in_run(serial) else None
+        candidate = algorithm.ask(serial, plan.progress(serial, totals.steps)) if is_in_run(serial) else None
+        if candidate is not None and not (isinstance(candidate, Candidate) and candidate.serial == serial):
+            raise _mistake(algorithm, "ask", "a Candidate with the serial number that it is given, or None")
+        return candidate
 
     lookahead, aborts_in_a_row = Lookahead(ask, pool), 0
+    objectives = len(algorithm.best().objectives) if totals.children else 0  # 0 until it is known
     while is_in_run(totals.children):
-        children, details = [], {}
+        children, details, phenotypes = [], {}, {}
         due = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
         while is_in_run(totals.children) and time.monotonic() < due:
             candidate, outcome = lookahead.take(totals.children)
@@ -50,21 +57,29 @@ def search(algorithm: Algorithm, totals: Totals, pool: Share) -> Iterator[Checkp
                 raise MorphoError(
                     "every mutation is aborted, so the budget would never run out; allow other kinds"
                 )
-            if (score := outcome.score).objectives or score.descriptors:
+            if (score := outcome.score).fitness is not None and not outcome.aborted:
                 algorithm.check_objectives(score)
+                objectives = objectives or len(score.all_objectives)
+                require_as_many_objectives(objectives, len(score.all_objectives))
+            if score.objectives or score.descriptors:
                 details[candidate.serial] = Details(score.objectives, score.descriptors)
             kept = algorithm.tell(candidate, outcome)
+            if kept is None:
+                raise _mistake(algorithm, "tell", "True or False, for whether it keeps the genome")
             if kept:
                 lookahead.doubt()
             children.append(_as_row(algorithm, candidate, outcome, kept))
+            if kept and (phenotype := algorithm.problem.stored_phenotype(outcome.genome)) is not None:
+                phenotypes[candidate.serial] = phenotype
             _count(children[-1], totals)
             totals.is_solved = algorithm.is_solved
         if not is_in_run(totals.children):
             lookahead.abandon()
         totals.wasted_steps += lookahead.collect_waste()
-        best = algorithm.best()
+        if not isinstance(best := algorithm.best(), Individual):
+            raise _mistake(algorithm, "best", "an Individual, such as `candidate.born(outcome)` gives")
         totals.best_serial, totals.best_fitness = best.serial, best.fitness
-        yield Checkpoint(children, details, totals, _storable_state(algorithm))
+        yield Checkpoint(children, details, totals, _storable_state(algorithm), phenotypes)
 
 
 def _as_row(algorithm: Algorithm, candidate: Candidate, outcome: Outcome, kept: bool) -> Child:
@@ -81,7 +96,7 @@ def _as_row(algorithm: Algorithm, candidate: Candidate, outcome: Outcome, kept: 
     elif outcome.score.fitness is None:
         fate = "diverged"
     return Child(
-        serial=candidate.serial,
+        serial=int(candidate.serial),
         generation=candidate.serial // algorithm.settings.population,
         lineage=candidate.lineage,
         parent=candidate.parent.serial if candidate.parent else None,
@@ -112,4 +127,10 @@ def _storable_state(algorithm: Algorithm) -> Any:
             f"the state of {algorithm.name} cannot be stored ({error}); return numbers, text, lists and "
             "dicts, with serial numbers in place of individuals"
         ) from error
+    if state is None:
+        raise _mistake(algorithm, "state", "everything that `tell` has changed")
     return state
+
+
+def _mistake(algorithm: Algorithm, method: str, wanted: str) -> MorphoError:
+    return MorphoError(f"the algorithm {algorithm.name} went wrong; its `{method}` must return {wanted}")

@@ -1,12 +1,21 @@
 """What a search needs to know of the thing that it improves."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
+from dataclasses import replace
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from numpy.random import default_rng
+from pydantic import PositiveInt
 
 from morpho.evolution.descriptors import CellAxis
-from morpho.evolution.fitness import RECORDED_MEASURE, Measure, Numbers, Score, as_numbers_returned
+from morpho.evolution.fitness import (
+    RECORDED_MEASURE,
+    Measure,
+    Score,
+    as_numbers_returned,
+    checked_score,
+)
 from morpho.evolution.genetics import Genetics, Genome
 from morpho.parallel.batches import batched
 from morpho.support.errors import MorphoError
@@ -53,7 +62,10 @@ class Problem(Genetics[Genome], Measure):
 
     role = "problem"
     home = "*/problem.py"
-    recorded = (*RECORDED_MEASURE, "steps_per_episode", "goal", "trains")
+    fallbacks = MappingProxyType({**Genetics.fallbacks, "stored_sizes": lambda self, plain: {}})
+    recorded = MappingProxyType(
+        RECORDED_MEASURE | {"steps_per_episode": PositiveInt, "goal": float | None, "trains": bool}
+    )
     steps_per_episode = 1
     goal: float | None = None
     batch_size = 1
@@ -74,16 +86,30 @@ class Problem(Genetics[Genome], Measure):
     ) -> Score:
         """Return a genome's mean score over the episodes with these numbered starts."""
         episodes = [as_numbers_returned(self.fitness(self.copy_of(genome))) for _ in starts]
-        return Score.mean_of(episodes, len(starts), self.descriptors_of(genome))
-
-    def descriptors_of(self, genome: Genome) -> Numbers:
-        """Return the user's descriptors of a genome, if the run has any."""
-        descriptors = self.settings.part("descriptors")
-        return descriptors.numbers(self.copy_of(genome)) if descriptors else ()
+        return Score.mean_of(episodes, len(starts))
 
     def evaluate_batch(self, trials: Sequence[Trial]) -> list[Score]:
         """Return the score of each trial, in order."""
         return [self.evaluate(self.copy_of(genome), starts, to_beat) for genome, starts, to_beat in trials]
+
+    def scores(self, trials: Sequence[Trial]) -> list[Score]:
+        """Return the checked results of `evaluate_batch`, with any descriptors of the user's added."""
+        results = self.evaluate_batch(trials) if trials else []
+        if not isinstance(results, Sized) or len(results) != len(trials):
+            raise MorphoError(f"the problem {self.name} must return a score for each trial in a batch")
+        descriptors, scores = self.settings.part("descriptors"), []
+        for trial, result in zip(trials, results, strict=True):
+            score = checked_score(result, len(trial.starts) * self.steps_per_episode)
+            if (
+                descriptors
+                and score.fitness is not None
+                and not score.descriptors
+                and not descriptors.is_absent
+            ):
+                genome = self.copy_of(trial.genome if score.genome is None else score.genome)
+                score = checked_score(replace(score, descriptors=descriptors.numbers(genome)), score.steps)
+            scores.append(score)
+        return scores
 
     def cell(self, genome: Genome) -> tuple[int, ...]:
         """Return a genome's cell in an archive, for a run that has no descriptors of its own."""
@@ -91,12 +117,20 @@ class Problem(Genetics[Genome], Measure):
 
     def lacks(self, method: str) -> str | None:
         if method == "cell" and type(self).cell is Problem.cell:
-            return f"the problem {self.name} has none, and none were given"
+            return f"none were given, and the problem {self.name} has none"
         return super().lacks(method)
 
     def phenotype(self, genome: Genome) -> Any:
         """Return what a genome develops into."""
         return self.copy_of(genome)
+
+    def stored_phenotype(self, genome: Genome) -> Any:
+        """Return plain data for a run to keep beside a genome, so that it can be shown without any code."""
+        return None
+
+    def stored_sizes(self, plain: Any) -> dict[str, int]:
+        """Return counts of the parts of a stored phenotype, or else genome, for the history table."""
+        return {}
 
     def measurements(self, genome: Genome) -> dict[str, float]:
         """Return the columns that `Run.history(descriptors=True)` adds for a genome."""
@@ -109,11 +143,11 @@ class Problem(Genetics[Genome], Measure):
         """
         rng = default_rng(0)
         genome = self.as_stored(self.create(rng)) if self.founder is None else self.founder
-        self.vary(genome, rng, 0.0)
-        return genome, self.evaluate_batch([Trial(genome)])[0]
+        self.rehearse_mutation(genome, rng)
+        return genome, self.scores([Trial(genome)])[0]
 
 
 @batched
 def evaluate_trials(problem: Problem[Any], trials: Sequence[Trial]) -> list[Score]:
     """Evaluate trials in a worker."""
-    return problem.evaluate_batch(trials)
+    return problem.scores(trials)

@@ -7,8 +7,10 @@ from pydantic import Field
 
 from morpho.evolution.algorithm import Algorithm
 from morpho.evolution.problem import Problem
+from morpho.settings.catalogue import names_in_scope
 from morpho.settings.combined import Settings
-from morpho.settings.layering import Layer, layered_settings
+from morpho.settings.layering import Layer, layered_settings, with_proper_names
+from morpho.support.errors import MorphoError
 
 Generations = Annotated[int, Field(ge=0, le=100_000_000)]
 
@@ -45,3 +47,13 @@ class SearchSettings(Settings):
 def make_settings(*layers: Layer) -> Any:
     """Return the settings of a search, from layers of values that each override those before them."""
     return layered_settings(SearchSettings, layers)
+
+
+def changed_for_episode(settings: Settings, changes: Layer, noun: str) -> Settings:
+    """Return settings with some changes, each of which must be to the episode of what `noun` names."""
+    if callable(changes.get("task")) and "task" not in settings.parts:
+        raise MorphoError(f"a {noun} has its own fitness; leave fitness= out, or give a robot")
+    for name in with_proper_names(changes).keys() & names_in_scope(settings, "search", "genome"):
+        raise MorphoError(f"{name} shapes a search, and cannot change a {noun}'s score; leave it out")
+    changed: Settings = make_settings(settings.as_layer(), {"budget": None}, changes)
+    return changed

@@ -1,9 +1,11 @@
 """A problem that is given as plain functions."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
+import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
@@ -16,7 +18,7 @@ from morpho.support.errors import MissingCode
 class OwnProblem(Problem[Any]):
     """A problem made of plain functions, for `evolve(problem=...)`. Subclass `Problem` for more control.
 
-    A genome is data that JSON can hold, and may contain NumPy arrays. The functions are given copies.
+    A genome is one NumPy array, or data that JSON can hold. The functions are given copies.
 
     Args:
         create: Takes a NumPy random generator, and returns a genome.
@@ -84,6 +86,15 @@ class OwnProblem(Problem[Any]):
 
     def fitness(self, genome: Any) -> Any:
         return self._call("fitness", genome)
+
+    def to_plain(self, genome: Any) -> Any:
+        """Return one array with its type, and anything else as JSON has it: arrays within it become lists."""
+        if isinstance(genome, np.ndarray):
+            return {"array": genome.tolist(), "dtype": genome.dtype.name}
+        return {"value": json.loads(json.dumps(genome, default=lambda part: part.tolist()))}
+
+    def from_plain(self, plain: Any) -> Any:
+        return np.array(plain["array"], plain["dtype"]) if "array" in plain else plain["value"]
 
     def lacks(self, method: str) -> str | None:
         if method == "crossover" and self._functions["crossover"] is None:

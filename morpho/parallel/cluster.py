@@ -14,7 +14,7 @@ from distributed.client import ClosedClientError
 
 from morpho.parallel.dispatch import Dispatcher
 from morpho.parallel.pool import ATTEMPTS
-from morpho.parallel.remote import source_mark
+from morpho.parallel.remote import source_hash
 from morpho.parallel.worker import Replies
 from morpho.support.errors import MorphoError, note
 from morpho.support.marks.own_code import is_own
@@ -46,7 +46,7 @@ class Cluster(Dispatcher):
     def run(self, slot: int, shared: bytes, requests: list[bytes]) -> Replies:
         # One string of bytes, or Dask would search through the arguments.
         parcel = pickle.dumps(
-            ({"morpho source": source_mark()} | self.versions, self.timeout, shared, requests)
+            ({"morpho source": source_hash()} | self.versions, self.timeout, shared, requests)
         )
         for _ in range(ATTEMPTS):
             try:
@@ -109,9 +109,9 @@ def _portable_task() -> Callable[[bytes], tuple[str, bytes]]:
 
     def morpho_batch(parcel: bytes) -> tuple[str, bytes]:
         try:
-            from morpho.parallel.remote import run_parcel
+            from morpho.parallel.remote import run_batch
         except ImportError as error:
             return f"a Dask worker cannot import morpho ({error}); install this same version there", b""
-        return run_parcel(parcel)
+        return run_batch(parcel)
 
     return morpho_batch

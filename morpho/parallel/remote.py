@@ -14,7 +14,7 @@ from morpho.support.versions import installed_version
 _this_thread = threading.local()
 
 
-def run_parcel(parcel: bytes) -> tuple[str, bytes]:
+def run_batch(parcel: bytes) -> tuple[str, bytes]:
     """Run a pickled batch of jobs, after checking that this machine has the same library versions.
 
     Return an error message and the pickled replies, one of which is empty. The jobs run in a separate
@@ -35,7 +35,7 @@ def run_parcel(parcel: bytes) -> tuple[str, bytes]:
 
 
 @cache
-def source_mark() -> str:
+def source_hash() -> str:
     """Return a short hash of morpho's source, which tells apart two checkouts with one version number."""
     package = Path(__file__).parents[1]
     paths = sorted(path for path in package.rglob("*.py") if path.parent != package / "bodies")
@@ -43,4 +43,4 @@ def source_mark() -> str:
 
 
 def _version(name: str) -> str:
-    return source_mark() if name == "morpho source" else installed_version(name) or "missing"
+    return source_hash() if name == "morpho source" else installed_version(name) or "missing"

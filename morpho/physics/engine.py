@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -44,7 +45,7 @@ class Engine(Plugin):
     role = "engine"
     home = "physics/engines/*/engine.py"
     scope = "episode"
-    recorded = ("is_soft", "link_shape")
+    recorded = MappingProxyType({"is_soft": bool, "link_shape": tuple[int, ...]})
 
     settings: World
     batch_size = 1

@@ -1,14 +1,16 @@
 """A robot with its settings, and its score if a search made it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self, cast
 
 import numpy as np
 
 from morpho.anatomy.robot import Robot
 from morpho.evolution.fitness import Score, is_close
+from morpho.evolution.problem import Trial
 from morpho.evolution.settings import make_settings
 from morpho.parallel.batches import batched
 from morpho.parallel.dispatch import Share
@@ -20,7 +22,7 @@ from morpho.robots.evaluation import Evaluation
 from morpho.robots.problem import Robots
 from morpho.robots.scoring import Result, Scorer, summary_of
 from morpho.robots.settings import RobotSettings
-from morpho.robots.sources import read_robot
+from morpho.robots.sources import MemoryReader, read_files
 from morpho.robots.starts import retest_nudges
 from morpho.robots.task import Task
 from morpho.robots.trees.weights import is_blank
@@ -44,7 +46,7 @@ class Champion(Evolved):
 
     settings: RobotSettings
     trajectory: Trajectory | None = None
-    stored_design: Design | None = None  # so that it runs without its encoding's code
+    stored_design: tuple[Any, Design] | None = None  # with its genome; it runs without its encoding's code
 
     problem_name = "robots"
     noun = "robot"
@@ -61,7 +63,9 @@ class Champion(Evolved):
     @cached_property
     def design(self) -> Design:
         """What its genome develops into, before any settings apply."""
-        return self.stored_design or self.problem.encoding.design(self.genome)
+        if self.stored_design and self.stored_design[0] is self.genome:  # which `replace` may have changed
+            return self.stored_design[1]
+        return self.problem.encoding.design(self.genome)
 
     @cached_property
     def robot(self) -> Robot:
@@ -74,19 +78,24 @@ class Champion(Evolved):
         return self.problem.scorer
 
     @classmethod
-    def from_source(cls, source: Any) -> Self:
-        return cls(*read_robot(source))
+    def from_files(cls, paths: list[Path]) -> Self:
+        return cls(*read_files(paths))
 
-    def under(self, settings: Any) -> Self:
+    @classmethod
+    def reader(cls, settings: Layer) -> Callable[[Any], Self]:
+        read = MemoryReader(settings).read
+        return lambda value: cls(*read(value))
+
+    def unscored_with(self, settings: Any) -> Self:
         return type(self)(self.genome, settings, stored_design=self.stored_design)
 
-    def heritage(self) -> dict[str, Any]:
+    def inherited_settings(self) -> dict[str, Any]:
         """Return the settings that it takes along. Plain defaults are left out, so that presets can apply."""
         settings = self.settings
         owners = catalogue(type(settings), classes_of(settings.parts))
         changed = (
             settings.model_dump(exclude_defaults=True).keys()
-            | settings.spare.keys()
+            | settings.unused.keys()
             | settings.presets.keys()
         )
         return settings.as_layer(
@@ -95,9 +104,9 @@ class Champion(Evolved):
 
     @classmethod
     def search_settings(cls, layers: Sequence[Layer], start: Any) -> Any:
-        inherited = start.heritage() if start else {}
+        inherited = start.inherited_settings() if start else {}
         # Its ranges are moved to hold it, so that a mutation is a change and not a leap.
-        suited = start.problem.encoding.suited_settings(start.genome) if start else {}
+        suited = start.problem.encoding.derived_settings(start.genome) if start else {}
         return make_settings({"problem": cls.problem_name}, inherited | suited, *layers)
 
     def as_founder(self, settings: Any) -> Any:
@@ -112,9 +121,9 @@ class Champion(Evolved):
         """
         recording = pool.submit(_recorded, self.robot)
         episodes = [pool.submit_item(_results, (self.robot, nudge)) for nudge in retest_nudges(self.settings)]
-        (trajectory, result), retest = (
+        (trajectory, result), results = (
             recording.result(),
-            self.scorer.retest_of([each.result() for each in episodes]),
+            [each.result() for each in episodes],
         )
         score = result.score
         return replace(
@@ -123,7 +132,7 @@ class Champion(Evolved):
             objectives=score.objectives,
             descriptors=score.descriptors,
             starts=range(1),
-            retest=retest,
+            retest=self.scorer.retest_of(results, score.fitness),
             trajectory=trajectory,
         )
 
@@ -183,6 +192,12 @@ class Champion(Evolved):
             return False
         return is_close(problem.scorer.judge(self.trajectory).fitness, self.fitness)
 
+    def with_phenotype(self, plain: Any) -> Self:
+        return self if not plain else replace(self, stored_design=(self.genome, design_from_plain(plain)))
+
+    def score_again(self) -> Score:
+        return self.scorer.scores([Trial(self.robot, self.starts)])[0]
+
     def _file_extras(self) -> dict[str, Any]:
         extras: dict[str, Any] = {}
         if self.design is not self.genome:
@@ -193,9 +208,7 @@ class Champion(Evolved):
         return extras
 
     def _with_file_extras(self, file: ChampionFile) -> Self:
-        champion = replace(
-            self, stored_design=None if file.design is None else design_from_plain(file.design)
-        )
+        champion = self.with_phenotype(file.design)
         robot, settings = champion.robot, self.settings
         if file.trajectory is None:
             return champion

@@ -23,6 +23,7 @@ Design = Genome | Imported | Robot
 
 def as_design(robot: object, inputs: Collection[str] = ()) -> Design:
     """Check a robot in memory, and return its design. `inputs` names those of the user's that it may read."""
+    robot = getattr(robot, "design", robot)  # a champion has one
     try:
         if isinstance(robot, Mapping):
             genome, settings = robot_from_tables(robot, inputs)
@@ -108,3 +109,11 @@ def design_to_plain(design: Design) -> Any:
 def design_from_plain(plain: Any) -> Design:
     """Return the design that `design_to_plain` stored, or raise ValueError if it cannot be built."""
     return _Holder(genome=upgraded_genome(plain)).genome
+
+
+def plain_sizes(plain: Any) -> dict[str, int]:
+    """Return the numbers of links and of hidden neurons in a stored design, unchecked."""
+    if "neurons" in plain:
+        hidden = sum(neuron["kind"] == "hidden" for neuron in plain["neurons"])
+        return {"links": len(plain.get("body") or plain["links"]), "hidden_neurons": hidden}
+    return {"links": len(plain["body"]), "hidden_neurons": len(plain["brain"][-1]["to_motor"])}

@@ -8,8 +8,7 @@ from typing import Any
 from numpy.random import Generator
 
 from morpho.evolution.genetics import Genetics, Genome
-from morpho.robots.design import Design, as_design, build, is_intersection
-from morpho.robots.measurements import measure_body
+from morpho.robots.design import Design, as_design
 from morpho.support.errors import MorphoError
 
 
@@ -39,6 +38,7 @@ class Encoding(Genetics[Genome]):
     home = "robots/encodings/*.py"
     scope = "genome"
     varies_body = True
+    genomes_are_designs = False  # whether a genome is a robot already, as a tree's is
     fallbacks = MappingProxyType(
         {
             **Genetics.fallbacks,
@@ -58,29 +58,13 @@ class Encoding(Genetics[Genome]):
         """Return the checked result of `develop`."""
         return as_design(self.develop(self.copy_of(genome)), self.settings.inputs)
 
-    def is_viable(self, genome: Genome) -> bool:
-        """Return whether a genome's links keep clear of each other. Any other fault raises MorphoError."""
-        try:
-            self.design(genome)
-        except MorphoError as error:
-            if is_intersection(error):
-                return False
-            raise MorphoError(f"the encoding {self.name} developed a robot badly: {error}") from error
-        return True
-
-    def sizes(self, plain: Any) -> dict[str, int]:
-        if self.is_absent:
-            return {}
-        body = measure_body(build(self.design(self.from_plain(plain)), self.settings))
-        return {name: int(body[name]) for name in ("links", "hidden_neurons")}
-
     def genome_from(self, design: Design) -> Genome:
         """Return a genome for a robot of another encoding, so that a search can start from it."""
         raise MorphoError(
             f"the encoding {self.name} can start only from its own champions; give one of those"
         )
 
-    def suited_settings(self, genome: Genome) -> dict[str, Any]:
+    def derived_settings(self, genome: Genome) -> dict[str, Any]:
         """Return settings that suit a search from this genome. Any that the user gives override them."""
         return {}
 

@@ -38,7 +38,7 @@ class Evaluation:
     @cached_property
     def retests(self) -> Retest:
         """The scores from nudged starts, which are run when this is first read."""
-        return self._scorer.retest(self.robot)
+        return self._scorer.retest(self.robot, self.fitness)
 
     @property
     def retest(self) -> float:

@@ -127,13 +127,13 @@ def caveats(champion: Champion) -> list[str]:
 
 def _portable_settings(champion: Champion) -> dict[str, Any]:
     """Return the settings for a TOML robot, without the user's plug-ins that it can run without."""
-    settings, heritage = champion.settings, champion.heritage()
-    heritage |= settings.plain(*heritage.keys() & settings.parts.keys() or ["encoding"])
+    settings, inherited_settings = champion.settings, champion.inherited_settings()
+    inherited_settings |= settings.plain(*inherited_settings.keys() & settings.parts.keys() or ["encoding"])
     for role in ("encoding", "task", "engine"):
         if is_own(plugin := settings.part(role)):
             for name in (role, *record_of(plugin).settings):
-                heritage.pop(name, None)
-    return {name: value for name, value in heritage.items() if name != "encoding"}
+                inherited_settings.pop(name, None)
+    return {name: value for name, value in inherited_settings.items() if name != "encoding"}
 
 
 def _gravity(world: World) -> Vector:

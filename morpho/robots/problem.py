@@ -12,14 +12,14 @@ from morpho.evolution.descriptors import CellAxis
 from morpho.evolution.fitness import Score
 from morpho.evolution.genetics import Mutant
 from morpho.evolution.problem import Problem, Trial
-from morpho.robots.design import build, is_intersection
+from morpho.robots.design import Design, build, design_to_plain, is_intersection, plain_sizes
 from morpho.robots.encoding import Encoding
 from morpho.robots.measurements import height_of, measure_body
 from morpho.robots.scoring import Scorer
 from morpho.robots.settings import RobotSettings
 from morpho.robots.task import Task
 from morpho.settings.plugin import Unread
-from morpho.support.errors import MorphoError
+from morpho.support.errors import MissingCode, MorphoError
 
 _DRAWS_FOR_A_BODY_THAT_FITS = 1000
 
@@ -101,14 +101,20 @@ class Robots(Problem[Any]):
 
     def lacks(self, method: str) -> str | None:
         if method == "cell":
-            return None if self.varies_body else "only the brain evolves, and none were given"
+            return None if self.varies_body else "none were given, and no body evolves"
         return self.encoding.lacks(method)
 
     def is_complete(self, founder: Any) -> bool:
         return self.encoding.is_complete(founder)
 
-    def sizes(self, plain: Any) -> dict[str, int]:
-        return self.encoding.sizes(plain)
+    def stored_phenotype(self, genome: Any) -> Any:
+        design = self._design_if_viable(genome)
+        if design is None:
+            return {}  # it could not be built
+        return None if design is genome else design_to_plain(design)
+
+    def stored_sizes(self, plain: Any) -> dict[str, int]:
+        return plain_sizes(plain) if plain else {}
 
     def to_plain(self, genome: Any) -> Any:
         return self.encoding.to_plain(genome)
@@ -120,7 +126,8 @@ class Robots(Problem[Any]):
         return self.evaluate_batch([Trial(genome, starts, fitness_to_beat)])[0]
 
     def evaluate_batch(self, trials: Sequence[Trial]) -> list[Score]:
-        robots = [self._robot_if_viable(trial.genome) for trial in trials]
+        designs = [self._design_if_viable(trial.genome) for trial in trials]
+        robots = [design and build(design, self.settings) for design in designs]
         runnable = [
             trial._replace(genome=robot) for trial, robot in zip(trials, robots, strict=True) if robot
         ]
@@ -149,7 +156,8 @@ class Robots(Problem[Any]):
         )
         if not self.settings.own_parts():
             return genome, None
-        self.mutate(genome, rng, 0.0)
+        if self.settings.part("algorithm").mutates:
+            self.rehearse_mutation(genome, rng)
         return genome, self.evaluate(genome)
 
     def check(self) -> None:
@@ -193,14 +201,16 @@ class Robots(Problem[Any]):
         ]
 
     def _is_viable(self, genome: Any) -> bool:
-        if not self.encoding.is_viable(genome):
+        if (design := self._design_if_viable(genome)) is None:
             return False
-        return not self.settings.has_blocks or self.scorer.engine.fits_terrain(self.phenotype(genome))
+        return not self.settings.has_blocks or self.scorer.engine.fits_terrain(build(design, self.settings))
 
-    def _robot_if_viable(self, genome: Any) -> Robot | None:
+    def _design_if_viable(self, genome: Any) -> Design | None:
         try:
-            return self.phenotype(genome)
+            return self.encoding.design(genome)
+        except MissingCode:
+            raise
         except MorphoError as error:
             if is_intersection(error):
                 return None
-            raise
+            raise MorphoError(f"the encoding {self.encoding.name} went wrong: {error}") from error

@@ -83,14 +83,24 @@ class Scorer:
         """Return a robot's episode with every channel, at the frame rate of a replay."""
         return self._run_together([self._legs(robot, nudge, channels_of(robot), self._frame_interval)])[0]
 
-    def retest(self, robot: Robot) -> Retest:
-        """Return a robot's mean score over nudged starts."""
-        return self.retest_of(self.results([(robot, nudge) for nudge in retest_nudges(self.settings)]))
+    def retest(self, robot: Robot, fitness: float | None = None) -> Retest:
+        """Return a robot's mean score over nudged starts, given its `fitness` from the plain one."""
+        return self.retest_of(
+            self.results([(robot, nudge) for nudge in retest_nudges(self.settings)]), fitness
+        )
 
-    def retest_of(self, results: Sequence[Result]) -> Retest:
-        """Sum up the episodes of a retest. One that diverged counts no better than doing nothing."""
-        metres = [result.metres for result in results if result.fitness is not None]
-        return Retest.of(self.task, [result.fitness for result in results], metres, self.task.idle_fitness)
+    def retest_of(self, results: Sequence[Result], fitness: float | None = None) -> Retest:
+        """Sum up the episodes of a retest. One that diverged counts no better than doing nothing.
+
+        Doing nothing may score well in a user's task, so if all diverged they count no better than `fitness`.
+        """
+        metres, idle = (
+            [result.metres for result in results if result.fitness is not None],
+            self.task.idle_fitness,
+        )
+        if not metres and fitness is not None:
+            idle = min(idle, fitness, key=self.task.gain)
+        return Retest.of(self.task, [result.fitness for result in results], metres, idle)
 
     def judge(self, trajectory: Trajectory, nudge: Nudge = NO_NUDGE) -> Result:
         """Return the result of an episode that was run from this start."""

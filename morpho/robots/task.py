@@ -4,12 +4,16 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from statistics import fmean
-from typing import Any, cast
+from types import MappingProxyType
+from typing import Annotated, Any, cast
+
+from pydantic import Field
 
 from morpho.evolution.fitness import RECORDED_MEASURE, Measure
 from morpho.physics.channels import Channel
 from morpho.physics.request import Progress, Scene
 from morpho.physics.trajectory import Trajectory
+from morpho.physics.world import Point
 from morpho.settings.lookup import class_named
 from morpho.settings.own_plugins import mark_of
 from morpho.settings.plugin import Plugin
@@ -36,7 +40,9 @@ class Task(Plugin, Measure):
     role = "task"
     home = "robots/tasks/*.py"
     scope = "episode"
-    recorded = (*RECORDED_MEASURE, "has_target", "goals")
+    recorded = MappingProxyType(
+        RECORDED_MEASURE | {"has_target": bool, "goals": Annotated[tuple[Point, ...], Field(min_length=1)]}
+    )
 
     channels: tuple[Channel, ...] | None = None
     needs_every_frame = True

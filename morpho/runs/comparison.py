@@ -132,7 +132,15 @@ def differing_settings(groups: Sequence[Group]) -> dict[str, list[Any]]:
         for name in some
         if name not in _BOOKKEEPING
     }
-    return {name: row for name, row in values.items() if any(value != row[0] for value in row)}
+
+    def differs(name: str) -> bool:
+        """Tell whether it differs. One that only some groups have counts if it was changed."""
+        holders = [(group, each[name]) for group, each in zip(groups, plain, strict=True) if name in each]
+        if any(value != holders[0][1] for _, value in holders):
+            return True
+        return len(holders) < len(groups) and not holders[0][0].settings.is_default(name)
+
+    return {name: row for name, row in values.items() if differs(name)}
 
 
 def median_curve(group: Group) -> pd.DataFrame:

@@ -1,22 +1,22 @@
 """A genome with its settings and score. Robots and controllers extend it, each in a `champion.py`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from pydantic import TypeAdapter
 
-from morpho.evolution.fitness import Numbers
+from morpho.evolution.fitness import Numbers, Score
 from morpho.evolution.problem import VALIDATION_STARTS, Problem, Trial, evaluate_trials
 from morpho.evolution.retest import Retest
-from morpho.evolution.settings import make_settings
+from morpho.evolution.settings import changed_for_episode, make_settings
 from morpho.parallel.dispatch import InProcess, Share
 from morpho.runs.champion_file import ChampionFile, Origin, write_champion
 from morpho.runs.libraries import changed_versions, library_versions
-from morpho.settings.catalogue import names_in_scope
 from morpho.settings.combined import Settings
-from morpho.settings.layering import Layer, with_proper_names
+from morpho.settings.layering import Layer
 from morpho.support.arguments import PathLike, as_path
 from morpho.support.errors import MorphoError
 
@@ -78,7 +78,7 @@ class Evolved:
         """Write it to a .pkl file, which holds only plain data."""
         contents = ChampionFile(
             genome=self.problem.to_plain(self.genome),
-            settings=self.settings.spare | self.settings.stored(),
+            settings=self.settings.stored(),
             versions=self.versions,
             origin=self.origin,
             fitness=self.fitness,
@@ -99,23 +99,30 @@ class Evolved:
         return cls(genome, settings, file.versions, file.origin, *score)._with_file_extras(file)
 
     @classmethod
-    def from_source(cls, source: Any) -> Self:
-        """Return one from something that no search made: a list of paths, or a value in memory."""
+    def from_files(cls, paths: list[Path]) -> Self:
+        """Return the one in some files that no search made."""
+        raise NotImplementedError
+
+    @classmethod
+    def reader(cls, settings: Layer) -> Callable[[Any], Self]:
+        """Return a function that takes a value in memory as one of these, with these settings."""
         raise NotImplementedError
 
     def with_settings(self, changes: Layer) -> Self:
         """Return it with some settings of its episode replaced. It then has no score."""
-        if not changes:
-            return self
-        for name in with_proper_names(changes).keys() & names_in_scope(self.settings, "search", "genome"):
-            raise MorphoError(
-                f"{name} shapes a search, and cannot change a {self.noun}'s score; leave it out"
-            )
-        return self.under(make_settings(self.settings.as_layer(), {"budget": None}, changes))
+        return self.unscored_with(changed_for_episode(self.settings, changes, self.noun)) if changes else self
 
-    def under(self, settings: Any) -> Self:
+    def unscored_with(self, settings: Any) -> Self:
         """Return the same genome, with these settings and no score."""
         return type(self)(self.genome, settings, starts=self.starts)
+
+    def with_phenotype(self, plain: Any) -> Self:
+        """Return it with what its problem stored beside its genome, if anything."""
+        return self
+
+    def score_again(self) -> Score:
+        """Score it here and now, on the same `starts` that gave it its fitness."""
+        return self.problem.scores([Trial(self.genome, self.starts)])[0]
 
     # Setting up a search.
 
@@ -125,20 +132,23 @@ class Evolved:
         return False
 
     @classmethod
-    def typed_names(cls, layers: Sequence[Layer]) -> list[str]:
+    def names_given(cls, layers: Sequence[Layer]) -> list[str]:
         """Return the names of the settings that the user gave in these layers."""
         return [name for layer in layers for name in layer]
 
     @classmethod
     def search_settings(cls, layers: Sequence[Layer], start: Any) -> Any:
         """Return the settings of a new search. The first layer is any preset, and `start` any founder."""
+        if any("task" in layer for layer in layers):
+            raise MorphoError("a problem of your own has its own fitness; leave fitness= and task= out")
         return make_settings(*layers)
 
     def as_founder(self, settings: Any) -> Any:
         """Return its genome, made ready for a search with these settings to start from."""
-        if settings.problem != self.settings.problem:
+        # Problems that are made of plain functions all have one name, so they cannot be told apart.
+        if settings.problem != self.settings.problem or self.problem.named_functions():
             raise MorphoError(
-                f"that is a genome of another problem, {self.settings.problem}; leave start= out"
+                f"this problem cannot start from a genome of {self.settings.problem}; leave start= out"
             )
         return self.genome
 
@@ -164,7 +174,7 @@ class Evolved:
         return ["Fitness  none" if scores["fitness"] is None else f"Fitness  {scores['fitness']:.5g}"]
 
     def evaluation(self) -> Any:
-        """Score it again, here and now."""
+        """Return what `morpho.evaluate` does for it."""
         return Rescore(self)
 
     def is_scored_alike_by(self, problem: Any) -> bool | None:
@@ -185,7 +195,7 @@ class Rescore:
     """The result of `morpho.evaluate` for anything but a robot: its `fitness`, and its `retest`."""
 
     def __init__(self, evolved: Evolved) -> None:
-        [score] = evolved.problem.evaluate_batch([Trial(evolved.genome, evolved.starts)])
+        score = evolved.score_again()
         self.task = evolved.problem.task
         self.fitness, self.objectives = score.fitness, score.objectives
         self._evolved = replace(evolved, fitness=score.fitness, objectives=score.objectives)

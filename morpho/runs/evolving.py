@@ -12,7 +12,7 @@ from morpho.parallel.dispatch import Dispatcher, Share
 from morpho.parallel.workers import Scheduler, start_workers
 from morpho.runs.libraries import changed_versions, library_versions
 from morpho.runs.loading import RobotSource, with_fitness
-from morpho.runs.moves import restore_algorithm, settle_in
+from morpho.runs.moves import prepare_to_resume, restore_algorithm
 from morpho.runs.new_run import create_run, locked
 from morpho.runs.own_code import settings_with_code
 from morpho.runs.run import Run
@@ -129,7 +129,9 @@ def carry_on(run: Run, workers: Dispatcher, watch: Watcher | None, lengths: Sequ
 
 def _search(run: Run, pool: Share, watch: Watcher | None, new_settings: dict[str, Any] | None) -> None:
     if new_settings or not run.is_finished:
-        algorithm = settle_in(run.problem, run.store, pool, library_versions(run.settings), new_settings)
+        algorithm = prepare_to_resume(
+            run.problem, run.store, pool, library_versions(run.settings), new_settings
+        )
         _note_moves(run)
     else:
         algorithm, _ = restore_algorithm(run.problem, run.store)

@@ -13,8 +13,8 @@ from morpho.runs.groups import Conditions
 from morpho.runs.loading import ready_made
 from morpho.runs.migrations import is_imported_in_format_1
 from morpho.runs.new_run import claim_folder, locked
-from morpho.runs.run import EXPERIMENT_NAME, TRIALS_NAME
-from morpho.runs.seed_sets import Trials, checked_seeds, require_same_code, run_trials
+from morpho.runs.run import EXPERIMENT_NAME, SEEDS_NAME
+from morpho.runs.seed_sets import SeedSet, checked_seeds, require_same_code, run_seed_sets
 from morpho.runs.setting_up import Search, set_up
 from morpho.settings.layering import with_proper_names
 from morpho.settings.presets import is_settings_file
@@ -49,18 +49,18 @@ def run_experiment(
             )
         folders = {name: home / folder for name, folder in conditions.folders.items()}
         merged = {
-            folders[name]: (_merged(trials, search, folders[name]), search.settings.own_parts())
-            for name, (trials, search) in plans.items()
+            folders[name]: (_merged(seed_set, search, folders[name]), search.settings.own_parts())
+            for name, (seed_set, search) in plans.items()
         }
-        for folder, (trials, _) in merged.items():
-            with nullcontext() if (folder / TRIALS_NAME).exists() else claim_folder(folder, folder.name):
-                trials.save(folder)
+        for folder, (seed_set, _) in merged.items():
+            with nullcontext() if (folder / SEEDS_NAME).exists() else claim_folder(folder, folder.name):
+                seed_set.save(folder)
         conditions.save(home)
-        run_trials(merged, pool, watch)
+        run_seed_sets(merged, pool, watch)
     return home
 
 
-def _plan_conditions(entries: dict[str, Any], path: Path) -> dict[str, tuple[Trials, Search]]:
+def _plan_conditions(entries: dict[str, Any], path: Path) -> dict[str, tuple[SeedSet, Search]]:
     conditions = _take(entries, "conditions", {path.stem: {}})
     if not isinstance(conditions, dict) or not all(isinstance(each, dict) for each in conditions.values()):
         raise MorphoError("start each condition with a heading such as [conditions.soft]")
@@ -83,7 +83,7 @@ def _plan_conditions(entries: dict[str, Any], path: Path) -> dict[str, tuple[Tri
 
 def _plan(
     seeds: object, start: object, shared: dict[str, Any], own: dict[str, Any], path: Path
-) -> tuple[Trials, Search]:
+) -> tuple[SeedSet, Search]:
     listed = as_numbers(seeds) if isinstance(seeds, str) else seeds
     if not isinstance(listed, list) or "seed" in map(proper_name, [*shared, *own]):
         raise MorphoError(
@@ -103,7 +103,7 @@ def _plan(
         checked_seeds(listed),
         set_up([_with_preset_beside(each, path) for each in (shared, own)], tuple(found) or None),
     )
-    return Trials.planned(checked, search), search
+    return SeedSet.planned(checked, search), search
 
 
 def _with_preset_beside(layer: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -135,11 +135,11 @@ def _folder_names(names: list[str]) -> dict[str, str]:
     return {name: folder for folder, name in owners.items()}
 
 
-def _merged(wanted: Trials, search: Search, folder: Path) -> Trials:
+def _merged(wanted: SeedSet, search: Search, folder: Path) -> SeedSet:
     """Return a condition's plan. Once it has begun, seeds may be added, but nothing it reads may change."""
-    if not (folder / TRIALS_NAME).exists():
+    if not (folder / SEEDS_NAME).exists():
         return wanted
-    begun = Trials.read(folder)
+    begun = SeedSet.read(folder)
     before, now = make_settings(begun.stored_settings(0)), search.settings
     old, ignored = before.plain(), {"seed", *unread_settings(now, search.job.genome)}
     problem = before.part("problem")

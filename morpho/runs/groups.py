@@ -14,7 +14,7 @@ from morpho.evolution.fitness import Measure, cost
 from morpho.runs.evolved import Evolved
 from morpho.runs.loading import RobotSource, main_path
 from morpho.runs.run import EXPERIMENT_NAME, STORE_NAME, Run, seed_runs
-from morpho.settings.combined import Settings
+from morpho.settings.combined import OWN_CODE, Settings
 from morpho.support.arguments import as_path, is_path_list
 from morpho.support.errors import MorphoError, first_fault
 from morpho.support.files import write_whole
@@ -120,7 +120,8 @@ def _parts(folder: Path, name: str, is_one_of_several: bool) -> dict[str, Path]:
 
 
 def _recipe(run: Run) -> str:
-    return json.dumps([run.settings.stored() | {"seed": None}, run.store.get("founder")], sort_keys=True)
+    recipe = run.settings.plain() | {"seed": None, OWN_CODE: run.settings.stored().get(OWN_CODE)}
+    return json.dumps([recipe, run.store.get("founder")], sort_keys=True)
 
 
 def source_names(sources: Sequence[RobotSource]) -> list[tuple[str, RobotSource]]:

@@ -9,21 +9,30 @@ import pandas as pd
 from morpho.evolution.fitness import Numbers, as_numbers_returned
 from morpho.evolution.problem import Problem
 from morpho.evolution.records import Child
-from morpho.runs.remaking import remade_genomes
+from morpho.runs.remaking import Remaker
 from morpho.runs.store import Store
+from morpho.support.errors import MorphoError
 
 
 def history_table(
     store: Store, problem: Problem[Any], descriptors: bool | Callable[[Any], Any] = False
 ) -> pd.DataFrame:
     """Return a row for each child. `Run.history` describes the columns."""
+    if not (isinstance(descriptors, bool) or callable(descriptors)):
+        raise MorphoError("descriptors must be True, or a function of a robot")
     table = pd.DataFrame(store.children(), columns=Child._fields).astype(
         {"parent": "Int64", "fitness": float}
     )
     genomes = table.pop("genome").dropna()
+    phenotypes = store.phenotypes()
     with store.blamed_for_bad_data():
         sizes = pd.DataFrame(
-            [problem.sizes(json.loads(text)) for text in genomes], genomes.index, dtype="Int64"
+            [
+                problem.stored_sizes(phenotypes[serial] if serial in phenotypes else json.loads(text))
+                for serial, text in zip(table.serial[genomes.index], genomes, strict=True)
+            ],
+            genomes.index,
+            dtype="Int64",
         )
     scores, stretch = table.fitness.copy(), pd.Series(0, table.index)
     for move in store.moves():
@@ -62,7 +71,7 @@ def _descriptors_table(
             else _numbered("body", as_numbers_returned(result, "the descriptors function"))
         )
 
-    rows = {row.serial: describe(genome) for row, genome in remade_genomes(problem, store, lambda row: True)}
+    rows = {row.serial: describe(genome) for row, genome in Remaker(problem, store).every_child()}
     table = pd.DataFrame(list(rows.values()), index=list(rows))
     return table.astype(dict.fromkeys(table.select_dtypes("integer").columns, "Int64"))
 

@@ -1,6 +1,7 @@
 """Robots and other champions, from wherever they are kept."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,12 @@ from typing import Any
 from morpho.anatomy.formats.ludobots import SUFFIXES, files_in
 from morpho.runs.evolved import Evolved
 from morpho.runs.kinds import default_kind, read_evolved
-from morpho.runs.run import EXPERIMENT_NAME, STORE_NAME, TRIALS_NAME, as_run
+from morpho.runs.run import EXPERIMENT_NAME, SEEDS_NAME, STORE_NAME, as_run
+from morpho.settings.combined import Settings
 from morpho.settings.layering import Layer, with_proper_names
 from morpho.settings.unread import Job, refuse_unread_settings
 from morpho.support.arguments import as_path, is_path, is_path_list
-from morpho.support.errors import MorphoError
+from morpho.support.errors import MorphoError, blamed_on
 
 # A champion, a path or a ready-made name, the paths of a ludobots pair, or a robot in memory.
 RobotSource = Any
@@ -24,7 +26,7 @@ def load(source: RobotSource, **settings: Any) -> Any:
     Args:
         source: A champion's .pkl, a run or its folder, a TOML robot, a ready-made name such as "hexapod",
             or a ludobots folder or pair of paths. In memory: a champion, its `genome` or its `robot`, or a
-            dict shaped like a TOML robot.
+            dict shaped like a TOML robot; or a genome of your own, with `encoding=`.
         **settings: Any that replace its own. It then has no score until it is evaluated.
 
     Returns:
@@ -36,20 +38,37 @@ def load(source: RobotSource, **settings: Any) -> Any:
 
 def load_all(sources: Sequence[RobotSource], **settings: Any) -> list[Evolved]:
     """Load several with the same settings, each of which must matter to at least one of them."""
-    originals = list(map(_read, sources))
-    if not settings:
-        return originals
+    given, champions = with_proper_names(settings), []
+    read_value = default_kind().reader(given) if any(map(is_in_memory, sources)) else None
     # Robots often share their settings, which are then changed and checked only once.
-    examples = {id(each.settings): each for each in originals}
-    changed = {key: example.with_settings(settings) for key, example in examples.items()}
-    jobs = []
-    for key, example in examples.items():
-        given = with_proper_names(settings)
-        before, after = example.settings.as_layer(given), changed[key].settings.as_layer(given)
-        names = [name for name in given if before.get(name) != after.get(name)]
-        jobs.append(Job(names, changed[key].settings, example.genome))
-    refuse_unread_settings(jobs)
-    return [each.under(changed[id(each.settings)].settings) for each in originals]
+    jobs: dict[int, tuple[Settings, Job]] = {}
+    for place, source in enumerate(sources):
+        with blamed_on(f"robot {place}") if read_value and len(sources) > 1 else nullcontext():
+            original = read_value(source) if read_value and is_in_memory(source) else _read(source)
+        if given and id(original.settings) not in jobs:
+            job = (
+                Job(given, original.settings, original.genome)
+                if is_in_memory(source)
+                else _job_of(original, given)
+            )
+            jobs[id(original.settings)] = original.settings, job
+        champions.append(
+            original.unscored_with(jobs[id(original.settings)][1].settings) if given else original
+        )
+    refuse_unread_settings([job for _, job in jobs.values()])
+    return champions
+
+
+def _job_of(original: Evolved, given: Layer) -> Job:
+    """Describe running a champion with other settings. A value that it has already is no change."""
+    changed = original.with_settings(given).settings
+    before, after = original.settings.as_layer(given), changed.as_layer(given)
+    return Job([name for name in given if before.get(name) != after.get(name)], changed, original.genome)
+
+
+def is_in_memory(source: RobotSource) -> bool:
+    """Return whether a source is a bare robot or genome, and not a champion or a path."""
+    return not (isinstance(source, Evolved) or is_path(source) or is_path_list(source))
 
 
 def evaluate(robot: RobotSource, *, fitness: Callable[..., Any] | None = None, **settings: Any) -> Any:
@@ -84,7 +103,7 @@ def holds_runs(source: RobotSource) -> bool:
     """Return whether it is a folder, and no ludobots project. If it is no run either, `Run` says so."""
     if not is_path(source) or not (folder := as_path(source)).is_dir():
         return False
-    is_marked = any((folder / name).exists() for name in (STORE_NAME, TRIALS_NAME, EXPERIMENT_NAME))
+    is_marked = any((folder / name).exists() for name in (STORE_NAME, SEEDS_NAME, EXPERIMENT_NAME))
     return is_marked or not (files_in(folder) or str(source) in ready_made())
 
 
@@ -115,11 +134,9 @@ def ready_made() -> dict[str, Path]:
 def _read(source: RobotSource) -> Evolved:
     if isinstance(source, Evolved):
         return source
-    if not (is_path(source) or is_path_list(source)):
-        return default_kind().from_source(source)
     paths = list(map(as_path, [source] if is_path(source) else source))
     if len(paths) != 1 or paths[0].suffix.lower() in SUFFIXES:
-        return default_kind().from_source(paths)
+        return default_kind().from_files(paths)
     [path] = paths
     if holds_runs(path):
         best: Evolved = as_run(source if is_path(source) else path).best()
@@ -132,4 +149,4 @@ def _read(source: RobotSource) -> Evolved:
             )
         path = named[str(path).lower()]
     is_pickle = path.is_file() and path.suffix.lower() != ".toml"
-    return read_evolved(path) if is_pickle else default_kind().from_source([path])
+    return read_evolved(path) if is_pickle else default_kind().from_files([path])

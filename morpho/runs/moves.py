@@ -33,7 +33,11 @@ def restore_algorithm(
     living, latest = dict[int, Child](), store.latest_details()
 
     def find(serial: int) -> Individual:
-        row = store.child(serial)
+        if (row := store.child(serial)).genome is None:
+            raise MorphoError(
+                f"the state of {algorithm.name} holds child {serial}, which was not kept; "
+                "`tell` must return True for every individual that the state refers to"
+            )
         stored = rescored.get(serial, row.fitness), latest.get(serial, Details())
         fitness, details = (scores or {}).get(serial, stored)
         living[serial] = row._replace(fitness=fitness)
@@ -45,7 +49,7 @@ def restore_algorithm(
     return algorithm, list(living.values())
 
 
-def settle_in(
+def prepare_to_resume(
     problem: Problem[Any],
     store: Store,
     pool: Share,

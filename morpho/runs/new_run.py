@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from morpho.runs.libraries import library_versions
-from morpho.runs.run import EXPERIMENT_NAME, STORE_NAME, TRIALS_NAME, Run
+from morpho.runs.run import EXPERIMENT_NAME, SEEDS_NAME, STORE_NAME, Run
 from morpho.runs.store import Store
 from morpho.settings.combined import Settings
 from morpho.support.arguments import PathLike, as_path
@@ -20,7 +20,7 @@ _LOCK_NAME = ".lock"
 # What a search that was killed while setting up may have left.
 _LEFTOVERS = {
     _LOCK_NAME,
-    *(partial_path(Path(name)).name for name in (STORE_NAME, TRIALS_NAME, EXPERIMENT_NAME)),
+    *(partial_path(Path(name)).name for name in (STORE_NAME, SEEDS_NAME, EXPERIMENT_NAME)),
 }
 
 
@@ -56,7 +56,7 @@ def _require_empty(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise MorphoError(f"{folder} is a file; choose a new or empty folder")
     folder.mkdir(parents=True, exist_ok=True)
-    if (folder / STORE_NAME).exists() or (folder / TRIALS_NAME).exists():
+    if (folder / STORE_NAME).exists() or (folder / SEEDS_NAME).exists():
         raise MorphoError(
             f"{folder} already holds a run; carry it on with `morpho resume`, or choose another folder"
         )

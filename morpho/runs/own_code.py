@@ -4,6 +4,7 @@ from morpho.evolution.settings import make_settings
 from morpho.settings.combined import OWN_CODE, Settings, record_key
 from morpho.settings.layering import Layer, with_proper_names
 from morpho.settings.own_plugins import is_own
+from morpho.settings.plugin import Plugin
 from morpho.support.errors import MorphoError
 
 
@@ -15,28 +16,27 @@ def settings_with_code(stored: Layer, code: Layer) -> Settings:
     settings: Settings = make_settings(stored)
     own, given = settings.own_parts(), {}
     for role in own:
-        found = [getattr(each, "namesake", None) or each for each in settings.unbound(role)]
+        found = [getattr(each, "changed_import", None) or each for each in settings.unbound(role)]
         given[role] = found if isinstance(own[role], tuple) else found[0]
     for role, value in with_proper_names(code).items():
-        if role not in settings.parts:
-            raise MorphoError(
-                f"{role} cannot be given to a stored run; give only the code that it began with"
-            )
-        if role not in own and value != getattr(settings, role):
-            raise MorphoError(
-                f"the {role} here is {getattr(settings, role)}, which takes no code of yours; leave it out"
-            )
+        if value is None or (role in settings.parts and role not in own and value == getattr(settings, role)):
+            continue
+        if role not in own:
+            needed = f"only its {' and '.join(own)}, as {'= and '.join(own)}=" if own else "no code"
+            raise MorphoError(f"this run has no {role} of your own; it takes {needed}, so leave that out")
         given[role] = value
     if not given:
         return settings
     with_code: Settings = make_settings(settings.as_layer() | given)
     for role in given:
-        before, after = settings.unbound(role), with_code.unbound(role)
-        if [bool(each.named_functions()) for each in before] != [
-            bool(each.named_functions()) for each in after
-        ] or any(is_own(old) != is_own(new) for old, new in zip(before, after, strict=True)):
+        if list(map(_form, settings.unbound(role))) != list(map(_form, with_code.unbound(role))):
             raise MorphoError(f"this run began with the {role} {getattr(settings, role)}; pass that again")
     return with_code
+
+
+def _form(plugin: Plugin) -> tuple[bool, list[str]]:
+    """Return how a plug-in is identified: by a mark of its own, or by the names of its functions."""
+    return is_own(plugin), list(plugin.named_functions())
 
 
 def stored_marks(stored: Layer, role: str) -> list[str]:

@@ -21,7 +21,7 @@ from morpho.runs.evolved import Evolved
 from morpho.runs.kinds import kind_of, read_evolved
 from morpho.runs.moves import restore_algorithm
 from morpho.runs.own_code import settings_with_code, stored_marks
-from morpho.runs.remaking import remade_genomes
+from morpho.runs.remaking import Remaker
 from morpho.runs.store import Move, Store
 from morpho.settings.combined import Settings
 from morpho.settings.own_plugins import mark_of
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 STORE_NAME = "run.sqlite"
-TRIALS_NAME = "seeds.json"
+SEEDS_NAME = "seeds.json"
 EXPERIMENT_NAME = "experiment.json"
 
 
@@ -52,7 +52,8 @@ class Run:
 
     def __init__(self, folder: PathLike, **code: Any) -> None:
         self.folder = as_path(folder)
-        if (self.folder / TRIALS_NAME).exists():
+        self._remaker: Remaker | None = None
+        if (self.folder / SEEDS_NAME).exists():
             raise MorphoError(f"{self.folder} holds several seeds; give one of its seed-N folders")
         if (self.folder / EXPERIMENT_NAME).exists():
             raise MorphoError(
@@ -82,6 +83,9 @@ class Run:
         run = cls(folder)
         run.settings = settings
         return run
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_remaker": None}  # which is midway through a generator
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
@@ -165,10 +169,12 @@ class Run:
 
     def child(self, serial: int | None) -> Any:
         """Return any child of the run, by its serial number. One that lost is made again from its seed."""
-        number, count = as_whole_number("serial", serial), self.totals.children
-        if number is None or not 0 <= number < count:
-            raise MorphoError(f"{self.folder} has no child {serial}; choose from 0 to {count - 1}")
-        return self.revive(self.store.child(number))
+        number = as_whole_number("serial", serial)
+        if number is None or not 0 <= number <= self.store.last_serial():
+            raise MorphoError(
+                f"{self.folder} has no child {serial}; choose from 0 to {self.store.last_serial()}"
+            )
+        return self.from_row(self.store.child(number))
 
     def history(self, descriptors: bool | Callable[[Any], Any] = False) -> "DataFrame":
         """Return a pandas table with a row for every child, running totals, and the sizes of those kept.
@@ -201,7 +207,7 @@ class Run:
                 f"{self.folder} has no generation {generation}; choose from 0 to {totals.generation}"
             )
         if lineage is None and generation in (None, totals.generation) and totals.best_serial is not None:
-            [best] = self._revive_living([totals.best_serial])
+            [best] = self._living([totals.best_serial])
         else:
             # A move after the latest child may be dated in the next generation.
             parents = self.leaders(totals.generation + 1 if generation is None else generation)
@@ -211,7 +217,7 @@ class Run:
                 raise MorphoError(
                     f"{self.folder} kept no lineage {lineage}; its lineages run from 0 to {last}"
                 )
-            best = self.revive(chosen[0])
+            best = self.from_row(chosen[0])
         if best.serial == totals.best_serial and self.is_finished:
             # A champion of format 1 may be dated from its last rescore, and not its birth.
             return replace(read_evolved(self.champion, self.settings), origin=best.origin)
@@ -245,7 +251,7 @@ class Run:
             raise MorphoError(f"{self.folder} has no archive; --algorithm map-elites keeps one")
         elites = dict(sorted(restore_algorithm(self.problem, self.store)[0].archive().items()))
         serials: list[Any] = [elite.serial for elite in elites.values()]
-        return dict(zip(elites, self._revive_living(serials), strict=True))
+        return dict(zip(elites, self._living(serials), strict=True))
 
     def front(self) -> list[Any]:
         """Return the champions that no other child dominates, the best by the first objective first.
@@ -258,7 +264,7 @@ class Run:
         costs = as_costs(list(objectives.values()), self.problem.lower_is_better)
         serials = np.array(list(objectives))
         chosen = on_front(costs)
-        return self._revive_living(serials[chosen][np.argsort(costs[chosen, 0], kind="stable")].tolist())
+        return self._living(serials[chosen][np.argsort(costs[chosen, 0], kind="stable")].tolist())
 
     def comparable_objectives(self) -> dict[int, Numbers]:
         """Return each child's objectives by its serial number, leaving out scores from before any move."""
@@ -272,7 +278,8 @@ class Run:
     def hypervolume(self, reference: Sequence[float]) -> float:
         """Return the volume that the front dominates, up to a point that is worse in every objective."""
         objectives = list(self.comparable_objectives().values())
-        if not objectives or len(reference) != len(objectives[0]):
+        point = np.asarray(reference, float)
+        if not objectives or point.shape != (len(objectives[0]),) or not np.isfinite(point).all():
             raise MorphoError(
                 "a hypervolume needs a run with several objectives, and a reference with a number for each"
             )
@@ -298,45 +305,49 @@ class Run:
             "stopped": totals.stopped,
         }
 
-    def revive(self, child: Child) -> Any:
+    def from_row(self, child: Child) -> Any:
         """Return the robot in a row, with that fitness and the versions that gave it."""
-        return self._revived([child])[0]
+        return self._from_rows([child])[0]
 
-    def _revived(self, children: list[Child]) -> list[Any]:
-        moves, at_birth, revived = self.moves, self.store.details([child.serial for child in children]), []
-        lost = {child.serial for child in children if child.genome is None}
+    def _from_rows(self, children: list[Child]) -> list[Any]:
+        serials, moves, champions = [child.serial for child in children], self.moves, []
+        at_birth, phenotypes = self.store.details(serials), self.store.phenotypes(serials)
         for child in children:
-            if child.fate == "aborted":
-                raise MorphoError(
-                    f"child {child.serial} was never made, as its mutation was aborted; choose another"
-                )
-        remade = (
-            remade_genomes(self.problem, self.store, lambda row: row.serial in lost, max(lost))
-            if lost
-            else ()
-        )
-        genomes = {row.serial: genome for row, genome in remade}
-        for child in children:
-            genome = (
-                genomes[child.serial] if child.genome is None else self.store.genome_of(child, self.problem)
-            )
             born = self.store.birth_of(child).generation
             origin = Origin(serial=child.serial, lineage=child.lineage, generation=born)
             count = _moves_before(child, moves)
             versions = [self._first_versions, *(move.versions for move in moves)][count]
             is_rescored = count and child.serial < moves[count - 1].serial
             details = (moves[count - 1].details if is_rescored else at_birth).get(child.serial, Details())
-            revived.append(
-                self.kind(
-                    genome, self.settings, versions, origin, child.fitness, child.starts, None, *details
-                )
+            evolved = self.kind(
+                self._genome_of(child),
+                self.settings,
+                versions,
+                origin,
+                child.fitness,
+                child.starts,
+                None,
+                *details,
             )
-        return revived
+            with self.store.blamed_for_bad_data():
+                champions.append(evolved.with_phenotype(phenotypes.get(child.serial)))
+        return champions
 
-    def _revive_living(self, serials: list[int]) -> list[Any]:
+    def _genome_of(self, child: Child) -> Any:
+        if child.genome is not None:
+            return self.store.genome_of(child, self.problem)
+        if child.fate == "aborted":
+            raise MorphoError(
+                f"child {child.serial} was never made, as its mutation was aborted; choose another"
+            )
+        if self._remaker is None or len(self._remaker.rows) <= child.serial:
+            self._remaker = Remaker(self.problem, self.store)
+        return self._remaker.genome(child.serial)
+
+    def _living(self, serials: list[int]) -> list[Any]:
         """Return robots that the search still holds, with their latest scores."""
         rescored = {child.serial: child for move in self.moves[-1:] for child in self.store.rescored_at(move)}
-        return self._revived([rescored.get(serial) or self.store.child(serial) for serial in serials])
+        return self._from_rows([rescored.get(serial) or self.store.child(serial) for serial in serials])
 
     @cached_property
     def _first_versions(self) -> dict[str, str]:

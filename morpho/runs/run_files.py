@@ -35,7 +35,7 @@ class Snapshots:
             is_whole = len(list(folder.glob("*.pkl"))) >= settings.population
             for parent in [] if is_whole else run.leaders(self._next_generation)[: settings.population]:
                 if not (path := folder / f"lineage-{parent.lineage:02}.pkl").exists():
-                    run.revive(parent).save(path)
+                    run.from_row(parent).save(path)
             self._next_generation += settings.snapshot_interval
 
 

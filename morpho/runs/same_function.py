@@ -100,7 +100,7 @@ def _scores_as_before(run: Run) -> bool | None:
     problem, details = run.problem, run.store.latest_details()
     witnesses = [] if problem.trains else restore_algorithm(problem, run.store)[1][:_MOST_WITNESSES]
     for child in witnesses:
-        [score] = problem.evaluate_batch([Trial(run.store.genome_of(child, problem), child.starts)])
+        [score] = problem.scores([Trial(run.store.genome_of(child, problem), child.starts)])
         more = details.get(child.serial, Details())
         before, now = (
             (child.fitness, *more.objectives, *more.descriptors),

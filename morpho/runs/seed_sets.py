@@ -19,7 +19,7 @@ from morpho.runs.loading import RobotSource, with_fitness
 from morpho.runs.migrations import upgraded_settings
 from morpho.runs.new_run import claim_folder, create_run
 from morpho.runs.own_code import settings_with_code
-from morpho.runs.run import STORE_NAME, TRIALS_NAME, Run
+from morpho.runs.run import SEEDS_NAME, STORE_NAME, Run
 from morpho.runs.run_files import plot_seeds
 from morpho.runs.same_function import require_same_function
 from morpho.runs.setting_up import Search, read_config, set_up
@@ -34,7 +34,7 @@ from morpho.support.files import write_whole
 _MOST_RUNS_AT_ONCE = 16
 
 
-class Trials(BaseModel, frozen=True):
+class SeedSet(BaseModel, frozen=True):
     """The plan of a search with several seeds. It is saved first, so `resume` treats every seed alike."""
 
     seeds: list[int]
@@ -54,11 +54,9 @@ class Trials(BaseModel, frozen=True):
     @classmethod
     def read(cls, folder: Path) -> Self:
         """Read the plan in a folder."""
-        path = folder / TRIALS_NAME
+        path = folder / SEEDS_NAME
         if not path.is_file():
-            raise MorphoError(
-                f"{folder} has no {TRIALS_NAME}; give the folder of a search with several seeds"
-            )
+            raise MorphoError(f"{folder} has no {SEEDS_NAME}; give the folder of a search with several seeds")
         try:
             return cls.model_validate_json(path.read_bytes())
         except ValidationError as error:
@@ -68,7 +66,7 @@ class Trials(BaseModel, frozen=True):
 
     def save(self, folder: Path) -> None:
         """Write the plan into a folder."""
-        write_whole(folder / TRIALS_NAME, self.model_dump_json(indent=1).encode())
+        write_whole(folder / SEEDS_NAME, self.model_dump_json(indent=1).encode())
 
     def stored_settings(self, seed: int) -> dict[str, Any]:
         """Return the settings of one seed, as its run stores them."""
@@ -108,11 +106,11 @@ def evolve_seeds(
         raise MorphoError("give either one seed or several seeds, not both")
     seeds, search = checked_seeds(seeds), set_up([read_config(config), settings], start, fitness)
     refuse_unread_settings([search.job])
-    trials = Trials.planned(seeds, search)
+    seed_set = SeedSet.planned(seeds, search)
     with start_workers(workers, scheduler) as pool:
-        with claim_folder(out, f"seeds-{trials.seeds[0]}-{trials.seeds[-1]}") as folder:
-            trials.save(folder)
-        return run_trials({folder: (trials, search.settings.own_parts())}, pool, watch)[folder]
+        with claim_folder(out, f"seeds-{seed_set.seeds[0]}-{seed_set.seeds[-1]}") as folder:
+            seed_set.save(folder)
+        return run_seed_sets({folder: (seed_set, search.settings.own_parts())}, pool, watch)[folder]
 
 
 def resume_seeds(
@@ -131,20 +129,20 @@ def resume_seeds(
     One that fails holds up no other. The other arguments are those of `resume`.
     """
     home = as_path(folder)
-    trials = Trials.read(home)
-    settings = settings_with_code(trials.stored_settings(0), with_fitness(code, fitness))
+    seed_set = SeedSet.read(home)
+    settings = settings_with_code(seed_set.stored_settings(0), with_fitness(code, fitness))
     if not same_function:
-        require_same_code(home, trials, settings)
+        require_same_code(home, seed_set, settings)
     if (length := as_whole_number("generations", generations)) is not None:
-        trials = trials.model_copy(update={"extensions": [*trials.extensions, length]})
-        extended(settings, trials.extensions)  # refuses a bad length
-        trials.save(home)
+        seed_set = seed_set.model_copy(update={"extensions": [*seed_set.extensions, length]})
+        extended(settings, seed_set.extensions)  # refuses a bad length
+        seed_set.save(home)
     with start_workers(workers, scheduler) as pool:
-        return run_trials({home: (trials, settings.own_parts())}, pool, watch)[home]
+        return run_seed_sets({home: (seed_set, settings.own_parts())}, pool, watch)[home]
 
 
-def run_trials(
-    plans: Mapping[Path, tuple[Trials, Layer]], pool: Dispatcher, watch: Watcher | None
+def run_seed_sets(
+    plans: Mapping[Path, tuple[SeedSet, Layer]], pool: Dispatcher, watch: Watcher | None
 ) -> dict[Path, list[Run]]:
     """Finish every seed of every folder, given its plan and the user's plug-ins for it.
 
@@ -163,9 +161,9 @@ def run_trials(
 
     def finish(seed: int, home: Path) -> Run | MorphoError:
         try:
-            trials, code = plans[home]
-            run = _run_of(seed, trials, home, code)
-            lengths = [length for length in trials.extensions if length > run.settings.generations]
+            seed_set, code = plans[home]
+            run = _run_of(seed, seed_set, home, code)
+            lengths = [length for length in seed_set.extensions if length > run.settings.generations]
             return carry_on(run, pool, watch_in_turn, lengths)
         except MorphoError as error:
             return error
@@ -190,16 +188,16 @@ def run_trials(
     return runs
 
 
-def require_same_code(home: Path, trials: Trials, settings: Settings) -> None:
+def require_same_code(home: Path, seed_set: SeedSet, settings: Settings) -> None:
     """Raise MorphoError unless the user's code in `settings` is what the seeds in a folder began with."""
     require_same_function(
-        home, trials.stored_settings(0), settings, _sound_runs(trials, home, settings.own_parts())
+        home, seed_set.stored_settings(0), settings, _sound_runs(seed_set, home, settings.own_parts())
     )
 
 
-def _sound_runs(trials: Trials, home: Path, code: Layer) -> Iterator[Run]:
+def _sound_runs(seed_set: SeedSet, home: Path, code: Layer) -> Iterator[Run]:
     """Yield the seeds that have begun. A damaged one is passed over here, and reported in its turn."""
-    for seed in trials.seeds:
+    for seed in seed_set.seeds:
         with suppress(MorphoError):
             run = _opened(home / f"seed-{seed}", code)
             run.store.totals()
@@ -210,8 +208,8 @@ def _opened(folder: Path, code: Layer) -> Run:
     return Run.with_settings(folder, make_settings(Run(folder).store.settings() | dict(code)))
 
 
-def _run_of(seed: int, trials: Trials, home: Path, code: Layer) -> Run:
+def _run_of(seed: int, seed_set: SeedSet, home: Path, code: Layer) -> Run:
     folder = home / f"seed-{seed}"
     if (folder / STORE_NAME).exists():
         return _opened(folder, code)
-    return create_run(make_settings(trials.stored_settings(seed) | dict(code)), folder, trials.founder)
+    return create_run(make_settings(seed_set.stored_settings(seed) | dict(code)), folder, seed_set.founder)

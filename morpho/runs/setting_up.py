@@ -6,8 +6,10 @@ from typing import Any
 
 from morpho.evolution.settings import make_settings
 from morpho.parallel.dispatch import pickled_for_workers
-from morpho.runs.kinds import kind_asked_for
-from morpho.runs.loading import RobotSource, load, with_fitness
+from morpho.runs.evolved import Evolved
+from morpho.runs.kinds import default_kind, kind_asked_for
+from morpho.runs.loading import RobotSource, is_in_memory, load_all, with_fitness
+from morpho.settings.catalogue import names_in_scope
 from morpho.settings.combined import Settings
 from morpho.settings.layering import Layer
 from morpho.settings.presets import with_preset
@@ -36,8 +38,10 @@ def set_up(given: Sequence[Layer], start: RobotSource | None, fitness: object = 
     layers = with_preset(given)
     if any(layer.get("generations") is not None and layer.get("budget") is not None for layer in layers):
         raise MorphoError("give either generations or budget, not both")
-    layers[1:] = [with_fitness(layer, fitness) for layer in layers[1:]]
-    kind, champion = kind_asked_for(layers), None if start is None else load(start)
+    if fitness is not None:
+        layers = [layers[0], *(with_fitness(layer, fitness) for layer in layers[1:])]
+        layers.append(with_fitness({}, fitness))  # on its own, so that nothing overrides its recorded name
+    kind, champion = kind_asked_for(layers), None if start is None else _founder(start, layers)
     if champion and type(champion) is not kind:
         raise MorphoError(
             f"that is a {champion.noun}, not a {kind.noun}; start from what a search like this one evolves"
@@ -47,7 +51,18 @@ def set_up(given: Sequence[Layer], start: RobotSource | None, fitness: object = 
     genome = champion.as_founder(asked) if champion else None
     problem, algorithm = asked.part("problem").with_founder(genome), asked.part("algorithm")
     algorithm.check_problem(problem, *problem.rehearse())
-    # A run holds only the settings of the plug-ins that it uses.
-    settings = make_settings(asked.plain() | asked.own_parts(), algorithm.suited_settings(problem))
+    # A run holds only the settings of the plug-ins that it uses, and those that its founder brought along.
+    brought = (
+        champion.settings.as_layer().keys() & names_in_scope(asked, "episode", "genome") if champion else ()
+    )
+    settings = make_settings(asked.as_layer([*asked.plain(), *brought]), algorithm.derived_settings(problem))
     founder = None if genome is None else problem.to_plain(genome)
-    return Search(settings, founder, Job(kind.typed_names(layers[1:]), asked, genome))
+    return Search(settings, founder, Job(kind.names_given(layers[1:]), asked, genome))
+
+
+def _founder(start: RobotSource, layers: Sequence[Layer]) -> Evolved:
+    """Load what a search starts from. A value in memory is read with the encoding and inputs in use."""
+    if not is_in_memory(start):
+        return load_all([start])[0]
+    chosen = {name: layer[name] for layer in layers for name in ("encoding", "inputs") if name in layer}
+    return default_kind().reader(chosen)(start)

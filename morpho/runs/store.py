@@ -45,6 +45,8 @@ CREATE INDEX kept ON children (lineage, generation) WHERE genome IS NOT NULL;
 _DETAILS_SCHEMA = (
     "CREATE TABLE IF NOT EXISTS details (serial INTEGER PRIMARY KEY, objectives TEXT, descriptors TEXT)"
 )
+# Only a run with an encoding of the user's has this one. It holds the design of each robot that was kept.
+_PHENOTYPES_SCHEMA = "CREATE TABLE IF NOT EXISTS phenotypes (serial INTEGER PRIMARY KEY, json TEXT)"
 
 Item = TypeVar("Item")
 
@@ -108,18 +110,15 @@ class Store:
 
     def details(self, serials: Sequence[int] | None = None) -> dict[int, Details]:
         """Return the objectives and descriptors that some children, or all, had at their birth."""
-        with self._open() as database:
-            if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'details'").fetchone():
-                return {}
-            if serials is None:
-                rows = database.execute("SELECT * FROM details ORDER BY serial")
-            else:
-                chosen = "SELECT * FROM details WHERE serial IN (SELECT value FROM json_each(?))"
-                rows = database.execute(chosen, (json.dumps(serials),))
+        with self.blamed_for_bad_data():
+            rows = self._json_rows("details", serials)
             return {
-                serial: Details(*(tuple(map(float, json.loads(text))) for text in texts))
-                for serial, *texts in rows
+                serial: Details(*(tuple(map(float, each)) for each in row)) for serial, row in rows.items()
             }
+
+    def phenotypes(self, serials: Sequence[int] | None = None) -> dict[int, Any]:
+        """Return what the problem stored beside the genomes of some kept children, or of all."""
+        return {serial: row[0] for serial, row in self._json_rows("phenotypes", serials).items()}
 
     def latest_details(self) -> dict[int, Details]:
         """Return every child's details. Those that lived through a move have the ones that they got then."""
@@ -172,6 +171,10 @@ class Store:
                 database.execute(_DETAILS_SCHEMA)
                 rows = [(serial, *map(json.dumps, details)) for serial, details in checkpoint.details.items()]
                 database.executemany("INSERT INTO details VALUES (?, ?, ?)", rows)
+            if checkpoint.phenotypes:
+                database.execute(_PHENOTYPES_SCHEMA)
+                rows = [(serial, json.dumps(plain)) for serial, plain in checkpoint.phenotypes.items()]
+                database.executemany("INSERT INTO phenotypes VALUES (?, ?)", rows)
             _put(database, totals=asdict(checkpoint.totals), algorithm=checkpoint.state)
 
     def children(self) -> list[Child]:
@@ -185,6 +188,12 @@ class Store:
     def child(self, serial: int) -> Child:
         """Return the child with this serial number."""
         return self._select("WHERE serial = ?", serial)[0]
+
+    def last_serial(self) -> int:
+        """Return the serial number of the latest child, or -1."""
+        with self._open() as database:
+            [(last,)] = database.execute("SELECT ifnull(max(serial), -1) FROM children")
+            return int(last)
 
     def birth_of(self, child: Child) -> Child:
         """Return the row in which a child's genome first appeared, since a rescore is a row of its own."""
@@ -269,6 +278,20 @@ class Store:
         with self._open() as database:
             row = database.execute("SELECT json FROM run WHERE name = ?", (name,)).fetchone()
             return adapter.validate_python(json.loads(row[0])) if row else []
+
+    def _json_rows(
+        self, table: Literal["details", "phenotypes"], serials: Sequence[int] | None
+    ) -> dict[int, list[Any]]:
+        """Read some rows, or all, of a table that is made only once it has one."""
+        with self._open() as database:
+            if not database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone():
+                return {}
+            if serials is None:
+                rows = database.execute(f"SELECT * FROM {table} ORDER BY serial")
+            else:
+                chosen = f"SELECT * FROM {table} WHERE serial IN (SELECT value FROM json_each(?))"
+                rows = database.execute(chosen, (json.dumps(serials),))
+            return {serial: list(map(json.loads, texts)) for serial, *texts in rows}
 
     def _select(self, clauses: str, *values: int | str) -> list[Child]:
         with self._open() as database:

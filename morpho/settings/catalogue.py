@@ -1,13 +1,15 @@
 """Who owns each setting, among the plug-ins that a run uses and those that it could use instead."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from morpho.settings.combined import Parts, Settings
 from morpho.settings.lookup import all_classes
-from morpho.settings.plugin import Plugin, roles_in
+from morpho.settings.plugin import Plugin, is_built_in, roles_in
 from morpho.settings.section import Scope, Section, declarations
+from morpho.support.errors import MorphoError
 
 
 class Owner(NamedTuple):
@@ -31,7 +33,11 @@ def catalogue(model: type[Section], in_use: Mapping[str, Sequence[type[Plugin]]]
         for role, base in roles_in(model).items()
         for kind in dict.fromkeys([*in_use.get(role, ()), *(() if role == fixed else all_classes(base))])
     )
-    return _owners(model, choices)
+    # A name goes to a plug-in in use, or else to a built-in one, whatever else the user happens to define.
+    ranked = sorted(
+        choices, key=lambda pair: (pair[1] not in in_use.get(pair[0], ()), not is_built_in(pair[1]))
+    )
+    return _owners(model, tuple(ranked))
 
 
 @lru_cache(maxsize=64)
@@ -40,7 +46,10 @@ def _owners(model: type[Section], choices: tuple[tuple[str, type[Plugin]], ...])
         name: Owner(section, "search", "", []) for name, section in _declared_in([model]) if _is_root(section)
     }
     for role, kind in choices:
-        for name, section in _declared_in(kind.sections()):
+        sections = []
+        with suppress(MorphoError):  # a faulty class of the user's is refused only when it is used
+            sections = kind.sections()
+        for name, section in _declared_in(sections):
             owner = owners.setdefault(name, Owner(section, section.scope or kind.scope, role, []))
             if owner.section is section and kind.name not in owner.plugins:
                 owner.plugins.append(kind.name)

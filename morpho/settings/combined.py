@@ -10,6 +10,7 @@ from morpho.settings.own_plugins import is_own, record_of
 from morpho.settings.plugin import Plugin
 from morpho.settings.section import Section, declarations
 from morpho.support.errors import MorphoError
+from morpho.support.reserved import API_ARGUMENTS, SHORTHANDS
 
 OWN_CODE = "own_code"  # the entry of stored settings that holds the records of the user's plug-ins
 
@@ -21,7 +22,7 @@ class Settings(Section):
 
     _parts: Parts = PrivateAttr(default_factory=dict)
     _presets: dict[str, Any] = PrivateAttr(default_factory=dict)
-    _spare: dict[str, Any] = PrivateAttr(default_factory=dict)
+    _unused: dict[str, Any] = PrivateAttr(default_factory=dict)
 
     if TYPE_CHECKING:
 
@@ -61,19 +62,24 @@ class Settings(Section):
         return self._presets
 
     @property
-    def spare(self) -> dict[str, Any]:
+    def unused(self) -> dict[str, Any]:
         """Values that were given for plug-ins that are not in use, such as `density` for a rigid robot."""
-        return self._spare
+        return self._unused
+
+    def is_default(self, name: str) -> bool:
+        """Return whether a setting in use has its plain default, or the one that a plug-in's preset gives."""
+        plain = type(self).model_fields[name].get_default(call_default_factory=True)
+        return getattr(self, name) in (plain, self.presets.get(name, plain))
 
     def stored(self) -> dict[str, Any]:
-        """Return what a run stores: its settings, and a record of each plug-in that is the user's."""
+        """Return what is stored: its settings, and a record of each of the user's plug-ins."""
         records = {
             record_key(role, plugin.name): record_of(plugin).model_dump()
             for role, chosen in self.parts.items()
             for plugin in chosen
             if is_own(plugin)
         }
-        return self.plain() | ({OWN_CODE: records} if records else {})
+        return self.unused | self.plain() | ({OWN_CODE: records} if records else {})
 
     def own_parts(self) -> dict[str, Any]:
         """Return the plug-ins that involve the user's code, as values for the settings that choose them."""
@@ -85,14 +91,16 @@ class Settings(Section):
 
     def as_layer(self, names: Collection[str] | None = None) -> dict[str, Any]:
         """Return the named settings, or all, in the form from which new settings can be made."""
-        layer = self.spare | self.plain(*names or ()) | self.own_parts()
+        layer = self.unused | self.plain(*names or ()) | self.own_parts()
         return {name: value for name, value in layer.items() if names is None or name in names}
 
-    def __copy__(self) -> Self:
-        """Return a copy without what was worked out from these values, since `model_copy` may change them."""
-        duplicate = super().__copy__()
-        for name in vars(self).keys() - type(self).model_fields.keys():
-            del vars(duplicate)[name]
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Return a copy with some values changed, unchecked. It cannot choose other plug-ins."""
+        for role in self._parts.keys() & (update or {}).keys():
+            raise MorphoError(f"a copy cannot have another {role}; use morpho.load(champion, {role}=...)")
+        duplicate = super().model_copy(update=update, deep=deep)
+        for name in vars(duplicate).keys() - type(self).model_fields.keys():
+            del vars(duplicate)[name]  # it was worked out from the old values
         return duplicate
 
     def __eq__(self, other: object) -> bool:
@@ -104,7 +112,7 @@ class Settings(Section):
     def __reduce__(self) -> tuple[Any, ...]:
         # Its class is made as it is needed, so a worker makes the class again too.
         values = {name: getattr(self, name) for name in type(self).model_fields}
-        return combine, (type(self).__bases__, values, self._parts, self._presets, self._spare)
+        return combine, (type(self).__bases__, values, self._parts, self._presets, self._unused)
 
 
 def record_key(role: str, name: str) -> str:
@@ -117,11 +125,11 @@ def combine(
     values: Mapping[str, Any],
     parts: Parts,
     presets: dict[str, Any],
-    spare: dict[str, Any],
+    unused: dict[str, Any],
 ) -> Any:
     """Validate values against all of these sections, and return them as one `Settings`."""
     settings = combined_model(tuple(sections)).model_validate(values)
-    settings._parts, settings._presets, settings._spare = parts, presets, spare
+    settings._parts, settings._presets, settings._unused = parts, presets, unused
     return settings
 
 
@@ -132,7 +140,11 @@ def combined_model(sections: tuple[type[Section], ...]) -> type[Settings]:
     for section in sections:
         for owner, names in declarations(section).items():
             for name in names:
-                if owners.setdefault(name, owner) is not owner or hasattr(Settings, name):
+                if (
+                    owners.setdefault(name, owner) is not owner
+                    or hasattr(Settings, name)
+                    or name in API_ARGUMENTS | SHORTHANDS
+                ):
                     raise MorphoError(
                         f"{owner.__qualname__} declares {name}, but that name is taken; choose another, "
                         "or change a setting's default in `preset`"

@@ -10,13 +10,13 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Any, NoReturn
 
-from pydantic import BaseModel, Field, JsonValue, create_model
+from pydantic import BaseModel, Field, JsonValue, TypeAdapter, ValidationError, create_model
 from pydantic_core import to_jsonable_python
 
 from morpho.settings.lookup import as_plugin, class_named, own_classes
 from morpho.settings.plugin import Plugin, is_built_in
 from morpho.settings.section import Section
-from morpho.support.errors import MissingCode, MorphoError
+from morpho.support.errors import MissingCode, MorphoError, first_fault
 from morpho.support.marks.function_names import compare_marks, name_of
 from morpho.support.modules import modules_matching
 
@@ -38,14 +38,14 @@ class StandIn(Plugin):
     """Takes the place of a plug-in whose code is absent. Whatever needs that code raises MorphoError."""
 
     record: Record
-    namesake: Plugin | None  # an imported one with its name, whose code differs
+    changed_import: Plugin | None  # an imported one with its name, whose code differs
 
     @property
     def is_absent(self) -> bool:
         return True
 
     def refuse(self, *arguments: object, **options: object) -> NoReturn:
-        if self.namesake:
+        if self.changed_import:
             raise MissingCode(
                 f"your {self.role} {self.name} differs from the one that this was made with; "
                 "pass it as it was, with the same arguments"
@@ -62,6 +62,7 @@ def marked(plugin: Plugin) -> Plugin:
     """Return a copy of the user's plug-in that carries the mark of its code as it is now."""
     if not is_own(plugin) or isinstance(plugin, StandIn) or _MARK in vars(plugin):
         return plugin
+    _check_definition(plugin)
     own_methods = [getattr(plugin, name) for name in _own_members(plugin) if _is_method(type(plugin), name)]
     # Naming the methods lets the mark leave out what they change as they run, such as a counter.
     code = (*([] if is_built_in(type(plugin)) else [plugin]), *own_methods, *plugin.held_functions().values())
@@ -83,43 +84,81 @@ def record_of(plugin: Plugin) -> Record:
     assert issubclass(base, Plugin)
     own_sections = [section for section in plugin.sections() if section not in base.sections()]
     inherited = {name for section in base.sections() for name in section.model_fields}
+    traits = {
+        name: to_jsonable_python(getattr(plugin, name), fallback=lambda array: array.tolist())
+        for name in plugin.recorded
+        if name in members or name in vars(plugin)
+    }
+    _checked_traits(type(plugin), traits)  # so that nothing is stored that could not be opened
     return Record(
         mark=vars(plugin)[_MARK],
         extends=base.name if base.name in modules_matching(base.home) else None,
         methods=sorted({*(name for name in members if _is_method(base, name)), *plugin.held_functions()}),
         settings=sorted({name for section in own_sections for name in section.model_fields} - inherited),
-        traits={
-            name: to_jsonable_python(getattr(plugin, name), fallback=lambda array: array.tolist())
-            for name in plugin.recorded
-            if name in members or name in vars(plugin)
-        },
+        traits=traits,
     )
 
 
 def from_record(base: type[Plugin], name: str, record: Record) -> Plugin:
     """Return the imported plug-in that a record describes, or a stand-in if there is none."""
-    namesake = None
+    changed_import = None
     for kind in (kind for kind in own_classes(base) if kind.name == name):
         with suppress(MorphoError):  # it needs arguments
-            namesake = marked(as_plugin(base, kind))
-            if compare_marks(vars(namesake)[_MARK], [record.mark]) != "changed":
-                return namesake
+            changed_import = marked(as_plugin(base, kind))
+            if compare_marks(vars(changed_import)[_MARK], [record.mark]) != "changed":
+                return changed_import
     extended = class_named(base, record.extends) if record.extends in modules_matching(base.home) else base
     missing = [
         each for each in (*record.methods, *extended.__abstractmethods__) if _is_method(extended, each)
     ]
     members: dict[str, Any] = {each: base.fallbacks.get(each, StandIn.refuse) for each in missing}
-    members |= {trait: value for trait, value in record.traits.items() if trait in base.recorded}
-    members |= {"record": record, "namesake": namesake, "Settings": _section_with(tuple(record.settings))}
+    members |= _checked_traits(
+        base, {name: value for name, value in record.traits.items() if name in base.recorded}
+    )
+    members |= {
+        "record": record,
+        "changed_import": changed_import,
+        "Settings": _section_with(tuple(record.settings)),
+    }
     stand_in: Plugin = type("StandIn", (StandIn, extended), members | {"__module__": __name__})()
     stand_in.name = name
     return stand_in
 
 
+def _checked_traits(base: type[Plugin], traits: dict[str, Any]) -> dict[str, Any]:
+    checked = {}
+    for name, value in traits.items():
+        try:
+            checked[name] = TypeAdapter(base.recorded[name]).validate_python(value)
+        except ValidationError as error:
+            raise MorphoError(f"the {base.role} has a bad {name}: {first_fault(error)}") from error
+    return checked
+
+
 @lru_cache(maxsize=64)
 def _section_with(names: tuple[str, ...]) -> type[Section]:
+    if any(hasattr(Section, name) or name.startswith("model_") for name in names):
+        raise MorphoError("a plug-in's record names a setting that cannot exist; restore the file")
     fields: dict[str, Any] = dict.fromkeys(names, (JsonValue, None))
     return create_model("Settings", __base__=Section, **fields) if names else Section
+
+
+def _check_definition(plugin: Plugin) -> None:
+    """Raise MorphoError for the slips in a user's class that would only show later, and obscurely."""
+    kind = type(plugin)
+    base = next(filter(is_built_in, kind.__mro__))
+    for name, value in vars(plugin).items():
+        hides_method = inspect.isfunction(inspect.getattr_static(base, name, None)) and not callable(value)
+        if hides_method or (name == "settings" and not isinstance(value, Section)):
+            raise MorphoError(f"{kind.__name__} sets self.{name}, which morpho uses; choose another name")
+    for name in (name for name in _own_members(plugin) if _is_method(base, name) and _is_method(kind, name)):
+        wanted = list(inspect.signature(getattr(base, name)).parameters)
+        try:
+            inspect.signature(getattr(kind, name)).bind(*wanted)
+        except TypeError as error:
+            raise MorphoError(
+                f"{kind.__name__}.{name} must take ({', '.join(wanted)}); change its arguments"
+            ) from error
 
 
 def _own_members(plugin: Plugin) -> list[str]:

@@ -48,7 +48,8 @@ class Plugin(ABC):
     role: ClassVar[str]
     home: ClassVar[str] = ""  # the pattern of the files that hold the built-in ones, where * is the name
     scope: ClassVar[Scope] = "search"
-    recorded: ClassVar[tuple[str, ...]] = ()  # attributes that a run stores, to open without the code
+    # The attributes that a run stores so that it opens without the code, with their types.
+    recorded: ClassVar[Mapping[str, Any]] = {}
     fallbacks: ClassVar[Mapping[str, Callable[..., Any]]] = {}  # methods to use where the code is absent
 
     def __init_subclass__(cls, **options: Any) -> None:

@@ -30,25 +30,19 @@ def refuse_unread_settings(jobs: Sequence[Job]) -> None:
     }
     for job, reasons in zip(jobs, unread, strict=True):
         for name in job.given:
-            if name in reasons and name not in read and not _is_default(job.settings, name):
+            is_unread = name in reasons and name not in read
+            if is_unread and (name in job.settings.unused or not job.settings.is_default(name)):
                 raise MorphoError(f"{name} would change nothing, because {reasons[name]}; leave it out")
 
 
 def unread_settings(settings: Settings, genome: Any = None) -> dict[str, str]:
     """Return the names of the settings that nothing reads, each with the reason."""
     reasons, fields = {}, type(settings).model_fields
-    for name in settings.spare:
+    for name in settings.unused:
         owner = catalogue(type(settings), classes_of(settings.parts))[name]
         chosen = " and ".join(plugin.name for plugin in settings.parts[owner.role]) or "not set"
-        reasons[name] = f"it is for {' and '.join(owner.plugins)}, and the {owner.role} is {chosen}"
+        reasons[name] = f"it is for the {owner.role} {' or '.join(owner.plugins)}, and this one is {chosen}"
     rules = (rule for plugin in settings.plugins for rule in plugin.unread(genome))
     return reasons | {
         name: reason for applies, names, reason in rules if applies for name in names if name in fields
     }
-
-
-def _is_default(settings: Settings, name: str) -> bool:
-    if name in settings.spare:
-        return False
-    plain = type(settings).model_fields[name].default
-    return getattr(settings, name) in (plain, settings.presets.get(name, plain))

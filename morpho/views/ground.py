@@ -9,7 +9,7 @@ from morpho.anatomy.assembly import placed_ground
 from morpho.anatomy.robot import Colour, Piece
 from morpho.physics.terrain import grid_of, height_at
 from morpho.views.stage import Array, Lane, Stage
-from morpho.views.surface import lattice_surface, moulded, nodes_across
+from morpho.views.surface import lattice_surface, nodes_across, piece_vertices
 
 TILES_EACH_WAY = 38
 _WALLS_EACH_WAY = 16  # further ones are too small to see
@@ -61,7 +61,7 @@ def _lane_faces(lane: Lane, middle: Array) -> list[tuple[Colour, Array]]:
 def _faces_of(pieces: Sequence[Piece], lane: Lane) -> list[tuple[Colour, Array]]:
     across = nodes_across(pieces)
     surface = lattice_surface(across)
-    quads = np.array([moulded(piece, across, surface)[surface.faces] for piece in pieces])
+    quads = np.array([piece_vertices(piece, across, surface)[surface.faces] for piece in pieces])
     quads = quads @ lane.turn.rotation().T  # from the world's frame, in which their file has them
     normals = np.cross(quads[..., 2, :] - quads[..., 0, :], quads[..., 3, :] - quads[..., 1, :])
     is_top = normals[..., 2] > 0.5 * np.linalg.norm(normals, axis=-1)

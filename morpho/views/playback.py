@@ -14,7 +14,7 @@ from morpho.physics.trajectory import Trajectory
 from morpho.robots.champion import Champion
 from morpho.support.quiet_pybullet import pybullet as pb
 from morpho.views.recording import recording_of
-from morpho.views.surface import Surface, lattice_surface, moulded, nodes_across
+from morpho.views.surface import Surface, lattice_surface, nodes_across, piece_vertices
 
 PROP_COLOUR: Colour = (0.85, 0.68, 0.45)
 
@@ -109,7 +109,7 @@ class Playback:
     @cached_property
     def rest_vertices(self) -> NDArray[np.float64]:
         """The (pieces, vertices, 3) surface of each rigid shape in `drawn`, in its owner's frame."""
-        return np.array([moulded(each.piece, self._nodes_across, self.surface) for each in self.drawn])
+        return np.array([piece_vertices(each.piece, self._nodes_across, self.surface) for each in self.drawn])
 
     def vertices(self, frame: int) -> NDArray[np.float64]:
         """Return the (pieces, vertices, 3) world positions of each drawn shape's surface in a frame."""

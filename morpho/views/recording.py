@@ -1,6 +1,5 @@
 """Finding or re-creating the episode that a replay shows."""
 
-from morpho.evolution.problem import Trial
 from morpho.physics.trajectory import Trajectory
 from morpho.robots.champion import Champion
 from morpho.support.errors import note
@@ -15,7 +14,7 @@ def recording_of(champion: Champion) -> Trajectory:
         return champion.trajectory
     scorer = champion.scorer
     if champion.origin and scorer.can_score:
-        fitness = scorer.scores([Trial(champion.robot, champion.starts)])[0].fitness
+        fitness = champion.score_again().fitness
         if fitness != champion.fitness:
             here, then = ("nothing" if each is None else each for each in (fitness, champion.fitness))
             note(

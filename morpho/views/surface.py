@@ -46,7 +46,7 @@ def lattice_surface(across: int) -> Surface:
     return Surface(nodes.ravel()[outside], vertices.reshape(-1, 4))
 
 
-def moulded(piece: Piece, across: int, surface: Surface) -> NDArray[np.float64]:
+def piece_vertices(piece: Piece, across: int, surface: Surface) -> NDArray[np.float64]:
     """Return the (vertices, 3) positions that give the surface a piece's shape and pose.
 
     This lets boxes, spheres, cylinders and capsules share one mesh layout.

@@ -192,7 +192,7 @@ def test_a_search_evolves_only_the_brain(brain, algorithm, tmp_path):
     small = {"seed": 1, "population": 4, "generations": 8, "steps": 200, "retests": 1}
     run = morpho.evolve(start=pair, algorithm=algorithm, out=tmp_path / "run", workers=1, **small)
     founder, champion = morpho.load(pair).genome, morpho.load(run.champion)
-    assert {run.revive(child).genome.body for child in run.store.kept()} == {founder.body}
+    assert {run.from_row(child).genome.body for child in run.store.kept()} == {founder.body}
     assert len({child.fitness for child in run.children()}) > 5
     assert len({child.fitness for child in run.children()[:2]}) == (1 if brain else 2)
     if algorithm == "hill-climber":

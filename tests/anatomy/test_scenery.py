@@ -10,7 +10,7 @@ import pytest
 import morpho
 from morpho.runs.experiment import run_experiment
 from morpho.runs.groups import Conditions
-from morpho.runs.seed_sets import Trials
+from morpho.runs.seed_sets import SeedSet
 from morpho.views.film import film
 from morpho.views.ground import ground_faces
 from morpho.views.playback import Playback
@@ -142,7 +142,7 @@ def test_a_stored_run_keeps_the_wide_ground_that_it_was_scored_on():
 @pytest.mark.usefixtures("in_process")
 def test_an_experiment_of_format_1_goes_on_without_the_scenery_that_it_never_had(tmp_path):
     old = morpho.Run(shutil.copytree(STORED_RUN, tmp_path / "out/old/seed-1"))
-    trials = Trials(seeds=[1], settings=old.store.get("settings"), founder=old.store.get("founder"))
+    trials = SeedSet(seeds=[1], settings=old.store.get("settings"), founder=old.store.get("founder"))
     trials.save(tmp_path / "out/old")
     Conditions(folders={"old": "old"}).save(tmp_path / "out")
     (write(tmp_path / "pair") / "world.sdf").write_text(FAR_CRATE)

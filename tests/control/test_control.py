@@ -83,7 +83,7 @@ def test_shaping_pays_for_the_nearest_approach():
     genome = shaped.create(np.random.default_rng(3))
     places = [env.unwrapped.state[0] for env in shaped.watch(genome, 7, None)]
     bonus = (1 - (0.5 - np.maximum.accumulate(places)) / 1.8).sum()
-    assert shaped.play(genome, 7, in_earnest=False)[0] == pytest.approx(-40 + bonus, abs=1e-4)
+    assert shaped.play(genome, 7, is_validation=False)[0] == pytest.approx(-40 + bonus, abs=1e-4)
 
 
 @pytest.mark.parametrize(

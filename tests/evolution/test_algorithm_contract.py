@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from morpho.evolution.plan import Plan
-from morpho.runs.remaking import remade_genomes
+from morpho.runs.remaking import Remaker
 from tests.evolution.toy import Toy, checkpoints, new_store, searched, set_up, started, tried
 from tests.helpers import ALGORITHMS
 
@@ -89,6 +89,6 @@ def test_the_search_improves_in_the_right_direction(algorithm, lower_is_better, 
 def test_every_child_can_be_made_again_as_it_was_scored(algorithm, tmp_path):
     settings = {"algorithm": algorithm, "generations": 30}
     store = searched(tmp_path / "run", Toy(pause=0), **settings)
-    remade = list(remade_genomes(set_up(Toy(), **settings), store, lambda row: True))
+    remade = list(Remaker(set_up(Toy(), **settings), store).every_child())
     assert [row for row, _ in remade] == [row for row in store.children() if row.fate != "aborted"]
     assert [row.fitness for row, _ in remade] == [genome // 2 if genome % 7 else None for _, genome in remade]

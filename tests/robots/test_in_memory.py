@@ -60,6 +60,8 @@ def test_a_batch_gives_what_each_robot_does_alone_and_in_order():
         heights = morpho.evaluate_many(robots[:2], workers=workers, fitness=lambda path: path["centre"][0, 2])
         with pytest.raises(morpho.MorphoError, match="return one number"):
             morpho.evaluate_many(robots[:5], workers=workers, fitness=lambda path: "far", **SHORT)
+        with pytest.raises(morpho.MorphoError, match=r"^robot 1: "):
+            morpho.evaluate_many([robots[0], {"links": {}}], workers=workers)
         assert morpho.evaluate_many([], workers=workers) == []
     assert [each.fitness for each in together] == [morpho.evaluate(each, **SHORT).fitness for each in robots]
     assert [each.fitness for each in heights] == [each.trajectory["centre"][0, 2] for each in together[:2]]

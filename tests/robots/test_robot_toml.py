@@ -170,7 +170,7 @@ def test_a_search_evolves_the_part_that_is_asked_for(part, tmp_path):
     kinds = {run.problem.changes_body(child.mutation) for child in run.children() if child.parent is not None}
     assert kinds == {"brain": {False}, "body": {True}, "both": {False, True}}[part]
     for child in run.store.kept():
-        genome = run.revive(child).genome
+        genome = run.from_row(child).genome
         assert genome.body[0].name == "world"
         assert max(max(link.size) for link in genome.body) <= 1.2
         assert genome.body == founder.genome.body or part != "brain"

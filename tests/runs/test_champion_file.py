@@ -21,7 +21,7 @@ def test_a_champion_survives_saving_bit_for_bit(small_run, tmp_path):
     champion = morpho.load(small_run.champion)
     champion.save(tmp_path / "copy.pkl")
     assert (tmp_path / "copy.pkl").read_bytes() == small_run.champion.read_bytes()
-    assert champion.genome == small_run.revive(small_run.store.child(champion.origin.serial)).genome
+    assert champion.genome == small_run.from_row(small_run.store.child(champion.origin.serial)).genome
     assert champion.settings == small_run.settings
 
 

@@ -4,7 +4,7 @@ from importlib.metadata import version
 import pytest
 
 from morpho.evolution.settings import make_settings
-from morpho.parallel.remote import run_parcel
+from morpho.parallel.remote import run_batch
 from morpho.runs.libraries import library_versions
 from morpho.support.versions import installed_version
 from tests.helpers import robot_settings
@@ -42,5 +42,5 @@ def test_a_module_s_version_is_that_of_whatever_distribution_provides_it(tmp_pat
     (record / "top_level.txt").write_text("Box9D\n")
     monkeypatch.setattr("sys.path", [str(tmp_path)])
     assert (installed_version("box9d"), installed_version("box10d")) == ("2.3.5", None)
-    refusal, _ = run_parcel(pickle.dumps(({"box9d": "2.3.10"}, 1, b"", [])))
+    refusal, _ = run_batch(pickle.dumps(({"box9d": "2.3.10"}, 1, b"", [])))
     assert "has box9d 2.3.5, not 2.3.10" in refusal

@@ -6,8 +6,8 @@ from itertools import count
 import pytest
 
 from morpho.evolution.fitness import Score
-from morpho.runs.moves import restore_algorithm, settle_in
-from morpho.runs.remaking import remade_genomes
+from morpho.runs.moves import prepare_to_resume, restore_algorithm
+from morpho.runs.remaking import Remaker
 from morpho.runs.store import Store
 from morpho.support.errors import MorphoError
 from tests.evolution.toy import Toy, new_store, saved_checkpoints, set_up
@@ -36,7 +36,7 @@ def plan_for(algorithm, **settings):
 def carry_on(store, problem, plan, until=None, **versions):
     """Returns the number of evaluations that settling in took."""
     problem = set_up(problem, **plan)
-    settle_in(problem, store, pool := Inline(problem), versions)
+    prepare_to_resume(problem, store, pool := Inline(problem), versions)
     jobs = pool.jobs
     for totals in saved_checkpoints(problem, store, pool):
         if until is not None and totals.children >= until:
@@ -148,6 +148,6 @@ def test_children_from_either_side_of_a_move_can_be_made_again(algorithm, tmp_pa
     carry_on(store, Shifted(), plan, until=30)
     carry_on(store, Shifted(shift=10_000), plan)
     [move] = store.moves()
-    remade = list(remade_genomes(set_up(Shifted(), **plan), store, lambda row: True))
+    remade = list(Remaker(set_up(Shifted(), **plan), store).every_child())
     assert remade[-1][0].serial > move.serial
     assert all(row.fitness == genome / 2 + 10_000 * (row.serial >= move.serial) for row, genome in remade)

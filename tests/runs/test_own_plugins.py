@@ -1,7 +1,10 @@
 """Runs that use a user's plug-ins."""
 
 import json
+import math
+import pickle
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -69,7 +72,7 @@ def test_an_encoding_works_with_every_algorithm_and_gives_back_every_child(algor
     scored = [row for row in run.children() if row.fate != "aborted" and row.fitness is not None]
     for row in scored[-4:]:
         child = run.child(row.serial)
-        assert child.problem.evaluate(child.genome, row.starts).fitness == child.fitness == row.fitness
+        assert child.score_again().fitness == child.fitness == row.fitness
     assert run.best().genome["sides"].shape == (3, 3)
 
 
@@ -80,7 +83,7 @@ def test_an_input_reaches_the_brain_in_every_engine(engine):
 
     def last_angle(rate):
         settings = {"inputs": [Ramp(rate)], "engine": engine, "steps": 240, "gravity": 0}
-        return morpho.evaluate(robot | {"settings": settings}).trajectory["angles"][-1, 0]
+        return morpho.evaluate(robot, **settings).trajectory["angles"][-1, 0]
 
     assert last_angle(0) == pytest.approx(0, abs=1e-3)
     assert last_angle(2) == pytest.approx(-last_angle(-2), rel=0.05)
@@ -139,7 +142,7 @@ def test_a_problem_gets_whole_batches_and_may_train_its_genomes(tmp_path):
 
     run = morpho.evolve(out=tmp_path, problem=Learner(), population=32, generations=3, workers=1)
     assert run.best().genome[0] == 4
-    assert max(json.loads(row.genome)["value"][1] for row in run.children()) >= 8
+    assert max(json.loads(row.genome)[1] for row in run.children()) >= 8
     assert morpho.resume(run, generations=5).best().genome[0] == 6
 
 
@@ -174,7 +177,7 @@ def broken(base, **members):
         ({"encoding": broken(morpho.Encoding)}, "define every method"),
         ({"encoding": Chain}, "pass an instance"),
         ({"encoding": Low(1)}, "subclass of Encoding"),
-        ({"encoding": Chain(3), "max_depth": 2}, "it is for tree, and the encoding is chain"),
+        ({"encoding": Chain(3), "max_depth": 2}, "it is for the encoding tree, and this one is chain"),
         ({"encoding": "tre"}, "did you mean tree"),
         ({"encoding": "fixed-body"}, "give one with --from"),
         ({"encoding": morpho.Tree([morpho.Mutation(len, 2)])}, "adding up to 1"),
@@ -183,7 +186,12 @@ def broken(base, **members):
         ({"task": Low(threading.Lock())}, "cannot be sent"),
         ({"inputs": [broken(Ramp, read=lambda self, moment: moment["centre"])(1)]}, "return one number"),
         ({"inputs": [Ramp(1), Ramp(2)]}, "same name"),
-        ({"descriptors": len}, "it is for map-elites"),
+        ({"encoding": broken(Chain, mutate=lambda self, genome, rng, progress: None)(3)}, "were aborted"),
+        ({"encoding": broken(Chain, mutate=lambda self, genome, rng: genome)(3)}, "must take .*progress"),
+        ({"task": broken(Low, __init__=lambda self: setattr(self, "metres", 2))}, "sets self.metres"),
+        ({"task": broken(Low, goals=[(1, 2, 3)])(1)}, "bad goals"),
+        ({"task": broken(Low, Settings=broken(morpho.Section, __annotations__={"out": int}))(1)}, "taken"),
+        ({"descriptors": len}, "it is for the algorithm map-elites"),
         ({"preset": "cartpoel"}, "did you mean cartpole"),
     ],
 )
@@ -210,6 +218,121 @@ def test_a_preset_lies_beneath_every_other_setting(tmp_path):
 
 def test_a_genome_comes_back_from_the_store_with_its_arrays():
     genome = {"grid": np.ones((2, 0, 3), np.uint8), "rows": [(np.float32(0.5), np.array([True]))]}
+    genome["by place"] = {(0, 1): "a", 2: "b"}
     stored = Chain(1).from_plain(json.loads(json.dumps(Chain(1).to_plain(genome))))
+    assert stored["by place"] == genome["by place"]
     assert (stored["grid"].shape, stored["grid"].dtype) == ((2, 0, 3), np.uint8)
     assert (stored["rows"][0][0], stored["rows"][0][1].dtype) == (0.5, bool)
+
+
+@pytest.mark.usefixtures("quick_reports")
+def test_every_kept_robot_can_be_shown_without_its_encoding(tmp_path):
+    options = {"algorithm": "nsga2", "fitness": lambda path: path["centre"][-1, :2]}
+    run = morpho.evolve(out=tmp_path, encoding=Chain(3), **options | TINY)
+    bare = morpho.Run(tmp_path)
+    assert [each.robot for each in bare.front()] == [each.robot for each in run.front()]
+    assert set(bare.history().links.dropna()) == {3}
+    assert 'data-name="ancestry"' in morpho.report(tmp_path).read_text()
+
+
+def test_genomes_of_an_encoding_are_robots_beside_that_encoding(tmp_path):
+    champion = evolve("encoding", tmp_path / "first").best()
+    settings = {"encoding": Chain(3), "engine": "mujoco", "steps": 40}
+    assert morpho.evaluate(champion.genome, **settings).fitness == champion.fitness
+    assert morpho.evaluate(champion.genome, hertz=9, **settings).fitness != champion.fitness
+    run = morpho.evolve(out=tmp_path / "next", start=champion.genome, **TINY | settings)
+    assert run.children()[0].fitness == champion.fitness
+    other = champion.genome | {"sides": np.ones((3, 3))}
+    assert replace(champion, genome=other).robot.links[0].size == (1, 1, 1)
+
+
+class Line(morpho.Problem):
+    def __init__(self, score):
+        self.score = score
+
+    def create(self, rng):
+        return rng.normal()
+
+    def mutate(self, genome, rng, progress):
+        return genome + rng.normal()
+
+    def evaluate(self, genome, starts, fitness_to_beat):
+        return self.score(genome)
+
+
+@pytest.mark.parametrize(
+    "score",
+    [
+        lambda x: morpho.Score(math.nan if x > 0 else x),
+        lambda x: morpho.Score(np.float32(x), np.int64(1)) if x <= 0 else morpho.Score(None),
+        lambda x: x if x <= 0 else math.inf,
+    ],
+)
+def test_a_score_is_taken_as_people_write_it_and_gets_its_descriptors(score, tmp_path):
+    options = {"algorithm": "map-elites", "descriptors": abs, "cell_sizes": 1}
+    run = morpho.evolve(out=tmp_path, problem=Line(score), seed=2, generations=9, **options)
+    assert run.best().fitness == run.history().fitness.max() <= 0
+    assert run.totals.diverged
+    assert [cell for (cell,) in run.archive()] == [int(-each.genome) for each in run.archive().values()] != []
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"tell": lambda self, candidate, outcome: None}, "`tell` must return"),
+        ({"best": lambda self: None}, "`best` must return"),
+        ({"state": lambda self: None}, "`state` must return"),
+        ({"state": lambda self: {self}}, "cannot be stored"),
+        ({"ask": lambda self, serial, progress: self.first_of_line(0, 0)}, "`ask` must return"),
+        ({"ask": lambda self, serial, progress: None}, "when its turn came"),
+    ],
+)
+def test_a_slip_in_an_algorithm_is_named(members, message, tmp_path):
+    algorithm = broken(type(morpho.load("walker").settings.part("algorithm")), **members)
+    with pytest.raises(morpho.MorphoError, match=message):
+        morpho.evolve(out=tmp_path, problem=Line(float), algorithm=algorithm, generations=1)
+
+
+def test_a_changing_number_of_objectives_is_named(tmp_path):
+    with pytest.raises(morpho.MorphoError, match="as many every time"):
+        morpho.evolve(
+            out=tmp_path, problem=Line(lambda x: (x, -x) if x > 0 else -1), algorithm="nsga2", seed=1
+        )
+
+
+def test_a_retest_that_wholly_diverges_is_no_better_than_the_fitness():
+    def fitness(self, path):
+        return 5.0 if path["shape"][0, 0, 3] == 0 else math.nan  # only the plain start is upright
+
+    evaluation = morpho.evaluate("snake", task=broken(Low, fitness=fitness)(1), steps=5, retests=2)
+    assert (evaluation.fitness, evaluation.retest) == (5, 5)
+
+
+def test_settings_of_one_name_do_not_leak_between_plugins(tmp_path, monkeypatch):
+    def weighing(name, default):
+        section = broken(morpho.Section, __annotations__={"density": int}, density=default)
+        members = {"Settings": section, "fitness": lambda self, path: self.settings.density}
+        return type(name, (morpho.Task,), members | {"__module__": __name__})
+
+    run = morpho.evolve(out=tmp_path, task=weighing("Light", 1), **TINY | {"generations": 0})
+    assert morpho.evaluate(run, task=weighing("Heavy", 5)).fitness == 5
+    monkeypatch.setitem(globals(), "Heavy", weighing("Heavy", 5))  # now known by name, but not in use
+    assert morpho.load("tests/stored/format-1/rigid/champion.pkl").settings.unused == {}
+
+
+def test_a_founder_s_settings_for_another_engine_last_through_a_search(tmp_path):
+    start = morpho.load(morpho.load("snake", engine="soft", density=500), engine="mujoco")
+    run = morpho.evolve(out=tmp_path, start=start, **TINY | {"generations": 0})
+    assert morpho.load(run.champion, engine="soft").settings.density == 500
+
+
+@pytest.mark.parametrize(
+    "edit", [{"settings": ["model_dump"]}, {"traits": {"goals": []}}, {"extends": "os"}, {"mark": 1}]
+)
+def test_an_edited_record_of_a_plugin_opens_or_is_refused_in_words(edit, tmp_path):
+    path = evolve("task", tmp_path, generations=0).champion
+    plain = pickle.loads(path.read_bytes())
+    plain["settings"]["own_code"]["task low"] |= edit
+    path.write_bytes(pickle.dumps(plain))
+    with pytest.raises(morpho.MorphoError, match="never stored" if "extends" in edit else "damaged"):
+        morpho.evaluate(path)

@@ -78,7 +78,7 @@ def test_defaults_and_a_robot_s_own_values_are_accepted(tmp_path):
     assert morpho.load("wobbler", motor_torque=100).settings.engine == "soft"
     (tmp_path / "robot.toml").write_text("[settings]\ndensity = 500\n[links.a]\nsize = [1, 1, 1]")
     assert morpho.load(tmp_path / "robot.toml", density=500, engine="soft").settings.density == 500
-    assert morpho.load(tmp_path / "robot.toml", density=500).settings.spare == {"density": 500}
+    assert morpho.load(tmp_path / "robot.toml", density=500).settings.unused == {"density": 500}
 
 
 def test_a_setting_that_only_makes_another_possible_is_accepted(tmp_path):

@@ -47,7 +47,7 @@ class MapElites(Algorithm):
     def unread(self, genome: Any) -> Iterable[Unread]:
         return [Unread(not self.settings.descriptors, ["cell_sizes"], "no descriptors are given")]
 
-    def suited_settings(self, problem: Problem[Any]) -> dict[str, Any]:
+    def derived_settings(self, problem: Problem[Any]) -> dict[str, Any]:
         """Choose cells of which about five span the descriptors of some random genomes."""
         if not self.settings.descriptors:
             return {}
@@ -55,7 +55,7 @@ class MapElites(Algorithm):
         trials = [
             Trial(problem.as_stored(problem.create(rng))) for _ in range(1 if given else _CALIBRATION_GENOMES)
         ]
-        seen = [score.descriptors for score in problem.evaluate_batch(trials) if score.descriptors]
+        seen = [score.descriptors for score in problem.scores(trials) if score.descriptors]
         for descriptors in seen:
             _require_count(descriptors, len(given or seen[0]))
         if not (given or seen):

@@ -14,7 +14,7 @@ from morpho.support.errors import MorphoError
 class BrainEncoding(Encoding[Any]):
     """An encoding whose genomes are designs already, and need no developing."""
 
-    is_immutable = True
+    is_immutable = genomes_are_designs = True
 
     def develop(self, genome: Design) -> Design:
         return genome
@@ -42,7 +42,7 @@ class BrainEncoding(Encoding[Any]):
     def from_plain(self, plain: Any) -> Design:
         return design_from_plain(plain)
 
-    def suited_settings(self, genome: Design) -> dict[str, Any]:
+    def derived_settings(self, genome: Design) -> dict[str, Any]:
         """Widen the range of weights to hold the genome's, so that a mutation is a change and not a leap."""
         largest = max((abs(weight) for row in weight_rows(genome) for weight in row), default=0)
         return {"max_weight": min(largest, 1e3)} if largest > self.settings.max_weight else {}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from numpy.random import Generator
 
+from morpho.evolution.candidate import NOT_MUTATIONS
 from morpho.evolution.genetics import Mutant
 from morpho.robots.design import as_design, is_intersection
 from morpho.robots.trees.body_mutations import BODY_MUTATIONS
@@ -35,7 +36,7 @@ class Mutation:
     def name(self) -> str:
         """What the history and the report call it."""
         name = hyphenated(getattr(self.function, "__name__", type(self.function).__name__))
-        return f"own-{name}" if name in BODY_MUTATIONS or name in _RESERVED_NAMES else name
+        return f"own-{name}" if name in BODY_MUTATIONS or name in (*NOT_MUTATIONS, "weights") else name
 
     def apply(self, genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
         """Return the child, or None if it was aborted, has links that intersect, or has too many."""
@@ -50,9 +51,6 @@ class Mutation:
         if not isinstance(design, Genome):
             raise MorphoError(f"the mutation {self.name} returned a {type(child).__name__}; return a genome")
         return design if len(design.body) <= max(settings.max_links, len(genome.body)) else None
-
-
-_RESERVED_NAMES = ("random", "founder", "rescore", "sample", "weights")
 
 
 def mutate(

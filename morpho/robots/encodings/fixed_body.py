@@ -4,7 +4,6 @@ import operator
 from collections.abc import Iterable
 from dataclasses import replace
 from types import MappingProxyType
-from typing import Any
 
 from numpy.random import Generator, default_rng
 
@@ -68,10 +67,6 @@ class FixedBody(BrainEncoding):
         return super().as_founder(
             with_wanted_neurons(self.genome_from(genome), self.settings, default_rng(0))
         )
-
-    def sizes(self, plain: Any) -> dict[str, int]:
-        hidden = sum(neuron["kind"] == "hidden" for neuron in plain["neurons"])
-        return {"links": len(plain.get("body") or plain["links"]), "hidden_neurons": hidden}
 
     def unread(self, genome: Design | None) -> Iterable[Unread]:
         takes_small_steps = self.has_clock(genome) or self.settings.small_step_chance

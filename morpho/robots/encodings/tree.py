@@ -106,9 +106,6 @@ class Tree(BrainEncoding):
             return "only the body evolves"
         return super().lacks(method)
 
-    def sizes(self, plain: Any) -> dict[str, int]:
-        return {"links": len(plain["body"]), "hidden_neurons": len(plain["brain"][-1]["to_motor"])}
-
     def genome_from(self, design: Design) -> Genome:
         if not isinstance(design, Genome):
             raise MorphoError(
@@ -116,10 +113,10 @@ class Tree(BrainEncoding):
             )
         return design
 
-    def suited_settings(self, genome: Any) -> dict[str, Any]:
+    def derived_settings(self, genome: Any) -> dict[str, Any]:
         """Move the range of sides to hold the genome's, and give a clock to a brain that has no inputs."""
         suited, sides = (
-            super().suited_settings(genome),
+            super().derived_settings(genome),
             np.clip([link.size for link in genome.body], 0.01, 100),
         )
         if sides.min() < self.settings.min_side or sides.max() > self.settings.max_side:

@@ -96,12 +96,18 @@ def robot_from_tables(
     check_link_count(len(file.links))
     order = parents_first({name: _parent(name, file.links) for name in file.links})
     body = tuple(_link(name, file.links[name], order) for name in order)
-    listed = with_proper_names(file.settings).get("inputs", ())
-    own = [
+    return check_genome(
+        _with_brain(body, order, file.brain, [*inputs, *input_names(file.settings)])
+    ), file.settings
+
+
+def input_names(settings: Mapping[str, Any]) -> list[str]:
+    """Return the names of the user's brain inputs that some settings choose."""
+    listed = with_proper_names(settings).get("inputs", ())
+    return [
         hyphenated(getattr(each, "name", str(each)))
         for each in (listed if isinstance(listed, list | tuple) else [listed])
     ]
-    return check_genome(_with_brain(body, order, file.brain, [*inputs, *own])), file.settings
 
 
 def _parent(name: str, links: Mapping[str, _LinkTable]) -> str | None:

@@ -32,8 +32,8 @@ def ancestry_figure(run: Run, serial: int) -> Figure:
     marked_robots, rows = [], []
     for place, (previous, index) in enumerate(pairwise([-1, *shown])):
         child = ancestors[index].birth
-        robot = run.revive(child).robot
-        changed = _changed(run.revive(ancestors[index - 1].birth).robot, robot) if index else []
+        robot = run.from_row(child).robot
+        changed = _changed(run.from_row(ancestors[index - 1].birth).robot, robot) if index else []
         marked_robots.append((robot, changed))
         row, column = divmod(place, _COLUMNS)
         rows.append(

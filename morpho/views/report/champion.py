@@ -61,4 +61,4 @@ def champion_section(champion: Champion, title: str, lead: str) -> Section:
 def _retest(champion: Champion) -> Retest | None:
     if champion.retest and champion.retest.fitnesses:
         return champion.retest
-    return champion.scorer.retest(champion.robot) if champion.scorer.can_score else None
+    return champion.scorer.retest(champion.robot, champion.fitness) if champion.scorer.can_score else None

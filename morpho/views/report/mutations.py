@@ -93,7 +93,7 @@ def sizes_figure(run: Run, serial: int, history: pd.DataFrame, last: int) -> Fig
         history[history.mutation != "rescore"].groupby([history.middle.rename("generation"), "links"]).size()
     )
     line = [
-        {"generation": each.generation, "links": len(run.revive(each).robot.links)}
+        {"generation": each.generation, "links": len(run.from_row(each).robot.links)}
         for each in run.ancestry(serial)
     ]
     line.append(line[-1] | {"generation": run.totals.generation})

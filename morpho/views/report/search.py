@@ -1,11 +1,12 @@
 """The report's section about how a group's searches went."""
 
-from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
-from pydantic_core import to_jsonable_python
 
+from morpho.evolution.candidate import NOT_MUTATIONS
+from morpho.robots.encoding import Encoding
 from morpho.runs.groups import Group
 from morpho.runs.run_files import lineages_chart, seeds_chart
 from morpho.settings.combined import Settings
@@ -17,7 +18,6 @@ from morpho.views.report.parts import Fact, Figure, Section, Table, as_score, as
 from morpho.views.report.trade_offs import archive_figure, front_figures, front_table
 
 _PERIODS = 25
-_NO_MUTATION = ["random", "founder", "rescore", "sample"]
 
 
 def search_section(group: Group) -> Section:
@@ -34,37 +34,25 @@ def search_section(group: Group) -> Section:
     won = history.fate == "kept"
     if run.algorithm.keeps_every_child:
         won = history.groupby("seed", group_keys=False)[["serial", "parent"]].apply(_became_parents)["won"]
-    mutants = history.assign(won=won)[~history.mutation.isin(_NO_MUTATION)]
+    mutants = history.assign(won=won)[~history.mutation.isin(NOT_MUTATIONS)]
 
     section = Section("The search")
     if champion.objectives:
         section.figures += front_figures(run, front := run.front())
         section.tables.append(front_table(run, front))
-    if encoding := run.settings.part("encoding"):
-        section.figures.append(_fitness(group))
-        try:
-            section.figures.append(ancestry_figure(run, champion.serial))
-            sizes = [sizes_figure(run, champion.serial, history, last)]
-        except MissingCode as error:
-            section.findings, sizes = [f"Ancestry and body sizes are not shown: {error}."], []
-        section.figures += (
-            [archive_figure(run)] if run.algorithm.keeps_archive and not section.findings else []
-        )
-        if len(mutants):
-            section.figures += [
-                wins_figure(mutants, last, run.algorithm),
-                win_rates_figure(mutants, encoding),
-            ]
-            if encoding.body_mutation_chance(0.0) is not None:
-                section.figures.append(
-                    schedule_figure(run, encoding, group.histories[group.leader], mutants, last)
-                )
-        section.figures += sizes
+    encoding = run.settings.part("encoding")
+    if encoding:
+        section.figures += [_fitness(group), ancestry_figure(run, champion.serial)]
     else:
         section.figures += [mean_and_best_figure(history, group, last), spread_figure(history, group)]
         section.figures += [_fitness(group)] if len(group.runs) > 1 else []
-        with suppress(MissingCode):  # the cells may come from the user's code
-            section.figures += [archive_figure(run)] if run.algorithm.keeps_archive else []
+    try:
+        section.figures += [archive_figure(run)] if run.algorithm.keeps_archive else []
+    except MissingCode as error:
+        section.findings.append(f"The archive is not shown: {error}.")
+    if encoding:
+        section.figures += _mutation_figures(group, encoding, mutants, last) if len(mutants) else []
+        section.figures.append(sizes_figure(run, champion.serial, history, last))
     rescores = int((history.mutation == "rescore").sum())
     facts = [
         Fact(
@@ -85,6 +73,16 @@ def search_section(group: Group) -> Section:
         facts.append(Fact("Moves", str(moves), "so the result may differ from an unbroken run's"))
     section.tables += [_seeds(group)] * (len(group.runs) > 1) + [_settings(run.settings)]
     return replace(section, facts=facts)
+
+
+def _mutation_figures(
+    group: Group, encoding: Encoding[Any], mutants: pd.DataFrame, last: int
+) -> list[Figure]:
+    run = group.runs[group.leader]
+    figures = [wins_figure(mutants, last, run.algorithm), win_rates_figure(mutants, encoding)]
+    if encoding.body_mutation_chance(0.0) is not None:
+        figures.append(schedule_figure(run, encoding, group.histories[group.leader], mutants, last))
+    return figures
 
 
 def _became_parents(children: pd.DataFrame) -> pd.DataFrame:
@@ -115,16 +113,9 @@ def _seeds(group: Group) -> Table:
 
 def _settings(settings: Settings) -> Table:
     """List the settings that are not at their defaults, and the choices that those defaults depend on."""
-    fields, plain = type(settings).model_fields, settings.plain()
-    defaults = {
-        name: to_jsonable_python(field.get_default(call_default_factory=True), fallback=str)
-        for name, field in fields.items()
-        if not field.is_required()
-    }
-    defaults |= settings.presets | {"seed": settings.seed, "problem": settings.problem}
     rows = [
         [name, as_setting(value)]
-        for name, value in plain.items()
-        if name in ("algorithm", "task") or name not in defaults or value != defaults[name]
+        for name, value in settings.plain().items()
+        if name in ("algorithm", "task") or not (name in ("seed", "problem") or settings.is_default(name))
     ]
     return Table("Settings", ["Setting", "Value"], rows, "All others are at their defaults.")

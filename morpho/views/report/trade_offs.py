@@ -115,7 +115,7 @@ def front_table(run: Run, front: list[Evolved]) -> Table:
     """List a front, or an even sample of a long one."""
     shown = np.unique(np.linspace(0, len(front) - 1, _MOST_ROWS).round().astype(int))
     rows = [[str(front[place].serial), *map(as_score, front[place].objectives)] for place in shown]
-    caption = "`morpho replay RUN --child N` shows one." * hasattr(front[0], "robot")
+    caption = "`morpho replay RUN --child N` shows one." * run.kind.can_replay
     if len(shown) < len(front):
         caption = f"These are {len(shown)} of {len(front)}; front.csv lists them all. {caption}"
     labels = run.problem.task.objective_labels(len(front[0].objectives))
