@@ -119,4 +119,6 @@ ALGORITHMS, ENGINES = built_in(morpho.Algorithm), built_in(morpho.Engine)
 
 
 def robot_reference():
-    return reference(SearchSettings, type(robots()))
+    """Return the reference of settings, without those of the plug-ins that other tests define."""
+    with patch("morpho.settings.lookup.own_classes", lambda base: []):
+        return reference(SearchSettings, type(robots()))

@@ -1,6 +1,7 @@
 import re
 import shlex
 import shutil
+import sys
 from dataclasses import replace
 from itertools import chain, pairwise
 from pathlib import Path
@@ -55,14 +56,16 @@ def small_world(small_run, tmp_path, monkeypatch, quick_reports):
         update = {name: tiny[name] for name in search.settings.plain(*tiny)}
         return replace(search, settings=search.settings.model_copy(update=update))
 
-    monkeypatch.setattr("morpho.runs.evolving.set_up", shrunk)
-    monkeypatch.setattr("morpho.runs.seed_sets.set_up", shrunk)
+    for module in ("evolving", "seed_sets", "experiment"):
+        monkeypatch.setattr(f"morpho.runs.{module}.set_up", shrunk)
     monkeypatch.setattr("morpho.runs.seed_sets.islice", lambda seeds, most: list(seeds)[:1])
     monkeypatch.setattr("morpho.views.replay.show_in_window", list)
     monkeypatch.setattr("morpho.life.window.Window", Mock())
     monkeypatch.setattr("morpho.life.agents.train", lambda *parts: train(*parts[:2], Training(99), 0))
     monkeypatch.setattr("morpho.life.compare.compare", lambda player, *rest: compare(player, 2))
-    return lambda name: Path(name).exists() or shutil.copytree(small_run, name)
+    yield lambda name: Path(name).exists() or shutil.copytree(small_run, name)
+    for example in Path("examples").glob("*.py"):
+        sys.modules.pop(example.stem, None)  # which --import may have brought in
 
 
 def is_written(name):

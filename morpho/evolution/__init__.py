@@ -1,1 +1,1 @@
-"""Search algorithms, the loop, workers and the run store. Knows nothing of robots."""
+"""Problems, search algorithms and the loop. It knows nothing of robots."""

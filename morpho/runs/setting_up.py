@@ -47,6 +47,7 @@ def set_up(given: Sequence[Layer], start: RobotSource | None, fitness: object = 
             f"that is a {champion.noun}, not a {kind.noun}; start from what a search like this one evolves"
         )
     asked = kind.search_settings(layers, champion)
+    asked.stored()  # these two refuse what could not be stored, or sent to the workers
     pickled_for_workers(asked)
     genome = champion.as_founder(asked) if champion else None
     problem, algorithm = asked.part("problem").with_founder(genome), asked.part("algorithm")
