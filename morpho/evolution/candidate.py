@@ -1,7 +1,9 @@
 """A candidate is a recipe for a genome. An algorithm writes it, and a worker carries it out."""
 
+import pickle
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -26,6 +28,18 @@ class Individual:
     fitness: float | None = field(compare=False)
     objectives: Numbers = field(default=(), compare=False)  # empty unless there are several
     descriptors: Numbers = field(default=(), compare=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A parent goes to the workers with each of its children, so it is pickled only once.
+        return _unpickled_individual, (self._pickled,)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps([getattr(self, each.name) for each in fields(self)])
+
+
+def _unpickled_individual(pickled: bytes) -> Individual:
+    return Individual(*pickle.loads(pickled))
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,15 @@ def checked_score(result: Any, steps: int) -> Score:
     """Return what a problem's `evaluate` gave as a sound score. A bare fitness is charged so many steps."""
     if not isinstance(score := result, Score):
         return Score.mean_of([as_numbers_returned(result)], steps)
+    is_single = not (len(score.objectives) or len(score.descriptors))
+    if (
+        is_single
+        and type(score.fitness) is float
+        and math.isfinite(score.fitness)
+        and type(score.steps) is int
+        and score.steps >= 0
+    ):
+        return score  # the usual case, which must cost next to nothing
     if not isinstance(score.steps, Integral) or score.steps < 0:
         raise MorphoError(f"a score has {score.steps!r} steps; give a whole number, of 0 or more")
     if score.fitness is None:

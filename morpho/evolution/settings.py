@@ -51,9 +51,15 @@ def make_settings(*layers: Layer) -> Any:
 
 def changed_for_episode(settings: Settings, changes: Layer, noun: str) -> Settings:
     """Return settings with some changes, each of which must be to the episode of what `noun` names."""
+    is_plain = all(type(value) in (int, float, bool) for value in changes.values())
+    if is_plain and (known := settings.variants.get(repr(changes))):
+        return known
     if callable(changes.get("task")) and "task" not in settings.parts:
         raise MorphoError(f"a {noun} has its own fitness; leave fitness= out, or give a robot")
     for name in with_proper_names(changes).keys() & names_in_scope(settings, "search", "genome"):
         raise MorphoError(f"{name} shapes a search, and cannot change a {noun}'s score; leave it out")
     changed: Settings = make_settings(settings.as_layer(), {"budget": None}, changes)
+    if is_plain:
+        settings.variants.clear()
+        settings.variants[repr(changes)] = changed
     return changed

@@ -44,6 +44,11 @@ class Settings(Section):
         return {role: self.chosen(role) for role in self._parts}
 
     @cached_property
+    def variants(self) -> dict[str, "Settings"]:
+        """The settings that were last made from these, by their changes, which a loop is apt to repeat."""
+        return {}
+
+    @cached_property
     def _bound(self) -> dict[str, tuple[Plugin, ...]]:
         return {}
 
