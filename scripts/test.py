@@ -6,4 +6,5 @@ import sys
 from environment import ROOT, run_module
 
 os.chdir(ROOT)
-run_module("pytest", "--quiet", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[1:], extras="[dev]")
+parallel = ("--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal")
+run_module("pytest", "--quiet", *parallel, *sys.argv[1:], extras="[dev]")

@@ -16,5 +16,6 @@ if __name__ == "__main__":
         patch("morpho.evolution.loop._SECONDS_BETWEEN_CHECKPOINTS", 0.05),
         patch("morpho.runs.evolving.warm_up_plots"),
         patch("morpho.runs.evolving.plot_lineages"),
+        patch("morpho.runs.seed_sets.plot_seeds"),
     ):
         main()

@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,7 @@ import pytest
 
 import morpho
 from morpho.runs.setting_up import set_up
-from tests.helpers import cli_process
+from tests.helpers import quick_command
 
 EXAMPLES = Path("examples").resolve()
 TINY = {"seed": 1, "population": 4, "steps": 24, "retests": 1}
@@ -46,6 +47,10 @@ def test_an_example_runs_as_a_script(name, tmp_path, monkeypatch, capsys):
     assert re.search(PRINTS[name], capsys.readouterr().out)
 
 
+def printed_by(*arguments):
+    return subprocess.check_output(quick_command(*arguments, "--workers", 1), timeout=120)
+
+
 def test_imported_plugins_serve_experiments_and_resume_and_are_never_run_from_the_store(tmp_path):
     imports = [
         word
@@ -55,12 +60,12 @@ def test_imported_plugins_serve_experiments_and_resume_and_are_never_run_from_th
     settings = TINY | {"encoding": "Snake", "segments": 3, "task": "hold_height", "algorithm": "annealing"}
     lines = [f"{name} = {json.dumps(value)}" for name, value in settings.items() if name != "seed"]
     (tmp_path / "study.toml").write_text("\n".join([*lines, "seeds = [1]", "generations = 2"]))
-    result = cli_process("experiment", "study.toml", "--out", "study", "--workers", 1, *imports, cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
+    printed_by("experiment", tmp_path / "study.toml", "--out", tmp_path / "study", *imports)
     folder = tmp_path / "study/study/seed-1"
 
-    result = cli_process("resume", folder, "--generations", 3, "--workers", 1, "--json", *imports)
-    assert json.loads(result.stdout)["generations"] == 3, result.stderr
+    assert (
+        json.loads(printed_by("resume", folder, "--generations", 3, "--json", *imports))["generations"] == 3
+    )
 
     # This process has never imported them.
     champion = morpho.load(folder)

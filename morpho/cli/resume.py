@@ -1,6 +1,7 @@
 """`morpho resume`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,14 +17,7 @@ from morpho.cli.summary import print_run, print_seeds, watching
 @scheduler_option
 @json_option
 @import_option
-def resume(
-    folder: Path,
-    generations: int | None,
-    same_function: bool,
-    workers: int | None,
-    scheduler: str | None,
-    as_json: bool,
-) -> None:
+def resume(folder: Path, as_json: bool, **options: Any) -> None:
     """Carry on a stopped run, or extend a finished one.
 
     RUN is the folder of a run, or of a search with --seeds. On another processor, or with other library
@@ -34,23 +28,9 @@ def resume(
 
     if not (folder / SEEDS_NAME).exists():
         with watching(several_seeds=False) as watch:
-            run = evolving.resume(
-                folder,
-                workers=workers,
-                scheduler=scheduler,
-                generations=generations,
-                same_function=same_function,
-                watch=watch,
-            )
+            run = evolving.resume(folder, watch=watch, **options)
         print_run(run, as_json)
     else:
         with watching(several_seeds=True) as watch:
-            runs = seed_sets.resume_seeds(
-                folder,
-                workers=workers,
-                scheduler=scheduler,
-                generations=generations,
-                same_function=same_function,
-                watch=watch,
-            )
+            runs = seed_sets.resume_seeds(folder, watch=watch, **options)
         print_seeds(runs, as_json)

@@ -38,7 +38,7 @@ class Encoding(Genetics[Genome]):
     home = "robots/encodings/*.py"
     scope = "genome"
     varies_body = True
-    genomes_are_designs = False  # whether a genome is a robot already, as a tree's is
+    design_types: tuple[type, ...] = ()  # of its genomes, if they are robots already, as a tree's are
     fallbacks = MappingProxyType(
         {
             **Genetics.fallbacks,

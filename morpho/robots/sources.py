@@ -10,10 +10,9 @@ from morpho.robots.design import Design, as_design
 from morpho.robots.encoding import Encoding
 from morpho.robots.formats.robot_toml import input_names, read_robot_toml, robot_from_tables
 from morpho.robots.settings import RobotSettings
-from morpho.robots.trees.genome import Genome
 from morpho.settings.catalogue import names_in_scope
 from morpho.settings.layering import Layer, with_proper_names
-from morpho.settings.lookup import as_plugin
+from morpho.settings.lookup import all_classes, as_plugin
 from morpho.support.errors import MorphoError, blamed_on, note
 
 _ROBOT = {"problem": "robots", "seed": 0}
@@ -48,7 +47,7 @@ class MemoryReader:
     def read(self, value: Any) -> tuple[Any, RobotSettings]:
         """Return the genome of a robot in memory, and its settings."""
         given: Layer
-        if self._encoding and not self._encoding.genomes_are_designs:
+        if self._encoding and not self._encoding.design_types:
             genome, given = self._encoding.as_stored(value), {}
         elif isinstance(value, Mapping):
             try:
@@ -57,7 +56,7 @@ class MemoryReader:
                 raise MorphoError(f"that robot cannot be built: {error}") from error
         else:
             genome, given = as_design(value), {}
-        if (key := f"{isinstance(genome, Genome)} {given!r}") not in self._made:
+        if (key := f"{isinstance(genome, Design) and type(genome)} {given!r}") not in self._made:
             self._made[key] = self._settings(genome, given)
         return genome, self._made[key]
 
@@ -71,7 +70,8 @@ class MemoryReader:
 
 
 def _settings_for(design: Design, given: Layer) -> RobotSettings:
-    encoding = "tree" if isinstance(design, Genome) else "fixed-body"
+    kinds: list[Any] = all_classes(Encoding)  # the built-in ones come first
+    encoding = next(kind for kind in kinds if isinstance(design, kind.design_types))
     settings: RobotSettings = make_settings(_ROBOT, {"encoding": encoding}, given)
     _refuse_search_settings(given, settings, "encoding")
     return settings

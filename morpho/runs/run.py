@@ -3,15 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from morpho.evolution.algorithm import Algorithm
-from morpho.evolution.fitness import Numbers, cost
-from morpho.evolution.pareto import as_costs, hypervolume, on_front
+from morpho.evolution.pareto import as_costs, hypervolume
 from morpho.evolution.plan import Plan
 from morpho.evolution.problem import Problem
 from morpho.evolution.records import Child, Details, Totals
@@ -22,6 +20,7 @@ from morpho.runs.kinds import kind_of, read_evolved
 from morpho.runs.moves import restore_algorithm
 from morpho.runs.own_code import settings_with_code, stored_marks
 from morpho.runs.remaking import Remaker
+from morpho.runs.standings import comparable_objectives, front_serials, leaders_at, moves_before
 from morpho.runs.store import Move, Store
 from morpho.settings.combined import Settings
 from morpho.settings.own_plugins import mark_of
@@ -224,23 +223,8 @@ class Run:
         return best
 
     def leaders(self, generation: int) -> list[Child]:
-        """Return each lineage's best robot once `generation` was over, the best first.
-
-        After a move, robots have the scores that they got then, and lineages that had died out come last.
-        """
-        moves = [move for move in self.moves if move.generation <= generation]
-        if self.algorithm.rescores:
-            rescored = {child.serial: child for move in moves for child in self.store.rescored_at(move)}
-            rows = [rescored.get(child.serial, child) for child in self.store.parents_at(generation)]
-        else:
-            rows = [child for move in moves for child in self.store.rescored_at(move)]
-            for since, until in pairwise([0, *(move.serial for move in moves), None]):
-                rows += self.store.bests_at(generation, self.problem.lower_is_better, since or 0, until)
-        rows.sort(key=lambda row: (-_moves_before(row, moves), cost(self.problem, row.fitness), row.serial))
-        leaders: dict[int, Child] = {}
-        for row in rows:
-            leaders.setdefault(row.lineage, row)
-        return list(leaders.values())
+        """Return the row of each lineage's best robot once `generation` was over, the best first."""
+        return leaders_at(self.store, generation, self.problem, self.algorithm.rescores)
 
     def archive(self) -> dict[tuple[int, ...], Any]:
         """Return the best robot of each cell, in a run whose algorithm keeps an archive.
@@ -258,26 +242,11 @@ class Run:
 
         Each has its scores in `objectives`. With only one objective, the front is just the best.
         """
-        objectives = self.comparable_objectives()
-        if not objectives:
-            return [self.best()]
-        costs = as_costs(list(objectives.values()), self.problem.lower_is_better)
-        serials = np.array(list(objectives))
-        chosen = on_front(costs)
-        return self._living(serials[chosen][np.argsort(costs[chosen, 0], kind="stable")].tolist())
-
-    def comparable_objectives(self) -> dict[int, Numbers]:
-        """Return each child's objectives by its serial number, leaving out scores from before any move."""
-        moves, details = self.moves, self.store.latest_details()
-        return {
-            serial: more.objectives
-            for serial, more in details.items()
-            if more.objectives and (not moves or serial >= moves[-1].serial or serial in moves[-1].fitnesses)
-        }
+        return self._living(front_serials(self.store, self.problem)) or [self.best()]
 
     def hypervolume(self, reference: Sequence[float]) -> float:
         """Return the volume that the front dominates, up to a point that is worse in every objective."""
-        objectives = list(self.comparable_objectives().values())
+        objectives = list(comparable_objectives(self.store).values())
         point = np.asarray(reference, float)
         if not objectives or point.shape != (len(objectives[0]),) or not np.isfinite(point).all():
             raise MorphoError(
@@ -295,7 +264,7 @@ class Run:
         return {
             "seed": self.settings.seed,
             **champion.scores(),
-            **({"front": len(self.front())} if champion.objectives else {}),
+            **({"front": len(front_serials(self.store, self.problem))} if champion.objectives else {}),
             "champion": str(self.champion),
             "generations": totals.generation,
             "evaluations": totals.evaluations,
@@ -315,7 +284,7 @@ class Run:
         for child in children:
             born = self.store.birth_of(child).generation
             origin = Origin(serial=child.serial, lineage=child.lineage, generation=born)
-            count = _moves_before(child, moves)
+            count = moves_before(child, moves)
             versions = [self._first_versions, *(move.versions for move in moves)][count]
             is_rescored = count and child.serial < moves[count - 1].serial
             details = (moves[count - 1].details if is_rescored else at_birth).get(child.serial, Details())
@@ -352,15 +321,6 @@ class Run:
     @cached_property
     def _first_versions(self) -> dict[str, str]:
         return dict(self.store.get("versions"))
-
-
-def _moves_before(child: Child, moves: list[Move]) -> int:
-    """Count the moves that a run had made when it gave a child this score, at its birth or at a move."""
-    for count, move in reversed(list(enumerate(moves, 1))):
-        is_its_rescore = (child.serial, child.fitness) in move.fitnesses.items()
-        if child.serial >= move.serial or (is_its_rescore and child.generation == move.generation):
-            return count
-    return 0
 
 
 def seed_runs(folder: Path) -> list[Run]:

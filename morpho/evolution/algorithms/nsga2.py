@@ -29,6 +29,7 @@ class Nsga2(Algorithm):
         self._generation = 0
         self._parents: list[Individual] = []  # the best first
         self._children: list[Individual] = []  # of this generation so far
+        self._couples: list[tuple[Individual, Individual]] = []  # for each child of this generation
 
     def ask(self, serial: int, progress: float) -> Candidate | None:
         generation, place = divmod(serial, self.settings.population)
@@ -36,9 +37,7 @@ class Nsga2(Algorithm):
             return None
         if generation == 0:
             return self.first_of_line(serial, lineage=place)
-        # Two binary tournaments. The parents are in order, so the lower index wins.
-        first, second = self.rng(serial).integers(len(self._parents), size=(2, 2)).min(axis=1)
-        parent, mate = self._parents[first], self._parents[second]
+        parent, mate = self._couples[place]
         if self.settings.crossover == "none":
             return Candidate(serial, parent.lineage, self.starts, parent, progress=progress)
         return Candidate(serial, parent.lineage, self.starts, parent, progress=progress, mate=mate)
@@ -50,7 +49,14 @@ class Nsga2(Algorithm):
         if (candidate.serial + 1) % self.settings.population == 0:
             self._parents = self._in_order(self._parents + self._children)[: self.settings.population]
             self._generation, self._children = self._generation + 1, []
+            self._choose_couples()
         return not outcome.aborted
+
+    def _choose_couples(self) -> None:
+        """Hold two binary tournaments for each child. The parents are in order, so the lower index wins."""
+        size, parents = self.settings.population, self._parents
+        winners = self.rng(self._generation * size).integers(len(parents), size=(size, 2, 2)).min(axis=2)
+        self._couples = [(parents[first], parents[second]) for first, second in winners]
 
     def _in_order(self, individuals: list[Individual]) -> list[Individual]:
         """Sort by front, and within a front put the least crowded first. Repeats and failures come last.
@@ -88,3 +94,5 @@ class Nsga2(Algorithm):
     def restore(self, state: list[Any], find: Finder) -> None:
         self._generation, parents, children = state
         self._parents, self._children = list(map(find, parents)), list(map(find, children))
+        if self._parents:
+            self._choose_couples()

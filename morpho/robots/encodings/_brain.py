@@ -14,7 +14,7 @@ from morpho.support.errors import MorphoError
 class BrainEncoding(Encoding[Any]):
     """An encoding whose genomes are designs already, and need no developing."""
 
-    is_immutable = genomes_are_designs = True
+    is_immutable = True
 
     def develop(self, genome: Design) -> Design:
         return genome

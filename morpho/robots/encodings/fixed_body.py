@@ -35,6 +35,7 @@ class FixedBody(BrainEncoding):
     Settings = BrainGenomeSettings
     preset = MappingProxyType({"mutate": "brain"})
     varies_body = False
+    design_types = (Imported, Robot)
 
     def check(self) -> None:
         if self.settings.mutate != "brain":

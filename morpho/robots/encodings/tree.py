@@ -41,6 +41,7 @@ class Tree(BrainEncoding):
 
     Settings = GenomeSettings
     settings: GenomeSettings
+    design_types = (Genome,)
     mutations: Sequence[Mutation | Callable[..., Any]] = ()
 
     def __init__(self, mutations: Iterable[Mutation | Callable[..., Any]] | None = None) -> None:

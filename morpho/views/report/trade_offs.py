@@ -10,6 +10,7 @@ from morpho.evolution.fitness import Numbers
 from morpho.evolution.pareto import as_costs, hypervolume
 from morpho.runs.evolved import Evolved
 from morpho.runs.run import Run
+from morpho.runs.standings import comparable_objectives
 from morpho.views.report.parts import Figure, Table, as_score, counted
 
 _BEST_COLOUR = "#fde725"  # the yellow end of viridis
@@ -59,7 +60,7 @@ def archive_figure(run: Run) -> Figure:
 
 def front_figures(run: Run, front: list[Evolved]) -> list[Figure]:
     """Draw a run's Pareto front for pairs of objectives, and how its hypervolume grew."""
-    objectives, task = run.comparable_objectives(), run.problem.task
+    objectives, task = comparable_objectives(run.store), run.problem.task
     labels = task.objective_labels(len(front[0].objectives))
     better = f"{'Lower' if task.lower_is_better else 'Higher'} is better."
     others = list(objectives.values())[:: -(-len(objectives) // _MOST_DOTS)]
