@@ -147,6 +147,7 @@ def test_what_cannot_work_is_refused_by_name(settings, message, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.usefixtures("quick_reports")
 def test_a_user_s_own_genomes_evolve_resume_and_report(tmp_path):
     def mutate(genome, rng):
         genome[rng.integers(len(genome))] += rng.normal()

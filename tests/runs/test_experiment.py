@@ -22,6 +22,7 @@ def interrupt(run, totals):
         raise KeyboardInterrupt
 
 
+@pytest.mark.usefixtures("quick_reports")
 def test_an_experiment_resumes_skips_and_grows(small_run, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         run(tmp_path, STUDY, interrupt, workers=2)

@@ -89,6 +89,7 @@ def test_after_a_move_every_view_of_a_run_has_the_new_scores(algorithm, tmp_path
     [{"algorithm": "map-elites", **ROBOTS}, {"control": "Pendulum-v1", "algorithm": "cma-es", **ROBOTS}],
     ids=["archive", "controller"],
 )
+@pytest.mark.usefixtures("quick_reports")
 def test_a_moved_experiment_goes_on(settings, tmp_path):
     file = tmp_path / "plan.toml"
     file.write_text("\n".join(f"{name} = {value!r}" for name, value in {"seeds": [1, 2], **settings}.items()))

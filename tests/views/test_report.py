@@ -135,7 +135,7 @@ def test_the_figures_and_history_are_saved_and_tell_the_truth(small_run, tmp_pat
     ],
     ids=lambda settings: str(settings.get("algorithm")),
 )
-@pytest.mark.usefixtures("in_process")
+@pytest.mark.usefixtures("in_process", "quick_reports")
 def test_an_unfinished_run_of_any_kind_has_a_report(settings, tmp_path):
     run = morpho.evolve(out=tmp_path, **SMALL | {"engine": "mujoco", "steps": 100} | settings)
     run.champion.unlink()

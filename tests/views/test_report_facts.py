@@ -52,7 +52,9 @@ def run_of(folder, line, algorithm="halving", losers=0):
         Child(serial, serial // 2, 0, best.serial, "weights", 141.0, "lost", 1, 0, 1, None)
         for serial in range(len(line), len(line) + losers)
     ]
-    settings = robot_settings(seed=1, algorithm=algorithm, population=2, generations=3, episodes=1)
+    settings = robot_settings(
+        seed=1, algorithm=algorithm, population=2, generations=3, episodes=1, steps=20, retests=1
+    )
     totals = Totals(
         len(rows), rows[-1].generation, steps=10**9, best_serial=best.serial, best_fitness=best.fitness
     )
@@ -71,6 +73,7 @@ def gains_in(page):
 
 
 @pytest.mark.parametrize("algorithm", ["halving", "genetic"])
+@pytest.mark.usefixtures("quick_reports")
 def test_a_rescore_is_no_birth_and_no_win(tmp_path, algorithm):
     run = run_of(tmp_path, LINE, algorithm)
     assert run.best().origin == Origin(serial=7, lineage=0, generation=2)
@@ -86,16 +89,19 @@ def test_a_rescore_is_no_birth_and_no_win(tmp_path, algorithm):
     assert "the line gained 1." in page.read_text()
 
 
+@pytest.mark.usefixtures("quick_reports")
 def test_the_gains_add_up_when_ancestors_are_left_out(tmp_path, monkeypatch):
     monkeypatch.setattr("morpho.views.report.ancestry._MOST_PICTURES", 3)
     assert gains_in(morpho.report(run_of(tmp_path, LINE))) == ["-8 when rescored", "+1", "+8 in 2 mutations"]
 
 
+@pytest.mark.usefixtures("quick_reports")
 def test_a_line_that_began_by_diverging_gains_from_its_first_score(tmp_path):
     run = run_of(tmp_path, [("random", None), ("weights", 140.0), ("weights", 138.0)], "hill-climber")
     assert gains_in(morpho.report(run)) == ["first of its line", "+0", "+2"]
 
 
+@pytest.mark.usefixtures("quick_reports")
 def test_colours_keep_their_meaning_when_all_cells_are_alike(tmp_path):
     page = morpho.report(run_of(tmp_path, LINE[:1], "map-elites", losers=5))
 
@@ -107,6 +113,7 @@ def test_colours_keep_their_meaning_when_all_cells_are_alike(tmp_path):
     assert fills("archive") == {"#fde725"}
 
 
+@pytest.mark.usefixtures("quick_reports")
 def test_a_report_replaces_only_morpho_s_own_page_unless_it_is_named(tmp_path):
     run, theirs = run_of(tmp_path, LINE), tmp_path / "report.html"
     theirs.write_text("<!doctype html>\n<h1>My morpho report</h1>")
