@@ -10,20 +10,21 @@ from morpho.evolution.records import Child
 
 
 class Curve(NamedTuple):
-    """A fitness holds from its generation until the next."""
+    """Fitness over a run. Each value holds from its generation until the next."""
 
     generations: list[int]
     fitnesses: list[float]
 
 
 def as_kept(kept: Sequence[Child], last_generation: int) -> Curve:
-    """One lineage's. It steps back where a parent is scored again and its luck has gone."""
+    """Return one lineage's curve. It steps back where a parent is scored again and its luck has gone."""
     scored = [(child.generation, child.fitness) for child in kept if child.fitness is not None]
     by_generation = dict(scored + [(last_generation, fitness) for _, fitness in scored[-1:]])
     return Curve(list(by_generation), list(by_generation.values()))
 
 
 def best_so_far(kept: Sequence[Child], last_generation: int, lower_is_better: bool) -> Curve:
+    """Return the curve of the best fitness among the children that were kept."""
     scored = [child for child in kept if child.fitness is not None]
     if not scored:
         return Curve([], [])
@@ -46,6 +47,7 @@ def across_moves(
 
 
 def generation_axis(last: int, field: str = "generation") -> Spec:
+    """Return a chart's axis of generations, from 0 to `last`."""
     scale = {"domain": [0, max(last, 1)], "nice": False}
     return amount(field, "Generation", scale=scale, axis=WHOLE_NUMBERS)
 
@@ -53,7 +55,7 @@ def generation_axis(last: int, field: str = "generation") -> Spec:
 def curves_chart(
     curves: Mapping[str, Curve], fitness_label: str, faint: Mapping[str, Sequence[Curve]] | None = None
 ) -> Spec:
-    """Each of `curves` may have `faint` ones behind it, in its colour."""
+    """Return a chart of named curves. Each may have `faint` ones behind it, in its colour."""
     last = max((curve.generations[-1] for curve in curves.values() if curve.generations), default=0)
     encoding = {
         "x": generation_axis(last),

@@ -10,6 +10,7 @@ from morpho.support.errors import MorphoError
 
 
 def run(command: click.Command) -> None:
+    """Run a command, and turn each foreseeable failure into one line and a non-zero exit."""
     warnings.showwarning = lambda message, *details, **more: click.echo(f"Note: {message}", err=True)
     try:
         command.main(standalone_mode=False, help_option_names=["-h", "--help"])

@@ -27,8 +27,10 @@ _BY_VALUE = threading.Lock()  # cloudpickle keeps one list of such modules for a
 
 
 class Cluster(Dispatcher):
+    """Sends batches of jobs to the workers of a Dask scheduler."""
+
     def __init__(self, scheduler: Any) -> None:
-        """`scheduler` is an address, or a client, which is left open."""
+        """Connect to a scheduler's address, or use a client, which is then left open."""
         super().__init__()
         self._is_ours = isinstance(scheduler, str)
         self._client = _connect(scheduler) if self._is_ours else scheduler
@@ -78,7 +80,7 @@ class Cluster(Dispatcher):
             self._client.close()
 
     def _result_of(self, future: Any) -> Any:
-        """A task that is submitted just as the scheduler goes would otherwise be awaited for ever."""
+        """Wait for a task, but not for ever if it was submitted just as the scheduler went."""
         while not self._closed.is_set() and self._client.status != "closed":
             with suppress(TimeoutError):
                 return future.result(timeout=_SECONDS_BETWEEN_COUNTS)
@@ -105,7 +107,7 @@ def _connect(address: str) -> Any:
 
 
 def _portable_task() -> Callable[[bytes], tuple[str, bytes]]:
-    """A nested function travels as code, so the scheduler needs no morpho, and a worker can say so."""
+    """Return the task as a nested function, which travels as code, so that the scheduler needs no morpho."""
 
     def morpho_batch(parcel: bytes) -> tuple[str, bytes]:
         try:

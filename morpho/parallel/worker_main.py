@@ -17,6 +17,7 @@ Batch = tuple[bytes | None, list[bytes]]
 
 
 def serve() -> None:
+    """Carry out batches of jobs until the parent closes the pipe."""
     # Ctrl-C is for the parent, which then ends its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     requests, replies = _take_pipes()

@@ -97,7 +97,9 @@ def resume(
     """
     length = as_whole_number("generations", generations)
     stored = Run(folder).store.settings()
-    carried = folder.settings.own_parts() if isinstance(folder, Run) else {}
+    # The `Run` that `evolve` returned still has the user's code.
+    own = folder.settings.own_parts() if isinstance(folder, Run) else {}
+    carried = {role: value for role, value in own.items() if not getattr(value, "is_absent", False)}
     run = Run.with_settings(folder, settings_with_code(stored, carried | with_fitness(code, fitness)))
     if not same_function:
         require_same_function(run.folder, stored, run.settings, [run])

@@ -63,6 +63,8 @@ def marked(plugin: Plugin) -> Plugin:
     if not is_own(plugin) or isinstance(plugin, StandIn) or _MARK in vars(plugin):
         return plugin
     _check_definition(plugin)
+    for section in plugin.sections():
+        section.model_rebuild()  # older versions of pydantic cannot send a class to workers until it is built
     own_methods = [getattr(plugin, name) for name in _own_members(plugin) if _is_method(type(plugin), name)]
     # Naming the methods lets the mark leave out what they change as they run, such as a counter.
     code = (*([] if is_built_in(type(plugin)) else [plugin]), *own_methods, *plugin.held_functions().values())
@@ -140,7 +142,11 @@ def _section_with(names: tuple[str, ...]) -> type[Section]:
     if any(hasattr(Section, name) or name.startswith("model_") for name in names):
         raise MorphoError("a plug-in's record names a setting that cannot exist; restore the file")
     fields: dict[str, Any] = dict.fromkeys(names, (JsonValue, None))
-    return create_model("Settings", __base__=Section, **fields) if names else Section
+    if not names:
+        return Section
+    section = create_model("Settings", __base__=Section, **fields)
+    section.model_rebuild()
+    return section
 
 
 def _check_definition(plugin: Plugin) -> None:

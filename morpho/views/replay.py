@@ -74,6 +74,11 @@ def replay(
                 labels.append(", ".join(words))
                 chosen.append(champion)
     entrants = list(zip(labels, load_all(chosen, **settings), strict=True))
+    for _, champion in entrants:
+        if not champion.can_replay:
+            raise MorphoError(
+                f"a {champion.noun} of your own problem has nothing to replay; try `morpho report`"
+            )
     if controllers := [each for _, each in entrants if isinstance(each, Controller)]:
         if len(controllers) < len(entrants):
             raise MorphoError("robots and controllers cannot share a replay; give one kind")

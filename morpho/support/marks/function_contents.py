@@ -209,7 +209,9 @@ class _Walk:
                 is_never_called = (
                     self._looks_for == "changes" and inspect.isroutine(member) and name != "__call__"
                 )
-                if is_never_called or _is_bookkeeping(name, member):
+                # What pydantic keeps in a plug-in's `Settings` differs from one of its versions to the next.
+                is_from_pydantic = name.startswith("model_") and "__pydantic_complete__" in vars(each)
+                if is_never_called or is_from_pydantic or _is_bookkeeping(name, member):
                     continue
                 holders = [each, owner] if isinstance(home, type) else [vars(each)]
                 if not any((id(holder), name) in self.assigned for holder in holders):
