@@ -29,7 +29,7 @@ from morpho.robots.trees.weights import is_blank
 from morpho.runs.champion_file import ChampionFile, PackedArray
 from morpho.runs.evolved import Evolved
 from morpho.runs.loading import RobotSource, load
-from morpho.settings.catalogue import catalogue, classes_of
+from morpho.settings.catalogue import owners_of
 from morpho.settings.layering import Layer
 from morpho.support.errors import MorphoError, note
 
@@ -92,7 +92,7 @@ class Champion(Evolved):
     def inherited_settings(self) -> dict[str, Any]:
         """Return the settings that it takes along. Plain defaults are left out, so that presets can apply."""
         settings = self.settings
-        owners = catalogue(type(settings), classes_of(settings.parts))
+        owners = owners_of(settings)
         changed = (
             settings.model_dump(exclude_defaults=True).keys()
             | settings.unused.keys()

@@ -127,13 +127,14 @@ def caveats(champion: Champion) -> list[str]:
 
 def _portable_settings(champion: Champion) -> dict[str, Any]:
     """Return the settings for a TOML robot, without the user's plug-ins that it can run without."""
-    settings, inherited_settings = champion.settings, champion.inherited_settings()
-    inherited_settings |= settings.plain(*inherited_settings.keys() & settings.parts.keys() or ["encoding"])
+    settings, values = champion.settings, champion.inherited_settings()
+    if roles := values.keys() & settings.parts.keys():
+        values |= settings.plain(*roles)  # a file holds a plug-in's name, and not the plug-in
     for role in ("encoding", "task", "engine"):
         if is_own(plugin := settings.part(role)):
             for name in (role, *record_of(plugin).settings):
-                inherited_settings.pop(name, None)
-    return {name: value for name, value in inherited_settings.items() if name != "encoding"}
+                values.pop(name, None)
+    return {name: value for name, value in values.items() if name != "encoding"}
 
 
 def _gravity(world: World) -> Vector:

@@ -53,7 +53,8 @@ class Scorer:
         self.task: Task = settings.part("task")
         self._descriptors: Descriptors | None = settings.part("descriptors")
         self._frame_interval = max(settings.steps_per_second // _FRAMES_PER_SECOND, 1)
-        self._needs_every_frame = self.task.needs_every_frame or self._descriptors is not None
+        needs_every_frame = self.task.needs_every_frame or self._descriptors is not None
+        self._scoring_interval = self._frame_interval if needs_every_frame else None
         # Recording a channel takes time, so one that the user's code reads is added only once it has.
         self._channels: set[Channel] = {"centre", *(self.task.channels or ())}
 
@@ -144,8 +145,9 @@ class Scorer:
 
     def _result(self, robot: Robot, nudge: Nudge, cutoff: Cutoff | None = None) -> Script[Result]:
         channels = tuple(name for name in channels_of(robot) if name in self._channels)
-        interval = self._frame_interval if self._needs_every_frame else None
-        return self.judge((yield from self._legs(robot, nudge, channels, interval, cutoff)), nudge)
+        return self.judge(
+            (yield from self._legs(robot, nudge, channels, self._scoring_interval, cutoff)), nudge
+        )
 
     def _legs(
         self,
@@ -184,8 +186,9 @@ class Scorer:
         """Return a copy that code may edit, and in which even an unrecorded channel can be read."""
 
         def run_again() -> Mapping[Channel, Any]:
-            interval = self._frame_interval if self._needs_every_frame else None
-            script = self._legs(trajectory.robot, nudge, channels_of(trajectory.robot), interval)
+            script = self._legs(
+                trajectory.robot, nudge, channels_of(trajectory.robot), self._scoring_interval
+            )
             return self._run_together([script])[0].channels
 
         channels = _ChannelsOnDemand(trajectory, self._channels, cache(run_again))

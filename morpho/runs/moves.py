@@ -12,13 +12,11 @@ from morpho.evolution.problem import Problem, Trial, evaluate_trials
 from morpho.evolution.records import Child, Details
 from morpho.parallel.dispatch import Share
 from morpho.runs.libraries import changed_versions
-from morpho.runs.store import Move, Store
+from morpho.runs.store import Move, Scores, Store
 from morpho.support.errors import MorphoError
 
 # The best alone is a poor witness, since it may stand still or be at the task's ceiling.
 _WITNESSES = 4
-
-Scores = dict[int, tuple[float | None, Details]]  # by serial
 
 
 def restore_algorithm(

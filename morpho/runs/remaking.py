@@ -14,8 +14,7 @@ from morpho.evolution.fitness import Score
 from morpho.evolution.plan import Plan
 from morpho.evolution.problem import Problem
 from morpho.evolution.records import Child, Details
-from morpho.runs.moves import Scores
-from morpho.runs.store import Store
+from morpho.runs.store import Scores, Store
 from morpho.support.errors import MorphoError
 
 
@@ -70,10 +69,7 @@ class Remaker:
 
         for row in rows:
             for move in (move for move in moves if move.serial == row.serial > 0):
-                scores = {
-                    serial: (fitness, move.details.get(serial, Details()))
-                    for serial, fitness in move.fitnesses.items()
-                }
+                scores = move.scores()
                 have_changed = not scores.items() <= latest.items()
                 latest |= scores
                 state, algorithm = (

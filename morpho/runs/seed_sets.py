@@ -43,13 +43,9 @@ class SeedSet(BaseModel, frozen=True):
     extensions: list[int] = []
 
     @classmethod
-    def planned(cls, seeds: Iterable[int], search: Search) -> Self:
-        """Return the plan to run a search on each of these seeds."""
-        return cls(
-            seeds=checked_seeds(seeds),
-            settings=search.settings.stored() | {"seed": None},
-            founder=search.founder,
-        )
+    def planned(cls, seeds: list[int], search: Search) -> Self:
+        """Return the plan to run a search on each of these seeds, as `checked_seeds` returns them."""
+        return cls(seeds=seeds, settings=search.settings.stored() | {"seed": None}, founder=search.founder)
 
     @classmethod
     def read(cls, folder: Path) -> Self:

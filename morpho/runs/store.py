@@ -49,6 +49,7 @@ _DETAILS_SCHEMA = (
 _PHENOTYPES_SCHEMA = "CREATE TABLE IF NOT EXISTS phenotypes (serial INTEGER PRIMARY KEY, json TEXT)"
 
 Item = TypeVar("Item")
+Scores = dict[int, tuple[float | None, Details]]  # by serial
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,13 @@ class Move:
     versions: dict[str, str]  # of the libraries from then on
     fitnesses: dict[int, float | None]  # what each living genome scored then, by its serial
     details: dict[int, Details] = field(default_factory=dict)  # the rest of those scores, if they have more
+
+    def scores(self) -> Scores:
+        """Return the fitness and details that each living genome got at the move."""
+        return {
+            serial: (fitness, self.details.get(serial, Details()))
+            for serial, fitness in self.fitnesses.items()
+        }
 
 
 _TOTALS = TypeAdapter(Totals)
@@ -124,7 +132,7 @@ class Store:
         """Return every child's details. Those that lived through a move have the ones that they got then."""
         details = self.details()
         for move in self.moves():
-            details |= {serial: move.details.get(serial, Details()) for serial in move.fitnesses}
+            details |= {serial: more for serial, (_, more) in move.scores().items()}
         return details
 
     def replace_settings(self, settings: Mapping[str, Any]) -> None:

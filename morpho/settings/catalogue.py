@@ -61,6 +61,11 @@ def classes_of(parts: Parts) -> dict[str, list[type[Plugin]]]:
     return {role: [type(plugin) for plugin in chosen] for role, chosen in parts.items()}
 
 
+def owners_of(settings: Settings) -> dict[str, Owner]:
+    """Return the owner of every setting that these have, or would have with other plug-ins."""
+    return catalogue(type(settings), classes_of(settings.parts))
+
+
 def _is_root(section: type[Section]) -> bool:
     return Settings in section.__bases__
 
@@ -73,8 +78,4 @@ def _declared_in(models: Iterable[type[Section]]) -> Iterator[tuple[str, type[Se
 
 def names_in_scope(settings: Settings, *scopes: Scope) -> set[str]:
     """Return the names of the settings of these scopes, whether or not their plug-ins are in use."""
-    return {
-        name
-        for name, owner in catalogue(type(settings), classes_of(settings.parts)).items()
-        if owner.scope in scopes
-    }
+    return {name for name, owner in owners_of(settings).items() if owner.scope in scopes}

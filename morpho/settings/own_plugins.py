@@ -82,8 +82,7 @@ def record_of(plugin: Plugin) -> Record:
     """Return what to store about a plug-in of the user's that is marked, and bound to a run's settings."""
     if isinstance(plugin, StandIn):
         return plugin.record
-    base, members = next(filter(is_built_in, type(plugin).__mro__)), _own_members(plugin)
-    assert issubclass(base, Plugin)
+    base, members = _built_in_base(plugin), _own_members(plugin)
     own_sections = [section for section in plugin.sections() if section not in base.sections()]
     inherited = {name for section in base.sections() for name in section.model_fields}
     traits = {
@@ -141,9 +140,9 @@ def _checked_traits(base: type[Plugin], traits: dict[str, Any]) -> dict[str, Any
 def _section_with(names: tuple[str, ...]) -> type[Section]:
     if any(hasattr(Section, name) or name.startswith("model_") for name in names):
         raise MorphoError("a plug-in's record names a setting that cannot exist; restore the file")
-    fields: dict[str, Any] = dict.fromkeys(names, (JsonValue, None))
     if not names:
         return Section
+    fields: dict[str, Any] = dict.fromkeys(names, (JsonValue, None))
     section = create_model("Settings", __base__=Section, **fields)
     section.model_rebuild()
     return section
@@ -151,8 +150,7 @@ def _section_with(names: tuple[str, ...]) -> type[Section]:
 
 def _check_definition(plugin: Plugin) -> None:
     """Raise MorphoError for the slips in a user's class that would only show later, and obscurely."""
-    kind = type(plugin)
-    base = next(filter(is_built_in, kind.__mro__))
+    kind, base = type(plugin), _built_in_base(plugin)
     for name, value in vars(plugin).items():
         hides_method = inspect.isfunction(inspect.getattr_static(base, name, None)) and not callable(value)
         if hides_method or (name == "settings" and not isinstance(value, Section)):
@@ -165,6 +163,13 @@ def _check_definition(plugin: Plugin) -> None:
             raise MorphoError(
                 f"{kind.__name__}.{name} must take ({', '.join(wanted)}); change its arguments"
             ) from error
+
+
+def _built_in_base(plugin: Plugin) -> type[Plugin]:
+    """Return the nearest of morpho's own classes that a plug-in extends."""
+    base = next(filter(is_built_in, type(plugin).__mro__))
+    assert issubclass(base, Plugin)
+    return base
 
 
 def _own_members(plugin: Plugin) -> list[str]:

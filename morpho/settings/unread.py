@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from morpho.settings.catalogue import catalogue, classes_of
+from morpho.settings.catalogue import owners_of
 from morpho.settings.combined import Settings
 from morpho.support.errors import MorphoError
 
@@ -38,8 +38,9 @@ def refuse_unread_settings(jobs: Sequence[Job]) -> None:
 def unread_settings(settings: Settings, genome: Any = None) -> dict[str, str]:
     """Return the names of the settings that nothing reads, each with the reason."""
     reasons, fields = {}, type(settings).model_fields
+    owners = owners_of(settings) if settings.unused else {}  # listing them imports every plug-in
     for name in settings.unused:
-        owner = catalogue(type(settings), classes_of(settings.parts))[name]
+        owner = owners[name]
         chosen = " and ".join(plugin.name for plugin in settings.parts[owner.role]) or "not set"
         reasons[name] = f"it is for the {owner.role} {' or '.join(owner.plugins)}, and this one is {chosen}"
     rules = (rule for plugin in settings.plugins for rule in plugin.unread(genome))
