@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from morpho.anatomy.robot import Joint, Neuron, Robot, Solid
+    from morpho.anatomy.voxels.materials import Material
+    from morpho.anatomy.voxels.robot import VoxelRobot
     from morpho.control.champion import Controller
     from morpho.evolution.algorithm import Algorithm
     from morpho.evolution.candidate import Candidate, Individual, Outcome
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from morpho.robots.evaluation import Evaluation
     from morpho.robots.exporting import export, make_env
     from morpho.robots.task import Task
+    from morpho.robots.voxels.making import voxel_robot
     from morpho.runs.evolving import evolve, resume
     from morpho.runs.loading import evaluate, load
     from morpho.runs.run import Run
@@ -53,6 +56,7 @@ __all__ = [
     "Evaluation",
     "Individual",
     "Joint",
+    "Material",
     "MorphoError",
     "MorphoNote",
     "Mutant",
@@ -70,6 +74,7 @@ __all__ = [
     "Trajectory",
     "Tree",
     "Trial",
+    "VoxelRobot",
     "evaluate",
     "evaluate_many",
     "evolve",
@@ -84,11 +89,14 @@ __all__ = [
     "resume_seeds",
     "show",
     "start_workers",
+    "voxel_robot",
 ]
 
 # Each name is imported when first used, so that `morpho --help` and the workers start quickly.
 _HOMES = {
     "anatomy.robot": ("Joint", "Neuron", "Robot", "Solid"),
+    "anatomy.voxels.materials": ("Material",),
+    "anatomy.voxels.robot": ("VoxelRobot",),
     "control.champion": ("Controller",),
     "evolution.algorithm": ("Algorithm",),
     "evolution.candidate": ("Candidate", "Individual", "Outcome"),
@@ -109,6 +117,7 @@ _HOMES = {
     "robots.evaluation": ("Evaluation",),
     "robots.exporting": ("export", "make_env"),
     "robots.task": ("Task",),
+    "robots.voxels.making": ("voxel_robot",),
     "runs.evolving": ("evolve", "resume"),
     "runs.loading": ("evaluate", "load"),
     "runs.run": ("Run",),

@@ -13,6 +13,10 @@ _SHORTEST_SIDE, LONGEST_SIDE = 1e-4, 1e3
 LINK_LIMIT = 100
 
 
+class UnviableBody(ValueError):
+    """Raised for a body that growth or mutation may fairly give, but that cannot be a robot."""
+
+
 def made_unique(names: Iterable[str]) -> list[str]:
     """Return the names in order, with underscores added to any that repeats an earlier one."""
     unique: list[str] = []

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import ClassVar, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -174,6 +174,14 @@ class Robot:
     goal: tuple[float, float] = (0.0, 0.0)  # the point whose bearing it reads
     chassis: Chassis = ()  # an imported body's own numbers, since placing them would round them
     scenery: Scenery = NO_SCENERY
+
+    neuron_kinds: ClassVar[tuple[str, ...]] = NEURON_KINDS  # any other kind is an input of the user's
+    part_name: ClassVar[str] = "link"
+
+    @property
+    def part_count(self) -> int:
+        """The number of the parts that its body is made of."""
+        return len(self.links)
 
     @property
     def is_fixed(self) -> bool:

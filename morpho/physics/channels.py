@@ -1,12 +1,13 @@
 """The names of what can be recorded of an episode. `Trajectory` describes each."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, Literal, cast
 
 from morpho.anatomy.robot import Robot
+from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.support.errors import MorphoError
 
-Channel = Literal["centre", "touch", "shape", "work", "angles", "torques", "objects", "root"]
+Channel = Literal["centre", "touch", "shape", "work", "angles", "torques", "activation", "objects", "root"]
 
 
 _ALWAYS_RECORDED: tuple[Channel, ...] = ("centre", "touch", "shape", "work", "angles", "torques")
@@ -14,7 +15,24 @@ _ALWAYS_RECORDED: tuple[Channel, ...] = ("centre", "touch", "shape", "work", "an
 
 def channels_of(robot: Robot) -> tuple[Channel, ...]:
     """Return every channel that a trajectory of this robot can have."""
+    if isinstance(robot, VoxelRobot):
+        return (*_ALWAYS_RECORDED, "activation")
     return (*_ALWAYS_RECORDED, "objects") if robot.scenery.props else _ALWAYS_RECORDED
+
+
+def sample_shapes(robot: Robot, link_shape: Sequence[int]) -> dict[Channel, tuple[int, ...]]:
+    """Return the shape of one sample of each channel, given the engine's `link_shape`."""
+    parts, joints = robot.part_count, len(robot.joints)
+    return {
+        "centre": (3,),
+        "touch": (parts,),
+        "shape": robot.voxels.rest_nodes.shape if isinstance(robot, VoxelRobot) else (parts, *link_shape),
+        "work": (),
+        "angles": (joints,),
+        "torques": (joints,),
+        "activation": (parts,),
+        "objects": (len(robot.scenery.props), 7),
+    }
 
 
 def checked_channel(name: Any, known: Collection[Channel]) -> Channel:

@@ -14,6 +14,7 @@ from morpho.anatomy.chassis import NO_SCENERY
 from morpho.anatomy.geometry import Vector
 from morpho.anatomy.imported import check_coordinates
 from morpho.anatomy.robot import Robot
+from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.physics.blocks import blocks_for, needs_too_many_blocks
 from morpho.physics.channels import Channel
 from morpho.physics.inputs import Moment
@@ -40,6 +41,7 @@ class Engine(Plugin):
         is_soft: Whether links deform, so that they have a stiffness and are recorded as lattices of nodes.
         has_stock_ground: Whether it can use PyBullet's plane.urdf, which has edges.
         takes_objects: Whether it simulates the loose objects of a world.sdf.
+        takes_voxels: Whether it simulates voxel robots.
     """
 
     role = "engine"
@@ -52,6 +54,7 @@ class Engine(Plugin):
     is_soft = False
     has_stock_ground = False
     takes_objects = False
+    takes_voxels = False
 
     @abstractmethod
     def build(self, robot: Robot, world: Any, nudge: Nudge) -> "Episode":
@@ -59,6 +62,10 @@ class Engine(Plugin):
 
     def check_robot(self, robot: Robot) -> None:
         """Raise MorphoError, naming the cause, if it cannot simulate a robot."""
+        if isinstance(robot, VoxelRobot) and not self.takes_voxels:
+            raise MorphoError(
+                f"the engine {self.name} cannot run a voxel robot; use the engine soft, as --preset voxels does"
+            )
         if robot.scenery.props and not (self.takes_objects and self.settings.terrain == "flat"):
             raise MorphoError(
                 "the objects of a world.sdf need pybullet and flat terrain; "

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.physics.channels import Channel, checked_channel
 
 
@@ -23,6 +24,10 @@ class Trajectory:
     `trajectory["angles"]`: (samples, joints), each joint's angle in rad.
     `trajectory["torques"]`: (samples, joints), the torque that each motor last applied, in N·m.
     `trajectory["objects"]`: (samples, objects, 7), the poses of a world.sdf's objects, if it has any.
+
+    A voxel robot has voxels in place of links, in the order of `robot.voxels.mesh.places`. Its "shape" is
+    (samples, nodes, 3), and `trajectory["activation"]` is (samples, voxels): each muscle's swelling, from -1
+    to 1, and 0 for a voxel that is no muscle.
 
     `robot` is the robot that moved, with its `links`, `joints` and `neurons`. For a task with several goals
     the trajectory holds several legs, each an episode from the start, one after another.
@@ -45,14 +50,19 @@ class Trajectory:
 
     @property
     def link_centres(self) -> NDArray[np.float64]:
-        """The (samples, links, 3) centres of the links, for rigid and soft robots alike."""
+        """The (samples, links, 3) centres of the links or voxels, for rigid and soft robots alike."""
         shape = self["shape"]
+        if isinstance(self.robot, VoxelRobot):
+            return (
+                np.asarray(sum(shape[:, nodes].astype(float) for nodes in self.robot.voxels.mesh.corners.T))
+                / 8
+            )
         return np.asarray(shape[..., :3] if shape.ndim == 3 else shape.mean(axis=(2, 3, 4), dtype=float))
 
     @property
     def is_soft(self) -> bool:
-        """Whether its links are recorded as lattices of nodes, and not as poses."""
-        return self["shape"].ndim > 3
+        """Whether its body is recorded as nodes, and not as poses."""
+        return bool(self["shape"].shape[-1] == 3)
 
     @property
     def legs(self) -> list[Self]:

@@ -14,7 +14,7 @@ from morpho.evolution.problem import Trial
 from morpho.evolution.settings import make_settings
 from morpho.parallel.batches import batched
 from morpho.parallel.dispatch import Share
-from morpho.physics.channels import channels_of
+from morpho.physics.channels import channels_of, sample_shapes
 from morpho.physics.trajectory import Trajectory
 from morpho.physics.world import Nudge
 from morpho.robots.design import Design, build, design_from_plain, design_to_plain
@@ -54,7 +54,7 @@ class Champion(Evolved):
     is_default_kind = True
 
     def __repr__(self) -> str:
-        return f"<Champion of {len(self.robot.links)} links, {self._score_text}>"
+        return f"<Champion of {self.robot.part_count} {self.robot.part_name}s, {self._score_text}>"
 
     @property
     def problem(self) -> Robots:
@@ -213,16 +213,7 @@ class Champion(Evolved):
         if file.trajectory is None:
             return champion
         arrays = {name: each.unpack() for name, each in file.trajectory.items()}
-        steps, links, joints = arrays.pop("steps", np.empty(0)), len(robot.links), len(robot.joints)
-        shapes = {
-            "centre": (3,),
-            "touch": (links,),
-            "shape": (links, *self.scorer.engine.link_shape),
-            "work": (),
-            "angles": (joints,),
-            "torques": (joints,),
-            "objects": (len(robot.scenery.props), 7),
-        }
+        steps, shapes = arrays.pop("steps", np.empty(0)), sample_shapes(robot, self.scorer.engine.link_shape)
         names = [name for name in channels_of(robot) if name in arrays or name not in _OPTIONAL_CHANNELS]
         expected = {name: (steps.size, *shapes[name]) for name in names}
         if (

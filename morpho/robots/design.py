@@ -9,15 +9,19 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Tag, 
 from morpho.anatomy.assembly import assemble
 from morpho.anatomy.chassis import Scenery
 from morpho.anatomy.checks import check_robot
+from morpho.anatomy.geometry import UnviableBody
 from morpho.anatomy.imported import Imported, check_imported
-from morpho.anatomy.robot import NEURON_KINDS, Robot
+from morpho.anatomy.robot import Robot
+from morpho.anatomy.voxels.body import checked_voxels
+from morpho.anatomy.voxels.robot import VoxelRobot, check_voxel_robot
+from morpho.anatomy.voxels.stored import plain_voxel_sizes, voxel_robot_from_plain, voxel_robot_to_plain
 from morpho.robots.formats.robot_toml import robot_from_tables
 from morpho.robots.trees.development import develop
-from morpho.robots.trees.genome import Genome, IntersectionError, check_genome
+from morpho.robots.trees.genome import Genome, check_genome
 from morpho.runs.migrations import upgraded_genome
 from morpho.support.errors import MorphoError, first_fault
 
-# A tree of boxes, a body from a URDF, or a robot that is already placed and has its masses.
+# A tree of boxes, a body from a URDF, or a robot that is already placed, as one of voxels is.
 Design = Genome | Imported | Robot
 
 
@@ -32,6 +36,10 @@ def as_design(robot: object, inputs: Collection[str] = ()) -> Design:
                     "it has settings, which belong to the run; put them in the encoding's `preset`"
                 )
             return genome
+        if isinstance(robot, VoxelRobot):
+            body = robot.voxels
+            voxels = checked_voxels(body.materials, body.phases, body.stiffness, body.palette, body.size)
+            return check_voxel_robot(replace(robot, voxels=voxels))
         if isinstance(robot, Robot) and robot.chassis:
             return _as_imported(robot)
         if isinstance(robot, Design):
@@ -46,12 +54,19 @@ def as_design(robot: object, inputs: Collection[str] = ()) -> Design:
     )
 
 
-def is_intersection(error: MorphoError) -> bool:
-    """Return whether `as_design` refused a robot only because two of its links overlap."""
+def in_one_piece(design: Design) -> Design:
+    """Return a design without any loose voxels, since a robot is the largest connected piece of its grid."""
+    if isinstance(design, VoxelRobot) and (piece := design.voxels.largest_piece) is not design.voxels:
+        return replace(design, voxels=piece)
+    return design
+
+
+def is_unviable(error: MorphoError) -> bool:
+    """Return whether a robot was refused only because two of its links overlap, or it has no voxels."""
     cause: object = error.__cause__
     if isinstance(cause, ValidationError):
         cause = cause.errors()[0].get("ctx", {}).get("error")
-    return isinstance(cause, IntersectionError)
+    return isinstance(cause, UnviableBody)
 
 
 def build(design: Design, settings: Any) -> Robot:
@@ -64,6 +79,8 @@ def build(design: Design, settings: Any) -> Robot:
         ground, props = design.scenery.ground, design.scenery.props
         scenery = Scenery(ground if keeps_ground else (), props if settings.world_objects else ())
         robot = assemble(replace(design, scenery=scenery), settings.target)
+    elif isinstance(design, VoxelRobot):
+        robot = replace(design, goal=settings.target)
     else:
         # Flesh weighs what its density says, whatever mass a link was given.
         links = [
@@ -71,7 +88,7 @@ def build(design: Design, settings: Any) -> Robot:
             for link in design.links
         ]
         robot = replace(design, links=tuple(links), goal=settings.target)
-    for kind in {neuron.kind for neuron in robot.neurons}.difference(NEURON_KINDS, settings.inputs):
+    for kind in {neuron.kind for neuron in robot.neurons}.difference(robot.neuron_kinds, settings.inputs):
         raise MorphoError(f"this brain reads the input {kind[:60]!r}, which is missing; add it to `inputs`")
     return robot
 
@@ -103,16 +120,20 @@ class _Holder(BaseModel):
 
 def design_to_plain(design: Design) -> Any:
     """Return a design as data that JSON can hold."""
-    return asdict(design)
+    return voxel_robot_to_plain(design) if isinstance(design, VoxelRobot) else asdict(design)
 
 
 def design_from_plain(plain: Any) -> Design:
     """Return the design that `design_to_plain` stored, or raise ValueError if it cannot be built."""
+    if isinstance(plain, dict) and "voxels" in plain:
+        return voxel_robot_from_plain(plain)
     return _Holder(genome=upgraded_genome(plain)).genome
 
 
 def plain_sizes(plain: Any) -> dict[str, int]:
-    """Return the numbers of links and of hidden neurons in a stored design, unchecked."""
+    """Return the numbers of links or voxels, and of hidden neurons, in a stored design, unchecked."""
+    if "voxels" in plain:
+        return plain_voxel_sizes(plain)
     if "neurons" in plain:
         hidden = sum(neuron["kind"] == "hidden" for neuron in plain["neurons"])
         return {"links": len(plain.get("body") or plain["links"]), "hidden_neurons": hidden}

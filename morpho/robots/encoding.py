@@ -8,7 +8,7 @@ from typing import Any
 from numpy.random import Generator
 
 from morpho.evolution.genetics import Genetics, Genome
-from morpho.robots.design import Design, as_design
+from morpho.robots.design import Design, as_design, in_one_piece
 from morpho.support.errors import MorphoError
 
 
@@ -51,12 +51,13 @@ class Encoding(Genetics[Genome]):
     def develop(self, genome: Genome) -> Any:
         """Return the robot that a genome describes: a dict shaped like a TOML robot, or a `morpho.Robot`.
 
-        A child whose links intersect is aborted, and a random genome whose links do is drawn again.
+        `morpho.voxel_robot` makes one of voxels, of which only the largest connected piece is kept. If its
+        links intersect or its grid is empty, a child is aborted, and a random genome is drawn again.
         """
 
     def design(self, genome: Genome) -> Design:
         """Return the checked result of `develop`."""
-        return as_design(self.develop(self.copy_of(genome)), self.settings.inputs)
+        return in_one_piece(as_design(self.develop(self.copy_of(genome)), self.settings.inputs))
 
     def genome_from(self, design: Design) -> Genome:
         """Return a genome for a robot of another encoding, so that a search can start from it."""

@@ -12,7 +12,7 @@ from morpho.evolution.descriptors import CellAxis
 from morpho.evolution.fitness import Score
 from morpho.evolution.genetics import Mutant
 from morpho.evolution.problem import Problem, Trial
-from morpho.robots.design import Design, build, design_to_plain, is_intersection, plain_sizes
+from morpho.robots.design import Design, build, design_to_plain, is_unviable, plain_sizes
 from morpho.robots.encoding import Encoding
 from morpho.robots.measurements import height_of, measure_body
 from morpho.robots.scoring import Scorer
@@ -211,6 +211,6 @@ class Robots(Problem[Any]):
         except MissingCode:
             raise
         except MorphoError as error:
-            if is_intersection(error):
+            if is_unviable(error):
                 return None
             raise MorphoError(f"the encoding {self.encoding.name} went wrong: {error}") from error

@@ -71,7 +71,7 @@ class MemoryReader:
 
 def _settings_for(design: Design, given: Layer) -> RobotSettings:
     kinds: list[Any] = all_classes(Encoding)  # the built-in ones come first
-    encoding = next(kind for kind in kinds if isinstance(design, kind.design_types))
+    encoding = next(kind for kind in kinds if type(design) in kind.design_types)
     settings: RobotSettings = make_settings(_ROBOT, {"encoding": encoding}, given)
     _refuse_search_settings(given, settings, "encoding")
     return settings

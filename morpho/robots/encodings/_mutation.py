@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from morpho.evolution.candidate import NOT_MUTATIONS
 from morpho.evolution.genetics import Mutant
-from morpho.robots.design import as_design, is_intersection
+from morpho.robots.design import as_design, is_unviable
 from morpho.robots.trees.body_mutations import BODY_MUTATIONS
 from morpho.robots.trees.brain_mutations import mutate_brain
 from morpho.robots.trees.genome import Genome
@@ -45,7 +45,7 @@ class Mutation:
         try:
             design = as_design(child, settings.inputs)
         except MorphoError as error:
-            if is_intersection(error):
+            if is_unviable(error):
                 return None
             raise MorphoError(f"the mutation {self.name} went wrong: {error}") from error
         if not isinstance(design, Genome):

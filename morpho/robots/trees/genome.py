@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
-from morpho.anatomy.geometry import LINK_LIMIT, check_name, check_size
+from morpho.anatomy.geometry import LINK_LIMIT, UnviableBody, check_name, check_size
 from morpho.robots.trees.body import NORMALS, Body, Link, first_intersection, link_names
 from morpho.robots.trees.brain import (
     Brain,
@@ -29,10 +29,6 @@ class Genome:
     brain: Brain
     signals: tuple[Signal, ...] = ()
     clock_hz: float = 0.0  # 0 without a clock
-
-
-class IntersectionError(ValueError):
-    """Raised for a body in which two links overlap at rest."""
 
 
 def random_genome(settings: GenomeSettings, rng: Generator) -> Genome:
@@ -81,7 +77,7 @@ def check_genome(genome: Genome) -> Genome:
     if any(len(signal.weights) != hidden for signal in genome.signals) or genome.clock_hz < 0:
         raise ValueError("an input has the wrong number of weights, or the clock runs backward")
     if pair := first_intersection(body):
-        raise IntersectionError(
+        raise UnviableBody(
             f"the links {names[pair[0]]!r} and {names[pair[1]]!r} intersect; move or shrink one"
         )
     return genome

@@ -1,0 +1,1 @@
+"""Voxel robots: bodies that are grids of small cubes of soft materials."""

@@ -1,0 +1,1 @@
+"""Making voxel robots: by hand, and from the genomes of the built-in encodings."""
