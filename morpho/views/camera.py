@@ -50,10 +50,15 @@ class Camera:
         picture = np.asarray(colours, np.uint8).reshape(height, width, 4)[..., :3].copy()
         return picture, np.reshape(depths, (height, width)), np.reshape(bodies, (height, width))
 
-    def pixel_of(self, point: Array) -> tuple[float, float]:
-        """Return the (x, y) pixel at which a point in the world appears."""
-        x, y, _, w = np.append(point, 1) @ self._transform
-        return (1 + x / w) * self.size[0] / 2, (1 - y / w) * self.size[1] / 2
+    @property
+    def eye(self) -> Array:
+        """The camera's own position."""
+        return np.asarray(np.linalg.inv(np.reshape(self._matrices[0], (4, 4)))[3, :3])
+
+    def pixels_of(self, points: Array) -> Array:
+        """Return the (..., 2) pixels, as x and y, at which (..., 3) points in the world appear."""
+        seen = points @ self._transform[:3] + self._transform[3]
+        return np.asarray((1 + seen[..., :2] / seen[..., 3:] * (1, -1)) * self.size / 2)
 
     def points_at(self, depths: NDArray[Any]) -> NDArray[np.float32]:
         """Return the (3, height, width) world position that each pixel shows, given its depth."""

@@ -1,8 +1,9 @@
 """Drawing a stage as video frames, with the shadows and labels that PyBullet's own drawing lacks."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from morpho.analysis.charts import INK
 from morpho.parallel.pool import Pool, worker_count
 from morpho.views.camera import TOWARD_LIGHT, Camera, studio
+from morpho.views.painting import paint_faces
 from morpho.views.scene import SKY_COLOUR, Scene
 from morpho.views.stage import Array, Stage
 from morpho.views.video import FRAMES_PER_SECOND
@@ -26,7 +28,7 @@ _SKY = np.multiply(SKY_COLOUR, 255).astype(np.uint8)
 def film(stages: Iterable[Stage]) -> Iterator[Image.Image]:
     """Yield the video frames of each stage in turn. A long stage is drawn in parallel, on every core."""
     for stage in stages:
-        frames = range(int(stage.seconds * FRAMES_PER_SECOND) + 1)
+        frames = range(int(stage.seconds * stage.slowdown * FRAMES_PER_SECOND) + 1)
         chunks = [frames[first : first + _FRAMES_IN_A_CHUNK] for first in frames[::_FRAMES_IN_A_CHUNK]]
         if len(chunks) < _FEWEST_CHUNKS_FOR_WORKERS:
             yield from _draw_chunk(stage, frames)
@@ -50,44 +52,56 @@ def _draw_chunk(stage: Stage, frames: range) -> list[Image.Image]:
 
 
 def _shoot(client: int, stage: Stage, frames: range) -> Iterator[Image.Image]:
-    scene, font = Scene(client, stage), ImageFont.load_default(13)
-    is_race = len(stage.lanes) > 1
+    scene, voxel_lanes = Scene(client, stage), [lane for lane in stage.lanes if lane.playback.voxels]
     for count in frames:
-        seconds = count / FRAMES_PER_SECOND
+        seconds = count / FRAMES_PER_SECOND / stage.slowdown
         scene.show(seconds)
-        distance = (1.7 if is_race else 2.6) * stage.radius(seconds)
+        distance = (1.7 if len(stage.lanes) > 1 else 2.6) * stage.radius(seconds)
         camera = Camera(SIZE, stage.focus(seconds), distance, stage.yaw, stage.pitch, _FIELD_OF_VIEW)
         pixels, depths, bodies = camera.shoot(client)
         pixels[bodies < 0] = _SKY
-        robots, faces = [], defaultdict[str, list[Array]](list)
-        for lane in stage.lanes:
-            vertices, own = lane.vertices(seconds), lane.playback.robot_pieces
-            quads = vertices[:, lane.playback.surface.faces]
-            robots.append(vertices[own])
-            faces["robots"].extend(quads[own])
-            faces["objects"].extend(quads[own.stop :])
-        # Each kind has a shadow map of its own, so that a distant object does not blur the robots' shadows.
         points = camera.points_at(depths)
-        is_shaded = np.any(
-            [_in_shadow(points, np.concatenate(each)) for each in faces.values() if each], axis=0
-        )
+        is_shaded = _shadows(stage, seconds, points)
         is_shaded[is_shaded] = np.isin(bodies[is_shaded], scene.ground)
         pixels[is_shaded] = pixels[is_shaded] * _SHADOW_BRIGHTNESS
-
+        if voxel_lanes:
+            quads = np.concatenate([lane.quads(seconds)[0] for lane in voxel_lanes])
+            colours = np.concatenate([lane.face_colours(seconds) for lane in voxel_lanes])
+            paint_faces(pixels, camera, quads, colours, points)
         picture = Image.fromarray(pixels)
-        draw = ImageDraw.Draw(picture)
-        for lane, vertices in zip(stage.lanes, robots, strict=True):
-            above = np.append(lane.focus(seconds)[:2], vertices[..., 2].max())
-            x, y = camera.pixel_of(above)
-            label = (
-                f"{lane.playback.label}\n{lane.playback.metres(seconds):.1f} m"
-                if is_race
-                else lane.playback.label
-            )
-            draw.text(
-                (x, y - 12), label, INK, font, "md", align="center", stroke_width=2, stroke_fill="white"
-            )
+        _add_labels(picture, camera, stage, seconds)
         yield picture
+
+
+def _add_labels(picture: Image.Image, camera: Camera, stage: Stage, seconds: float) -> None:
+    write = partial(
+        ImageDraw.Draw(picture).text,
+        fill=INK,
+        font=ImageFont.load_default(13),
+        align="center",
+        stroke_width=2,
+        stroke_fill="white",
+    )
+    for lane in stage.lanes:
+        playback = lane.playback
+        top = lane.vertices(seconds)[playback.robot_pieces, :, 2].max()
+        x, y = camera.pixels_of(np.append(lane.focus(seconds)[:2], top))
+        distance = f"\n{playback.unit.text(playback.metres(seconds))}" * (len(stage.lanes) > 1)
+        write((x, y - 12), playback.label + distance, anchor="md")
+    write((8, 8), stage.speed_note)
+
+
+def _shadows(stage: Stage, seconds: float, points: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """Tell which of the (3, height, width) points lie in the shadow of anything that moves."""
+    robots, objects = list[Array](), list[Array]()
+    for lane in stage.lanes:
+        quads, own = lane.quads(seconds), lane.playback.robot_pieces
+        robots.extend(quads[own])
+        objects.extend(quads[own.stop :])
+    # Each kind has a shadow map of its own, so that a distant object does not blur the robots' shadows.
+    return np.asarray(
+        np.any([_in_shadow(points, np.concatenate(each)) for each in (robots, objects) if each], axis=0)
+    )
 
 
 def _in_shadow(points: NDArray[np.float32], faces: Array) -> NDArray[np.bool_]:

@@ -10,13 +10,18 @@ from numpy.typing import NDArray
 
 from morpho.anatomy.assembly import placed_props
 from morpho.anatomy.robot import Colour, Piece, Robot
+from morpho.anatomy.voxels.body import Voxels
+from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.physics.trajectory import Trajectory
 from morpho.robots.champion import Champion
 from morpho.support.quiet_pybullet import pybullet as pb
 from morpho.views.recording import recording_of
-from morpho.views.surface import Surface, lattice_surface, nodes_across, piece_vertices
+from morpho.views.scale import Unit, radius_of, round_down, unit_for
+from morpho.views.surface import Surface, lattice_surface, nodes_across, piece_vertices, voxel_surface
+from morpho.views.voxel_colours import voxel_colours
 
 PROP_COLOUR: Colour = (0.85, 0.68, 0.45)
+_FASTEST_SEEN_HZ = 5.0  # which leaves a video five frames for each cycle
 
 
 class Drawn(NamedTuple):
@@ -51,6 +56,17 @@ class Playback:
         """The robot that is played back."""
         return self.champion.robot
 
+    @property
+    def voxels(self) -> Voxels | None:
+        """A voxel robot's body, whose surface is drawn in `face_colours`, or None for any other robot."""
+        return self.robot.voxels if isinstance(self.robot, VoxelRobot) else None
+
+    @cached_property
+    def slowdown(self) -> float:
+        """How many times slower than life it must play for the eye to follow a voxel robot's muscles."""
+        is_too_fast = self.voxels and self.robot.clock_hz > _FASTEST_SEEN_HZ
+        return 1 / round_down(_FASTEST_SEEN_HZ / self.robot.clock_hz) if is_too_fast else 1.0
+
     @cached_property
     def times(self) -> NDArray[np.float64]:
         """The time of each frame in seconds, without the unusable end of an episode that diverged."""
@@ -64,7 +80,8 @@ class Playback:
 
     def focus(self, frame: int) -> NDArray[np.float64]:
         """Return the point to look at: the centre of mass, averaged over a second to steady the view."""
-        first, last = np.searchsorted(self.times, self.times[frame] + np.array([-0.5, 0.5]))
+        span = np.array([-0.5, 0.5]) / self.slowdown
+        first, last = np.searchsorted(self.times, self.times[frame] + span)
         return np.asarray(np.nan_to_num(self.trajectory["centre"][first:last].mean(axis=0)))
 
     def metres(self, seconds: float) -> float:
@@ -98,7 +115,7 @@ class Playback:
     @cached_property
     def surface(self) -> Surface:
         """The mesh layout that all the drawn shapes share."""
-        return lattice_surface(self._nodes_across)
+        return voxel_surface(self.voxels.mesh) if self.voxels else lattice_surface(self._nodes_across)
 
     @property
     def _nodes_across(self) -> int:
@@ -114,16 +131,28 @@ class Playback:
     def vertices(self, frame: int) -> NDArray[np.float64]:
         """Return the (pieces, vertices, 3) world positions of each drawn shape's surface in a frame."""
         if self.trajectory.is_soft:
-            shape = self.trajectory["shape"][frame]
-            return np.asarray(shape.reshape(len(shape), -1, 3)[:, self.surface.nodes], np.float64)
+            nodes = self.trajectory["shape"][frame].reshape(len(self.robot.links), -1, 3)
+            return np.asarray(nodes[:, self.surface.nodes], np.float64)
         poses = self.poses(frame)[[each.owner for each in self.drawn]]
         rotations = np.reshape([pb.getMatrixFromQuaternion(pose[3:]) for pose in poses], (-1, 3, 3))
         return np.asarray(self.rest_vertices @ rotations.mT + poses[:, None, :3])
 
+    def face_colours(self, frame: int, steps: int = 64) -> NDArray[np.float64]:
+        """Return the (faces, 3) colours of a voxel robot's surface in a frame.
+
+        A muscle's colour changes in this many `steps` each way from its colour at rest.
+        """
+        assert self.voxels
+        is_recorded = "activation" in self.trajectory.channels
+        activation = np.rint(self.trajectory["activation"][frame] * steps) / steps if is_recorded else 0.0
+        return voxel_colours(self.voxels, activation)[self.voxels.mesh.face_voxels]
+
+    @property
+    def unit(self) -> Unit:
+        """The unit of length that suits the robot."""
+        return unit_for(self.radius)
+
     @cached_property
     def radius(self) -> float:
         """The radius, in metres, of a sphere about the centre of mass that holds the robot at rest."""
-        centre = np.average(
-            [link.centre for link in self.robot.links], 0, [link.mass for link in self.robot.links]
-        )
-        return max(math.dist(link.centre, centre) + math.hypot(*link.bounds) / 2 for link in self.robot.links)
+        return radius_of(self.robot)

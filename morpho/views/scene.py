@@ -8,9 +8,10 @@ import numpy as np
 
 from morpho.anatomy.robot import UPRIGHT, Colour, Piece
 from morpho.support.quiet_pybullet import pybullet as pb
-from morpho.views.ground import TILES_EACH_WAY, as_mesh, ground_faces, tile_side
+from morpho.views.ground import as_mesh, ground_faces, ground_middle, ground_reach
 from morpho.views.soft_skin import SoftSkin
 from morpho.views.stage import Array, Lane, Stage
+from morpho.views.surface import face_normals
 
 SKY_COLOUR: Colour = (0.80, 0.88, 0.97)
 TARGET_COLOUR: Colour = (1.0, 0.85, 0.0)
@@ -20,16 +21,19 @@ _MOST_FACES_IN_A_MESH = 4000  # the window's connection takes only so much at on
 
 
 def target_size(lane: Lane, target: Array) -> tuple[float, float]:
-    """Return the radius and the height of the pillar that marks a target, in metres.
+    """Return the radius and the height of the pillar that marks a target, on the stage.
 
     A distant pillar must be large to be seen, and a near one small enough to hide nothing.
     """
-    height = max(math.hypot(target[0], target[1] - lane.offset) / 12, lane.playback.radius)
+    height = max(math.hypot(target[0], target[1] - lane.offset) / 12, lane.radius)
     return height / 8, height
 
 
 class Scene:
-    """The visual shapes of one stage in a PyBullet client. Making a scene clears the client."""
+    """The visual shapes of one stage in a PyBullet client. Making a scene clears the client.
+
+    Voxel robots are left out, since a window and a video must colour their faces in different ways.
+    """
 
     def __init__(self, client: int, stage: Stage) -> None:
         self._client = client
@@ -37,8 +41,7 @@ class Scene:
         pb.resetSimulation(pb.RESET_USE_DEFORMABLE_WORLD, client)
         pb.setPhysicsEngineParameter(fixedTimeStep=1e-6, enableFileCaching=0, physicsClientId=client)
         self.ground: list[int] = []
-        self.ground_reach = TILES_EACH_WAY * min(map(tile_side, stage.lanes))
-        self._lay_ground(stage.focus(0))
+        self._lay_ground(self._ground_middles(0))
         for lane in stage.lanes:
             if (target := lane.target) is not None:
                 radius, height = target_size(lane, target)
@@ -50,6 +53,8 @@ class Scene:
         """Pose everything as it was at this time, and move the ground along if the robots near its edge."""
         for lane, parts in zip(self._stage.lanes, self._bodies, strict=True):
             playback = lane.playback
+            if playback.voxels:
+                continue
             if playback.trajectory.is_soft:
                 for skin, vertices in zip(parts, lane.vertices(seconds), strict=True):
                     skin.reshape(vertices)
@@ -60,11 +65,15 @@ class Scene:
             for body, (piece, _, owner) in zip(parts, playback.drawn, strict=True):
                 on_stage = pb.multiplyTransforms(*frame, poses[owner, :3], poses[owner, 3:])
                 place(self._client, body, *pb.multiplyTransforms(*on_stage, piece.centre, piece.orientation))
-        if math.dist(focus := self._stage.focus(seconds), self._middle) > self.ground_reach / 3:
-            self._lay_ground(focus)
+        middles = self._ground_middles(seconds)
+        moves = np.linalg.norm(middles - self._middles, axis=1)
+        if (moves > [ground_reach(lane) / 3 for lane in self._stage.lanes]).any():
+            self._lay_ground(middles)
 
     def _add_robot(self, lane: Lane) -> list[Any]:
         playback, client = lane.playback, self._client
+        if playback.voxels:
+            return []
         if not playback.trajectory.is_soft:
             return [add_piece(client, each.piece, each.colour) for each in playback.drawn]
         skins = zip(lane.vertices(0), playback.robot.links, strict=True)
@@ -72,15 +81,16 @@ class Scene:
             SoftSkin(client, vertices, playback.surface.triangles, link.colour) for vertices, link in skins
         ]
 
-    def _lay_ground(self, middle: Array) -> None:
-        old, self.ground, self._middle = self.ground, [], middle
-        for colour, faces in ground_faces(self._stage, middle).items():
+    def _ground_middles(self, seconds: float) -> Array:
+        focus = self._stage.focus(seconds)
+        return np.array([ground_middle(lane, focus, seconds) for lane in self._stage.lanes])
+
+    def _lay_ground(self, middles: Array) -> None:
+        old, self.ground, self._middles = self.ground, [], middles
+        for colour, faces in ground_faces(self._stage, middles).items():
             for quads in np.array_split(faces, -(-len(faces) // _MOST_FACES_IN_A_MESH)):
                 vertices, triangles = as_mesh(quads)
-                normals = np.cross(quads[:, 2] - quads[:, 0], quads[:, 3] - quads[:, 1]) + np.array(
-                    [0, 0, 1e-9]
-                )
-                normals = np.repeat(normals / np.linalg.norm(normals, axis=1, keepdims=True), 4, axis=0)
+                normals = np.repeat(face_normals(quads), 4, axis=0)
                 mesh = {"vertices": vertices, "indices": triangles.ravel(), "normals": normals}
                 lists = {name: values.tolist() for name, values in mesh.items()}
                 self.ground.append(add_visual(self._client, pb.GEOM_MESH, colour, **lists))

@@ -1,4 +1,4 @@
-"""Meshing the surface of a link from its lattice of nodes. A rigid box is a lattice of one cell."""
+"""Meshing the surface of a link or a voxel body from its nodes. A rigid box is a lattice of one cell."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.anatomy.robot import Piece
+from morpho.anatomy.voxels.mesh import Mesh
 
 _NODES_ACROSS_A_ROUND_PIECE = 8
 
 
 class Surface(NamedTuple):
-    """The layout of a mesh over the outside of a cubic lattice, without any positions."""
+    """The layout of a mesh over the outside of a body of nodes, without any positions."""
 
-    nodes: NDArray[np.int64]  # (vertices,) each vertex's node; sides share no vertex, so edges look sharp
+    nodes: NDArray[np.int64]  # (vertices,) each vertex's node
     quads: NDArray[np.int64]  # (quads, 4) vertex indices, anticlockwise from outside
 
     @property
@@ -26,13 +27,32 @@ class Surface(NamedTuple):
     @property
     def triangles(self) -> NDArray[np.int64]:
         """The (triangles, 3) vertex indices, with two triangles for each quad."""
-        return self.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+        return triangles_of(self.quads)
+
+
+def triangles_of(quads: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Split (quads, 4) vertex indices into (2 * quads, 3)."""
+    return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+def face_normals(quads: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the outward unit normals of (..., 4, 3) corners. A face with no area faces up."""
+    normals = np.cross(quads[..., 2, :] - quads[..., 0, :], quads[..., 3, :] - quads[..., 1, :])
+    normals[..., 2] += 1e-30
+    return np.asarray(normals / np.linalg.norm(normals, axis=-1, keepdims=True))
+
+
+def voxel_surface(mesh: Mesh) -> Surface:
+    """Return the surface of a voxel body, with a quad for each of `mesh.faces`."""
+    outside, vertices = np.unique(mesh.faces, return_inverse=True)
+    return Surface(outside, vertices.reshape(-1, 4))
 
 
 def lattice_surface(across: int) -> Surface:
     """Return the surface of a lattice with `across` nodes along each edge.
 
-    Strips of no width join the sides, because PyBullet hangs on a mesh that is in pieces.
+    The sides share no vertex, so that edges look sharp. Strips of no width join them, because PyBullet hangs
+    on a mesh that is in pieces.
     """
     nodes = np.pad(np.arange(across**3).reshape(across, across, across), 1, mode="edge")
     places = np.arange(nodes.size).reshape(nodes.shape)
