@@ -14,7 +14,7 @@ from morpho.cli.options import PATH, ROBOT_HELP, episode_options, given, import_
 @episode_options
 @import_option
 def export(robot: tuple[Path, ...], folder: Path, assignments: dict[str, Any], **flags: Any) -> None:
-    """Write a robot as URDF and NNDF with its ground, as MJCF, and as TOML."""
+    """Write a robot as URDF, NNDF, MJCF and TOML, or a voxel robot as VXA, TOML and STL."""
     from morpho.robots.exporting import caveats, export, robot_to_export
 
     champion = robot_to_export(robot, **given(assignments, **flags))

@@ -114,7 +114,7 @@ def episode_options(command: Callable[..., None]) -> Callable[..., None]:
 
 ROBOT_HELP = (
     "ROBOT is a champion's .pkl, a TOML robot, a ready-made name such as hexapod, a run's folder, "
-    "or ludobots files: a folder, or the paths of a .urdf and an .nndf."
+    "voxels in a .npy, .vxa or .vxd file, or ludobots files: a folder, or the paths of a .urdf and an .nndf."
 )
 robot_argument = click.argument("robot", metavar="ROBOT", type=PATH, nargs=-1, required=True)
 

@@ -1,14 +1,21 @@
-"""Robots that no search made: TOML files, ludobots pairs, and robots in memory."""
+"""Robots that no search made: TOML files, ludobots pairs, files of voxels, and robots in memory."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
+
+from morpho.anatomy.formats import vxa_reader
 from morpho.anatomy.formats.ludobots import files_in, read_pair
+from morpho.anatomy.formats.npy import read_npy
+from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.evolution.settings import changed_for_episode, make_settings
 from morpho.robots.design import Design, as_design
 from morpho.robots.encoding import Encoding
-from morpho.robots.formats.robot_toml import input_names, read_robot_toml, robot_from_tables
+from morpho.robots.formats.robot_toml import read_robot_toml, robot_from_tables
+from morpho.robots.formats.tables import input_names
+from morpho.robots.formats.voxel_toml import check_input_names
 from morpho.robots.settings import RobotSettings
 from morpho.settings.catalogue import names_in_scope
 from morpho.settings.layering import Layer, with_proper_names
@@ -19,17 +26,32 @@ _ROBOT = {"problem": "robots", "seed": 0}
 
 
 def read_files(paths: list[Path]) -> tuple[Design, RobotSettings]:
-    """Return the design in a TOML file, a ludobots folder or a ludobots pair, and its settings."""
-    if len(paths) == 1 and paths[0].suffix.lower() == ".toml":
-        genome, given = read_robot_toml(paths[0])
-        with blamed_on(paths[0]):
-            return genome, _settings_for(genome, given)
+    """Return the design in a robot's file, pair of files or ludobots folder, and its settings."""
+    design, given = _read(paths)
+    _note_loose_voxels(design)
+    with blamed_on(paths[0]):
+        return design, settings_for(design, given)
+
+
+def _read(paths: list[Path]) -> tuple[Design, Layer]:
+    suffixes = [path.suffix.lower() for path in paths]
     if len(paths) == 1 and (folder := paths[0]).is_dir():
         if (folder / "robot.toml").is_file():
             note(f"{folder} is read as its URDF and NNDF, with default settings; robot.toml has its own")
-        paths = files_in(folder)
-    imported, given = read_pair(paths)
-    return imported, _settings_for(imported, given)
+        return read_pair(files_in(folder))
+    if suffixes == [".toml"]:
+        return read_robot_toml(paths[0])
+    if suffixes == [".npy"]:
+        return read_npy(paths[0]), {}
+    return vxa_reader.read_vxa(paths) if suffixes[0] in vxa_reader.SUFFIXES else read_pair(paths)
+
+
+def _note_loose_voxels(design: Design) -> None:
+    if isinstance(design, VoxelRobot) and (loose := design.voxels.count - design.voxels.largest_piece.count):
+        note(
+            f"{loose} of the {design.voxels.count} voxels {'is' if loose == 1 else 'are'} left out, since a "
+            "robot is the largest piece of its grid, and only voxels that share a face are joined"
+        )
 
 
 class MemoryReader:
@@ -49,27 +71,36 @@ class MemoryReader:
         given: Layer
         if self._encoding and not self._encoding.design_types:
             genome, given = self._encoding.as_stored(value), {}
-        elif isinstance(value, Mapping):
+        else:
             try:
-                genome, given = robot_from_tables(value, input_names(self._changes))
+                genome, given = self._design(value)
             except ValueError as error:
                 raise MorphoError(f"that robot cannot be built: {error}") from error
-        else:
-            genome, given = as_design(value), {}
+            _note_loose_voxels(genome)
         if (key := f"{isinstance(genome, Design) and type(genome)} {given!r}") not in self._made:
             self._made[key] = self._settings(genome, given)
         return genome, self._made[key]
 
+    def _design(self, value: Any) -> tuple[Design, Layer]:
+        if isinstance(value, np.ndarray):
+            raise MorphoError("an array is not yet a robot; make it one with morpho.voxel_robot(array)")
+        if isinstance(value, Mapping):
+            return robot_from_tables(value, input_names(self._changes))
+        if isinstance(design := as_design(value), VoxelRobot):
+            check_input_names(design.input_weights, input_names(self._changes))
+        return design, {}
+
     def _settings(self, genome: Any, given: Layer) -> RobotSettings:
         if isinstance(genome, Design):
-            own = _settings_for(genome, given)
+            own = settings_for(genome, given)
             return cast(RobotSettings, changed_for_episode(own, self._changes, "robot"))
         settings: RobotSettings = make_settings(_ROBOT, {"encoding": self._encoding}, self._changes)
         _refuse_search_settings(self._changes, settings)
         return settings
 
 
-def _settings_for(design: Design, given: Layer) -> RobotSettings:
+def settings_for(design: Design, given: Layer) -> RobotSettings:
+    """Return the settings of a robot that no search made, whose file gives these."""
     kinds: list[Any] = all_classes(Encoding)  # the built-in ones come first
     encoding = next(kind for kind in kinds if type(design) in kind.design_types)
     settings: RobotSettings = make_settings(_ROBOT, {"encoding": encoding}, given)

@@ -6,7 +6,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from morpho.anatomy.formats.ludobots import SUFFIXES, files_in
+from morpho.anatomy.formats import ludobots, vxa_reader
+from morpho.anatomy.formats.ludobots import files_in
 from morpho.runs.evolved import Evolved
 from morpho.runs.kinds import default_kind, read_evolved
 from morpho.runs.run import EXPERIMENT_NAME, SEEDS_NAME, STORE_NAME, as_run
@@ -16,8 +17,12 @@ from morpho.settings.unread import Job, refuse_unread_settings
 from morpho.support.arguments import as_path, is_path, is_path_list
 from morpho.support.errors import MorphoError, blamed_on
 
-# A champion, a path or a ready-made name, the paths of a ludobots pair, or a robot in memory.
+# A champion, a path or a ready-made name, the paths of a pair of files, or a robot in memory.
 RobotSource = Any
+
+# The suffixes of two files that may be given as one robot.
+_PAIRS = (set(ludobots.SUFFIXES), set(vxa_reader.SUFFIXES))
+_NOT_PICKLES = (".toml", ".npy", *vxa_reader.SUFFIXES)
 
 
 def load(source: RobotSource, **settings: Any) -> Any:
@@ -25,8 +30,9 @@ def load(source: RobotSource, **settings: Any) -> Any:
 
     Args:
         source: A champion's .pkl, a run or its folder, a TOML robot, a ready-made name such as "hexapod",
-            or a ludobots folder or pair of paths. In memory: a champion, its `genome` or its `robot`, or a
-            dict shaped like a TOML robot; or a genome of your own, with `encoding=`.
+            a ludobots folder or pair of paths, or voxels in a .npy, a .vxa, or a .vxd with its base.
+            In memory: a champion, its `genome` or its `robot`, a `voxel_robot`, or a dict shaped like a
+            TOML robot; or a genome of your own, with `encoding=`.
         **settings: Any that replace its own. It then has no score until it is evaluated.
 
     Returns:
@@ -108,11 +114,11 @@ def holds_runs(source: RobotSource) -> bool:
 
 
 def paired(sources: Iterable[RobotSource]) -> list[RobotSource]:
-    """Return the sources with each body's path joined to that of a brain listed beside it."""
+    """Return the sources with each body's path joined to that of a brain, or a VXD's to a base, beside it."""
     robots: list[RobotSource] = []
     for source in sources:
         both = list(filter(is_path, (*robots[-1:], source)))
-        if {as_path(each).suffix.lower() for each in both} == set(SUFFIXES):
+        if {as_path(each).suffix.lower() for each in both} in _PAIRS:
             robots[-1] = tuple(both)
         else:
             robots.append(source)
@@ -135,7 +141,7 @@ def _read(source: RobotSource) -> Evolved:
     if isinstance(source, Evolved):
         return source
     paths = list(map(as_path, [source] if is_path(source) else source))
-    if len(paths) != 1 or paths[0].suffix.lower() in SUFFIXES:
+    if len(paths) != 1 or paths[0].suffix.lower() in ludobots.SUFFIXES:
         return default_kind().from_files(paths)
     [path] = paths
     if holds_runs(path):
@@ -148,5 +154,5 @@ def _read(source: RobotSource) -> Evolved:
                 f"or one of {', '.join(named)}"
             )
         path = named[str(path).lower()]
-    is_pickle = path.is_file() and path.suffix.lower() != ".toml"
+    is_pickle = path.is_file() and path.suffix.lower() not in _NOT_PICKLES
     return read_evolved(path) if is_pickle else default_kind().from_files([path])

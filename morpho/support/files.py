@@ -10,22 +10,28 @@ from typing import Any
 
 from morpho.support.errors import MorphoError
 
-_MAX_TOML_BYTES = 1_000_000
 _LONGEST_FOLDER_NAME = 60
 
 
-def read_toml(path: Path, kind: str) -> dict[str, Any]:
+def read_toml(path: Path, kind: str, most_megabytes: int = 1) -> dict[str, Any]:
     """Read a TOML file. `kind` says what it should be, for the message if it cannot be read."""
     if not path.is_file():
         raise MorphoError(f"there is no {kind} {path}; check the path")
-    if path.stat().st_size > _MAX_TOML_BYTES:
-        raise MorphoError(f"{path} is over 1 MB, too large for any {kind}; check the path")
+    if path.stat().st_size > most_megabytes * 10**6:
+        raise MorphoError(f"{path} is over {most_megabytes} MB, too large for any {kind}; check the path")
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
         raise MorphoError(f"{path} is not UTF-8 text; save it as UTF-8") from error
     except (ValueError, RecursionError) as error:
         raise MorphoError(f"{path} is not valid TOML: {error}; write each entry as `name = value`") from error
+
+
+def find_in_any_case(folder: Path, name: str) -> Path | None:
+    """Return the file of a lower-case name in any letter case, preferring the one that is spelt the same."""
+    return max(
+        (path for path in folder.iterdir() if path.name.lower() == name and path.is_file()), default=None
+    )
 
 
 def proper_name(typed: str) -> str:

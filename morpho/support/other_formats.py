@@ -7,7 +7,8 @@ from pathlib import Path
 from morpho.support.errors import MorphoError
 
 WHAT_IS_READ = (
-    "morpho reads a champion's .pkl, a run's folder, a .toml robot, and a .urdf body with its .nndf brain"
+    "morpho reads a champion's .pkl, a run's folder, a .toml robot, a .urdf body with its .nndf brain, "
+    "and voxels in a .npy, .vxa or .vxd file"
 )
 _BYTES_LOOKED_AT = 4096
 _PICKLE_START = b"\x80"
@@ -15,7 +16,10 @@ _PICKLE_START = b"\x80"
 # Files that are given as robots are named by their content first, since .xml and .json say little.
 _BY_CONTENT = {
     "a MuJoCo model (MJCF)": rb"(?i)<mujoco\b",
-    "a Voxelyze robot (VXA, VXC or VXD)": rb"(?i)<vx[acd]\b",
+    "a Voxelyze robot, whose name must end in .vxa": rb"(?i)<vxa\b",
+    "a voxcraft-sim robot, whose name must end in .vxd": rb"(?i)<vxd\b",
+    "a VoxCad object (VXC), which VoxCad can export as a .vxa simulation": rb"(?i)<vxc\b",
+    "a NumPy array, whose name must end in .npy": rb"\A\x93NUMPY",
     "an SDF world, which is read only as the world.sdf beside a .urdf": rb"(?i)<sdf\b",
     "a xacro template, which the xacro program turns into a .urdf": rb"(?i)<xacro:",
     "a URDF, whose name must end in .urdf": rb"(?i)<robot\b",
@@ -26,7 +30,7 @@ _BY_CONTENT = {
     "an SQLite database, such as the store in a run's folder": rb"(?i)\ASQLite format 3",
 }
 _BY_SUFFIX = {
-    ".npy .npz": "a NumPy array",
+    ".npz": "an archive of NumPy arrays, of which numpy.save can write one as a .npy",
     ".stl .obj .ply .dae .glb .gltf": "a 3D mesh",
     ".usd .usda .usdc .usdz": "a USD scene",
     ".mjb": "a compiled MuJoCo model",

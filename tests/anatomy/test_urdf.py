@@ -184,7 +184,7 @@ def test_a_body_may_have_all_of_pybullet_s_coordinates_and_no_more(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "named"),
     [
-        ("blob.vxa", '<?xml version="1.0"?>\n<VXA Version="1.1"/>', "Voxelyze"),
+        ("blob.xml", '<?xml version="1.0"?>\n<VXA Version="1.1"/>', "Voxelyze"),
         ("grid.json", '{"grid_width": 1}', "EvoGym"),
         ("body.xml", BODY, "must end in .urdf"),
         ("arm.urdf", "<mujoco/>", "MJCF"),

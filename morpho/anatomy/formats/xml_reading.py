@@ -1,4 +1,4 @@
-"""Helpers for the URDF, SDF and NNDF readers. They raise ValueError, to which `reading` adds the path."""
+"""Helpers for the readers of XML formats. They raise ValueError, to which `reading` adds the path."""
 
 import math
 import re

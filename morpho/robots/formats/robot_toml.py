@@ -1,50 +1,32 @@
-"""Robots as TOML that people can write. docs/robots.md describes it."""
+"""Robots as TOML that people can write. docs/robots.md describes a tree of links, which is read here."""
 
-import json
-import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Any, get_args
 
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from morpho.anatomy.formats.link_order import check_link_count, parents_first
 from morpho.anatomy.geometry import ORIGIN, Axis, Vector
 from morpho.anatomy.robot import SignalName
+from morpho.anatomy.voxels.robot import VoxelRobot
+from morpho.robots.formats.tables import Table, Word, input_names, toml_key, toml_text
+from morpho.robots.formats.voxel_toml import describes_voxels, voxels_from_tables
 from morpho.robots.trees.body import Attachment, Body, Face, Link, link_names
 from morpho.robots.trees.brain import Signal, Weights, Wiring
 from morpho.robots.trees.genome import Genome, check_genome
 from morpho.robots.trees.weights import is_blank
-from morpho.settings.layering import with_proper_names
-from morpho.settings.section import Section
 from morpho.support.errors import MorphoError, first_fault, one_of
-from morpho.support.files import hyphenated, proper_name, read_toml
+from morpho.support.files import read_toml
 
-_Value = TypeVar("_Value")
-_Word = Annotated[
-    _Value, BeforeValidator(lambda word: "".join(word.lower().split()) if isinstance(word, str) else word)
-]
+_MOST_MEGABYTES = 5  # the largest grid of voxels needs 2, with a phase and a stiffness for each
 
 
-class _Table(Section):
-    @model_validator(mode="before")
-    @classmethod
-    def _accept_any_case(cls, given: Any) -> Any:
-        if not isinstance(given, Mapping):
-            raise ValueError("this should be a table of `name = value` lines under a heading")
-        proper = {
-            one_of(proper_name(str(key)), cls.model_fields, "entry"): value for key, value in given.items()
-        }
-        if len(proper) < len(given):
-            raise ValueError("an entry is spelt in two ways; keep one")
-        return proper
-
-
-class _LinkTable(_Table):
+class _LinkTable(Table):
     size: Vector
     parent: str | None = None
-    face: _Word[Face] | None = None
-    axis: _Word[Axis] | None = None
+    face: Word[Face] | None = None
+    axis: Word[Axis] | None = None
     offset: Vector = ORIGIN
     sensor: bool = False
     stiffness: float = 1.0
@@ -60,54 +42,49 @@ class _LinkTable(_Table):
         return self
 
 
-class _BrainTable(_Table):
+class _BrainTable(Table):
     clock_hz: float = Field(0.0, ge=0)
     touch: dict[str, Weights] = Field(default_factory=dict)
     angle: dict[str, Weights] = Field(default_factory=dict)
-    signals: dict[_Word[str], Weights] = Field(default_factory=dict)
+    signals: dict[Word[str], Weights] = Field(default_factory=dict)
     motor: dict[str, Weights] = Field(default_factory=dict)
 
 
-class _File(_Table):
+class _File(Table):
     links: dict[str, _LinkTable]
     brain: _BrainTable = Field(default_factory=_BrainTable)
     settings: dict[str, Any] = Field(default_factory=dict)
 
 
-def read_robot_toml(path: Path) -> tuple[Genome, dict[str, Any]]:
-    """Return the genome in a TOML file, and the settings that the file gives."""
+def read_robot_toml(path: Path) -> tuple[Genome | VoxelRobot, dict[str, Any]]:
+    """Return the robot in a TOML file, and the settings that the file gives."""
     try:
-        return robot_from_tables(read_toml(path, "robot file"))
+        return robot_from_tables(read_toml(path, "robot file", _MOST_MEGABYTES))
     except ValueError as error:
         raise MorphoError(f"{path}: {error}") from error
 
 
 def robot_from_tables(
     tables: Mapping[str, Any], inputs: Collection[str] = ()
-) -> tuple[Genome, dict[str, Any]]:
-    """Return the genome and the settings in the tables of a TOML robot, or raise ValueError.
+) -> tuple[Genome | VoxelRobot, dict[str, Any]]:
+    """Return the tree or the voxels in the tables of a TOML robot, and its settings, or raise ValueError.
 
     Its brain may read the user's `inputs`, and any that its own settings name.
     """
     try:
-        file = _File.model_validate(tables)
+        return (voxels_from_tables if describes_voxels(tables) else _tree_from_tables)(tables, inputs)
     except ValidationError as error:
         raise ValueError(first_fault(error)) from error
+
+
+def _tree_from_tables(tables: Mapping[str, Any], inputs: Collection[str]) -> tuple[Genome, dict[str, Any]]:
+    file = _File.model_validate(tables)
     check_link_count(len(file.links))
     order = parents_first({name: _parent(name, file.links) for name in file.links})
     body = tuple(_link(name, file.links[name], order) for name in order)
     return check_genome(
         _with_brain(body, order, file.brain, [*inputs, *input_names(file.settings)])
     ), file.settings
-
-
-def input_names(settings: Mapping[str, Any]) -> list[str]:
-    """Return the names of the user's brain inputs that some settings choose."""
-    listed = with_proper_names(settings).get("inputs", ())
-    return [
-        hyphenated(getattr(each, "name", str(each)))
-        for each in (listed if isinstance(listed, list | tuple) else [listed])
-    ]
 
 
 def _parent(name: str, links: Mapping[str, _LinkTable]) -> str | None:
@@ -165,7 +142,7 @@ def robot_toml(genome: Genome, settings: Mapping[str, Any]) -> str:
         if place := link.attachment:
             entries = vars(place) | {"parent": names[place.parent]} | entries
         fields = _LinkTable.model_fields
-        tables[f"links.{_key(name)}"] = {
+        tables[f"links.{toml_key(name)}"] = {
             key: value for key, value in entries.items() if value != fields[key].default
         }
     if genome.signals or not is_blank(genome):
@@ -174,17 +151,4 @@ def robot_toml(genome: Genome, settings: Mapping[str, Any]) -> str:
             rows = {name: getattr(wiring, field) for name, wiring in zip(names, genome.brain, strict=True)}
             tables[f"brain.{part}"] = {name: row for name, row in rows.items() if row}
         tables["brain.signals"] = {signal.name: signal.weights for signal in genome.signals}
-    return "\n".join(
-        f"[{heading}]\n" + "".join(f"{_key(key)} = {_value(value)}\n" for key, value in entries.items())
-        for heading, entries in tables.items()
-        if entries
-    )
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _value(name)
-
-
-def _value(value: object) -> str:
-    """Return a value as JSON, which is also TOML for these values, and keeps a row of weights on one line."""
-    return json.dumps(value, ensure_ascii=False)
+    return toml_text(tables.items())
