@@ -140,7 +140,7 @@ class _File:
         strain = value_at(mechanical, "CTE") * self._swing
         sizes = stated["youngs_modulus"], stated["density"], self._size
         return Material(
-            name=" ".join(text_at(entry, "Name").split()) or "Default",
+            name="".join(filter(str.isprintable, text_at(entry, "Name"))) or "Default",
             amplitude=abs(strain),
             phase=value_at(mechanical, "MaterialTempPhase") / math.tau + 0.5 * (strain < 0),
             damping=self._damping,

@@ -78,6 +78,9 @@ def vxa_caveats(robot: VoxelRobot, settings: World) -> list[str]:
         f"robot.vxa has flat ground, and not the terrain {settings.terrain}.": settings.terrain != "flat",
         "VXA has one damping for all materials, so robot.vxa has the median voxel's.": _varies(dampings),
         "VXA ties drag to stiffness, so robot.vxa has only the median voxel's drag right.": _varies(drags),
+        "Each voxel's own stiffness is in <Stiffness>, which evosoro's Voxelyze leaves out of its beams.": (
+            _has_own_stiffness(robot.voxels)
+        ),
         f"robot.vxa has no air, so it lacks air_drag={settings.air_drag:g}.": settings.air_drag,
     }
     return [line for line, applies in lines.items() if applies]
@@ -97,6 +100,10 @@ def _typical(values: NDArray[np.float64]) -> float:
 
 def _varies(values: NDArray[np.float64]) -> bool:
     return not np.allclose(values, values[0], atol=0)
+
+
+def _has_own_stiffness(voxels: Voxels) -> bool:
+    return bool((voxels.stiffness[voxels.filled] != 1).any())
 
 
 def _is_opposed(material: Material) -> bool:
@@ -133,7 +140,7 @@ def _structure(voxels: Voxels) -> dict[str, Any]:
     shifts = np.take([0, *(0 if _is_opposed(each) else each.phase for each in voxels.palette)], materials)
     if (phases := np.where(materials, voxels.phases[box] + shifts, 0)).any():
         entries["PhaseOffset"] = _number_layers(phases)
-    if (voxels.stiffness[voxels.filled] != 1).any():
+    if _has_own_stiffness(voxels):
         moduli = np.take([0, *(each.youngs_modulus for each in voxels.palette)], materials)
         entries["Stiffness"] = _number_layers(moduli * voxels.stiffness[box])
     return entries
