@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from morpho.support.quiet_pybullet import pybullet as pb
 from morpho.views.stage import Array
-
-TOWARD_LIGHT = np.array([-0.65, 0.35, 1.0])
+from morpho.views.surface import TOWARD_LIGHT
 
 
 @contextmanager

@@ -11,10 +11,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from morpho.analysis.charts import INK
 from morpho.parallel.pool import Pool, worker_count
-from morpho.views.camera import TOWARD_LIGHT, Camera, studio
+from morpho.views.camera import Camera, studio
 from morpho.views.painting import paint_faces
 from morpho.views.scene import SKY_COLOUR, Scene
 from morpho.views.stage import Array, Stage
+from morpho.views.surface import TOWARD_LIGHT
 from morpho.views.video import FRAMES_PER_SECOND
 
 SIZE = (640, 368)
@@ -52,7 +53,7 @@ def _draw_chunk(stage: Stage, frames: range) -> list[Image.Image]:
 
 
 def _shoot(client: int, stage: Stage, frames: range) -> Iterator[Image.Image]:
-    scene, voxel_lanes = Scene(client, stage), [lane for lane in stage.lanes if lane.playback.voxels]
+    scene = Scene(client, stage)
     for count in frames:
         seconds = count / FRAMES_PER_SECOND / stage.slowdown
         scene.show(seconds)
@@ -64,10 +65,8 @@ def _shoot(client: int, stage: Stage, frames: range) -> Iterator[Image.Image]:
         is_shaded = _shadows(stage, seconds, points)
         is_shaded[is_shaded] = np.isin(bodies[is_shaded], scene.ground)
         pixels[is_shaded] = pixels[is_shaded] * _SHADOW_BRIGHTNESS
-        if voxel_lanes:
-            quads = np.concatenate([lane.quads(seconds)[0] for lane in voxel_lanes])
-            colours = np.concatenate([lane.face_colours(seconds) for lane in voxel_lanes])
-            paint_faces(pixels, camera, quads, colours, points)
+        if faces := stage.voxel_faces(seconds):
+            paint_faces(pixels, camera, *faces, points)
         picture = Image.fromarray(pixels)
         _add_labels(picture, camera, stage, seconds)
         yield picture

@@ -7,13 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from morpho.views.camera import TOWARD_LIGHT, Camera
+from morpho.views.camera import Camera
 from morpho.views.stage import Array
 from morpho.views.surface import face_normals
+from morpho.views.voxel_colours import edge_brightness, sunlit
 
-_AMBIENT, _SUNLIGHT, _HEADLIGHT = 0.66, 0.26, 0.2
-_EDGE_DARKENING = 0.25
-_PIXELS_FOR_FULL_EDGES = 10  # round a smaller face they fade, or they would be all that shows of it
 _SINKING = 0.25  # the share of its side by which a face may be inside something, and still show
 
 
@@ -36,9 +34,9 @@ def paint_faces(
     centres, normals = quads.mean(axis=1), face_normals(quads)
     to_eye = camera.eye - centres
     distances = np.linalg.norm(to_eye, axis=1)
-    facing = (normals * to_eye).sum(axis=1) / distances
+    is_facing = (normals * to_eye).sum(axis=1) > 0
     outlines = camera.pixels_of(quads)
-    seen = np.flatnonzero((facing > 0) & np.isfinite(outlines).all(axis=(1, 2)))
+    seen = np.flatnonzero(is_facing & np.isfinite(outlines).all(axis=(1, 2)))
     faces = _face_at_each_pixel(camera.size, outlines, seen[np.argsort(-distances[seen])])
 
     if scenery is not None:
@@ -51,11 +49,8 @@ def paint_faces(
     is_covered = faces >= 0
     is_edge = (faces != np.roll(faces, 1, axis=0)) | (faces != np.roll(faces, 1, axis=1))
     face = faces[is_covered]
-    sunlight = (normals @ TOWARD_LIGHT / np.linalg.norm(TOWARD_LIGHT)).clip(0)
-    light = (_AMBIENT + _SUNLIGHT * sunlight + _HEADLIGHT * facing)[face]
-    darkening = _EDGE_DARKENING * np.minimum(_side(outlines)[face] / _PIXELS_FOR_FULL_EDGES, 1)
-    light *= 1 - darkening * is_edge[is_covered]
-    pixels[is_covered] = (255 * colours[face] * light[:, None]).clip(0, 255)
+    light = np.where(is_edge[is_covered], edge_brightness(_side(outlines))[face], 1)
+    pixels[is_covered] = 255 * sunlit(colours, normals)[face] * light[:, None]
     return np.asarray(is_covered)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from morpho.anatomy.robot import UPRIGHT, Colour, Piece
 from morpho.support.quiet_pybullet import pybullet as pb
 from morpho.views.ground import as_mesh, ground_faces, ground_middle, ground_reach
-from morpho.views.soft_skin import SoftSkin
+from morpho.views.soft_skin import SoftSkin, redraw_skins
 from morpho.views.stage import Array, Lane, Stage
 from morpho.views.surface import face_normals
 
@@ -58,7 +58,7 @@ class Scene:
             if playback.trajectory.is_soft:
                 for skin, vertices in zip(parts, lane.vertices(seconds), strict=True):
                     skin.reshape(vertices)
-                pb.stepSimulation(self._client)  # too brief to move anything, but it redraws the meshes
+                redraw_skins(self._client)
                 continue
             frame = (0, lane.offset, 0), lane.turn.quaternion()
             poses = playback.poses(playback.frame_at(seconds))

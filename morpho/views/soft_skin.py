@@ -1,4 +1,4 @@
-"""Drawing a soft link in PyBullet."""
+"""Drawing a deforming surface in PyBullet."""
 
 import tempfile
 from pathlib import Path
@@ -11,16 +11,25 @@ from morpho.support.quiet_pybullet import pybullet as pb
 
 
 class SoftSkin:
-    """The deforming surface of one soft link.
+    """The deforming surface of a soft link, or a patch of a voxel robot's.
 
     In PyBullet only a soft body's mesh can change shape, so this is a soft body with its physics turned off.
+    A `texture` is given as its id and the (vertices, 2) place of each vertex in it, from 0 to 1.
     """
 
     def __init__(
-        self, client: int, vertices: NDArray[np.float64], triangles: NDArray[np.int64], colour: Colour
+        self,
+        client: int,
+        vertices: NDArray[np.float64],
+        triangles: NDArray[np.int64],
+        colour: Colour,
+        texture: tuple[int, NDArray[np.float64]] | None = None,
     ) -> None:
         self._client = client
-        lines = [f"v {x} {y} {z}" for x, y, z in vertices] + [f"f {a} {b} {c}" for a, b, c in triangles + 1]
+        lines = [f"v {x} {y} {z}" for x, y, z in vertices.tolist()]
+        lines += [f"vt {u} {v}" for u, v in texture[1].tolist()] if texture else []
+        face = "f {0}/{0} {1}/{1} {2}/{2}" if texture else "f {} {} {}"
+        lines += [face.format(*corners) for corners in (triangles + 1).tolist()]
         with tempfile.TemporaryDirectory(prefix="morpho-") as folder:
             path = Path(folder, "skin.obj")
             path.write_text("\n".join(lines), encoding="ascii")
@@ -37,6 +46,9 @@ class SoftSkin:
         pb.changeVisualShape(
             self._body, -1, rgbaColor=(*colour, 1), specularColor=(0, 0, 0), physicsClientId=client
         )
+        # Now and then the window's drawing thread loses this request, and leaves the mesh white.
+        for texture_id in [texture[0]] * 4 if texture else []:
+            pb.changeVisualShape(self._body, -1, textureUniqueId=texture_id, physicsClientId=client)
         self._vertices: list[list[float]] = vertices.tolist()
 
     def reshape(self, vertices: NDArray[np.float64]) -> None:
@@ -45,3 +57,8 @@ class SoftSkin:
         for kept, vertex in zip(self._vertices, vertices.tolist(), strict=True):
             kept[:] = vertex
         pb.resetMeshData(self._body, self._vertices, self._client)
+
+
+def redraw_skins(client: int) -> None:
+    """Draw every skin in its new shape, by taking a step that a `Scene` makes too brief to move anything."""
+    pb.stepSimulation(client)

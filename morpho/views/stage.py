@@ -60,10 +60,6 @@ class Lane:
         """Return the (pieces, faces, 4, 3) corners of the moving shapes' faces at this time, on the stage."""
         return self.vertices(seconds)[:, self.playback.surface.faces]
 
-    def face_colours(self, seconds: float) -> Array:
-        """Return the (faces, 3) colours of a voxel robot's surface at this time."""
-        return self.playback.face_colours(self.playback.frame_at(seconds))
-
     @property
     def radius(self) -> float:
         """The robot's radius on the stage."""
@@ -114,6 +110,13 @@ class Stage:
         """Return the point for the camera to look at, which is midway between the robots at this time."""
         places = np.array([lane.focus(seconds) for lane in self.lanes])
         return np.asarray((places.min(axis=0) + places.max(axis=0)) / 2)
+
+    def voxel_faces(self, seconds: float) -> tuple[Array, Array] | None:
+        """Return the (faces, 4, 3) corners and (faces, 3) colours of its voxel robots, if it has any."""
+        if not (lanes := [lane for lane in self.lanes if lane.playback.voxels]):
+            return None
+        colours = [lane.playback.face_colours(lane.playback.frame_at(seconds)) for lane in lanes]
+        return np.concatenate([lane.quads(seconds)[0] for lane in lanes]), np.concatenate(colours)
 
     def radius(self, seconds: float) -> float:
         """Return the radius of a sphere about the focus that holds every robot at this time."""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from morpho.anatomy.robot import Piece
 from morpho.anatomy.voxels.mesh import Mesh
 
+TOWARD_LIGHT = np.array([-0.65, 0.35, 1.0])
 _NODES_ACROSS_A_ROUND_PIECE = 8
 
 

@@ -4,8 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from morpho.anatomy.voxels.body import Voxels
+from morpho.views.surface import TOWARD_LIGHT
 
 _WHITENING, _DARKENING = 0.42, 0.35  # of a muscle at its largest, and at its smallest
+_AMBIENT, _SUNLIGHT = 0.82, 0.22
+_EDGE_DARKENING, _PIXELS_FOR_FULL_EDGES = 0.25, 10
 
 
 def voxel_colours(voxels: Voxels, activation: ArrayLike = 0.0) -> NDArray[np.float64]:
@@ -15,3 +18,17 @@ def voxel_colours(voxels: Voxels, activation: ArrayLike = 0.0) -> NDArray[np.flo
     """
     colours, level = voxels.by_voxel("colour"), np.nan_to_num(activation).clip(-1, 1)[..., None]
     return np.asarray(colours + level * np.where(level > 0, _WHITENING * (1 - colours), _DARKENING * colours))
+
+
+def sunlit(colours: NDArray[np.float64], normals: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Shade the (faces, 3) colours of faces with these normals, so that each side of a cube differs."""
+    light = _AMBIENT + _SUNLIGHT * normals @ TOWARD_LIGHT / np.linalg.norm(TOWARD_LIGHT)
+    return np.asarray(np.minimum(colours * light[:, None], 1))
+
+
+def edge_brightness(pixels: ArrayLike) -> NDArray[np.float64]:
+    """Return the share of a face's brightness that its edges have, if it is this many pixels wide.
+
+    The edges make voxels countable. Round a small face they fade, or they would be all that shows of it.
+    """
+    return np.asarray(1 - _EDGE_DARKENING * np.minimum(np.divide(pixels, _PIXELS_FOR_FULL_EDGES), 1))

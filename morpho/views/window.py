@@ -1,4 +1,4 @@
-"""Playing stages in the PyBullet window, in real time."""
+"""Playing stages in the PyBullet window, in real time or in slow motion."""
 
 import pickle
 import time
@@ -11,6 +11,7 @@ from morpho.support.quiet_pybullet import pybullet as pb
 from morpho.support.silence import silenced
 from morpho.views.scene import SKY_COLOUR, Scene, add_visual, place
 from morpho.views.stage import Stage
+from morpho.views.voxel_skin import VoxelSkin
 
 _FRAME_SECONDS = 1 / 60
 _SECONDS_ON_LAST_FRAME = 1.0
@@ -64,24 +65,39 @@ def _play(client: int, stage: Stage) -> None:
     pb.configureDebugVisualizer(pb.COV_ENABLE_GUI, 0, physicsClientId=client)
     # With drawing on, each new shape would wait for a frame.
     pb.configureDebugVisualizer(pb.COV_ENABLE_RENDERING, 0, physicsClientId=client)
-    scene = Scene(client, stage)
-    scene.show(0)
-    labels = {_add_label(client, lane.playback.label): lane for lane in stage.lanes if lane.playback.label}
+    show = _add_scene(client, stage)
+    show(0)
+    texts = [lane.playback.label for lane in stage.lanes]
+    texts[0] = ", ".join(filter(None, [texts[0], stage.speed_note]))
+    labels = {_add_label(client, text): lane for text, lane in zip(texts, stage.lanes, strict=True) if text}
     radius = max(stage.radius(0), stage.radius(stage.seconds))
     pb.resetDebugVisualizerCamera(2.0 * radius, stage.yaw, stage.pitch, stage.focus(0), client)
     pb.configureDebugVisualizer(shadowMapWorldSize=round(2 * radius) + 1, physicsClientId=client)
     pb.configureDebugVisualizer(pb.COV_ENABLE_RENDERING, 1, physicsClientId=client)
     _wait_for_first_frame(client)
     began = time.monotonic()
-    while (elapsed := time.monotonic() - began) < stage.seconds + _SECONDS_ON_LAST_FRAME:
-        scene.show(elapsed)
+    while (elapsed := time.monotonic() - began) < stage.seconds * stage.slowdown + _SECONDS_ON_LAST_FRAME:
+        show(now := elapsed / stage.slowdown)
         for label, lane in labels.items():
-            x, y, z = lane.focus(elapsed)
-            place(client, label, (x, y, z + lane.playback.radius))
+            x, y, z = lane.focus(now)
+            place(client, label, (x, y, z + lane.radius))
         # Only the focus follows the robots; the user may orbit and zoom meanwhile.
         yaw, pitch, distance = pb.getDebugVisualizerCamera(client)[8:11]
-        pb.resetDebugVisualizerCamera(distance, yaw, pitch, stage.focus(elapsed), client)
+        pb.resetDebugVisualizerCamera(distance, yaw, pitch, stage.focus(now), client)
         time.sleep(_FRAME_SECONDS - (time.monotonic() - began) % _FRAME_SECONDS)
+
+
+def _add_scene(client: int, stage: Stage) -> Callable[[float], None]:
+    """Add everything on a stage to the window, and return a function that poses it for a given time."""
+    scene = Scene(client, stage)
+    skin = VoxelSkin(client, len(faces[0])) if (faces := stage.voxel_faces(0)) else None
+
+    def show(seconds: float) -> None:
+        scene.show(seconds)
+        if skin and (faces := stage.voxel_faces(seconds)):
+            skin.show(*faces)
+
+    return show
 
 
 def _wait_for_first_frame(client: int) -> None:

@@ -9,10 +9,10 @@ import rich
 import viser
 
 from morpho.anatomy.robot import Colour
-from morpho.views.camera import TOWARD_LIGHT
 from morpho.views.ground import as_mesh, ground_faces
 from morpho.views.scene import SKY_COLOUR, TARGET_COLOUR, target_size
 from morpho.views.stage import Array, Lane, Stage
+from morpho.views.surface import TOWARD_LIGHT
 
 _FRAMES_PER_SECOND = 30
 # Long episodes, fine lattices and crowded worlds get fewer frames a second, to keep the page small.
