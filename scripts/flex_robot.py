@@ -7,8 +7,8 @@ import numpy as np
 
 import morpho
 from morpho.physics.engines.soft.episode import SoftEpisode
-from morpho.physics.engines.soft.kernel import TOUCH_MARGIN
-from morpho.physics.engines.soft.layout import LINKS_PER_GROUP, OCTANTS, grid
+from morpho.physics.engines.soft.trees.kernel import TOUCH_MARGIN
+from morpho.physics.engines.soft.trees.layout import LINKS_PER_GROUP, OCTANTS, grid
 from morpho.physics.neurons import build_network, think
 from morpho.physics.world import NO_NUDGE
 

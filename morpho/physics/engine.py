@@ -64,7 +64,7 @@ class Engine(Plugin):
         """Raise MorphoError, naming the cause, if it cannot simulate a robot."""
         if isinstance(robot, VoxelRobot) and not self.takes_voxels:
             raise MorphoError(
-                f"the engine {self.name} cannot run a voxel robot; use the engine soft, as --preset voxels does"
+                f"the engine {self.name} cannot run a voxel robot; use the engine soft, or --preset voxels"
             )
         if robot.scenery.props and not (self.takes_objects and self.settings.terrain == "flat"):
             raise MorphoError(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from morpho.anatomy.robot import NEURON_KINDS, Robot
+from morpho.anatomy.robot import Robot
 from morpho.physics.blocks import Blocks
 from morpho.physics.neurons import Array, ControllerState, Pose, build_network
 from morpho.physics.world import World
@@ -29,7 +29,7 @@ class Episode(ABC):
         self._controller = ControllerState(
             network=self.network,
             is_sensor=np.array([link in sensed for link in range(len(robot.links))]),
-            touching=np.zeros(len(robot.links), bool),
+            touching=np.zeros(robot.part_count, bool),
             outputs=np.zeros(len(robot.joints)),
             is_awake=np.ones(1, bool),
             brain_drives=np.ones(1, bool),
@@ -37,7 +37,7 @@ class Episode(ABC):
         self._outside_inputs = [
             (index, neuron.kind)
             for index, neuron in enumerate(robot.neurons)
-            if neuron.kind not in NEURON_KINDS
+            if neuron.kind not in robot.neuron_kinds
         ]
 
     def act(self, outputs: ArrayLike) -> None:

@@ -95,7 +95,8 @@ def build_network(robot: Robot, world: World) -> Network:
 
 
 @inlined
-def _input_value(network: Network, neuron: int, kind: int, touching: Flags, step: int) -> float:
+def input_value(network: Network, neuron: int, kind: int, touching: Flags, step: int) -> float:
+    """Return the value of an input neuron."""
     if kind == _SENSOR:
         return 1.0 if touching[network.parts[neuron]] else -1.0
     if kind == _OUTSIDE:
@@ -122,7 +123,7 @@ def think(network: Network, touching: Flags, step: int, outputs: Array) -> bool:
     values, is_awake = network.values, False
     for neuron, kind in enumerate(network.kinds):
         if kind >= _SENSOR:
-            value = _input_value(network, neuron, kind, touching, step)
+            value = input_value(network, neuron, kind, touching, step)
             is_awake |= kind >= _SINE
         else:
             total = 0.0

@@ -9,6 +9,7 @@ from typing import Any, Self, cast
 import numpy as np
 
 from morpho.anatomy.robot import Robot
+from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.evolution.fitness import Score, is_close
 from morpho.evolution.problem import Trial
 from morpho.evolution.settings import make_settings
@@ -140,7 +141,10 @@ class Champion(Evolved):
         assert self.trajectory and self.retest
         metres = 0.0 if self.fitness is None else self.problem.task.metres(self.trajectory)
         return summary_of(
-            Result(Score(self.fitness, objectives=self.objectives), metres), self.retest, self.settings
+            Result(Score(self.fitness, objectives=self.objectives), metres),
+            self.retest,
+            self.robot,
+            self.settings,
         )
 
     @classmethod
@@ -163,6 +167,9 @@ class Champion(Evolved):
             else described(scores["fitness"], scores["metres"])
         )
         retest = described(scores["retest"], scores["retest_metres"])
+        # Metres say little about a robot that is centimetres long.
+        if abs(lengths := scores["retest_body_lengths"]) > abs(scores["retest_metres"]):
+            retest += f" ({lengths:.1f} body lengths)"
         return [
             f"Fitness  {fitness}",
             f"Retest   {retest}, on average over nudged starts{diverged}",
@@ -170,7 +177,7 @@ class Champion(Evolved):
         ]
 
     def evaluation(self) -> Evaluation:
-        if is_blank(self.design):
+        if is_blank(self.design) and not isinstance(self.design, VoxelRobot):
             note("this robot has no working brain, so it will not move; `morpho search --from` evolves one")
         scorer, robot = self.scorer, self.robot
         if scorer.task.channels is not None or not scorer.task.needs_every_frame:

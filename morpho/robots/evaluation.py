@@ -52,4 +52,4 @@ class Evaluation:
 
     def summary(self) -> dict[str, Any]:
         """Return all the figures, as `--json` prints them."""
-        return summary_of(self._result, self.retests, self._scorer.settings)
+        return summary_of(self._result, self.retests, self.robot, self._scorer.settings)

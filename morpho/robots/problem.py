@@ -70,7 +70,9 @@ class Robots(Problem[Any]):
 
     @cached_property
     def cell_axes(self) -> Sequence[CellAxis]:  # type: ignore[override]
-        return CellAxis("links", "Links"), CellAxis("height", "Height (m)", self.settings.height_bin)
+        parts, size_bin = f"{self.encoding.part_name}s", self.settings.size_bin
+        size = CellAxis(parts, parts.capitalize(), size_bin if size_bin > 1 else None)
+        return size, CellAxis("height", "Height (m)", self.settings.height_bin)
 
     def phenotype(self, genome: Any) -> Robot:
         return build(self.encoding.design(genome), self.settings)
@@ -136,9 +138,9 @@ class Robots(Problem[Any]):
         return [next(scores) if robot else Score(None, self.steps_per_episode) for robot in robots]
 
     def cell(self, genome: Any) -> tuple[int, ...]:
-        """Return the number of links, and the bin of the body's height."""
+        """Return the bins of the body's number of links or voxels, and of its height."""
         robot = self.phenotype(genome)
-        return len(robot.links), int(height_of(robot) / self.settings.height_bin)
+        return robot.part_count // self.settings.size_bin, int(height_of(robot) / self.settings.height_bin)
 
     def measurements(self, genome: Any) -> dict[str, float]:
         return measure_body(self.phenotype(genome))
@@ -183,7 +185,7 @@ class Robots(Problem[Any]):
             Unread(settings.terrain != "slope", ["slope_degrees"], terrain),
             Unread(
                 not sorts_by_height,
-                ["height_bin"],
+                ["height_bin", "size_bin"],
                 f"this {algorithm.name} search keeps no archive by height",
             ),
             Unread(not stops_midway, ["catch_up"], f"{settings.task} stops no episode midway"),

@@ -18,6 +18,7 @@ from morpho.physics.engine import Engine
 from morpho.physics.request import Cutoff, Request
 from morpho.physics.trajectory import Trajectory
 from morpho.physics.world import NO_NUDGE, Nudge
+from morpho.robots.measurements import extent_of
 from morpho.robots.settings import RobotSettings
 from morpho.robots.starts import retest_nudges, selection_nudge
 from morpho.robots.task import Task
@@ -226,14 +227,17 @@ class _ChannelsOnDemand(Mapping[Channel, Any]):
         return dict, (dict(self),)  # so that the user's code can copy or save a trajectory
 
 
-def summary_of(result: Result, retest: Retest, settings: RobotSettings) -> dict[str, Any]:
+def summary_of(result: Result, retest: Retest, robot: Robot, settings: RobotSettings) -> dict[str, Any]:
     """Return a robot's figures, under the names that every command and summary uses."""
+    task, length = settings.part("task"), max(extent_of(robot))
     return {
         "fitness": result.fitness,
         **({"objectives": list(result.score.objectives)} if result.score.objectives else {}),
         "metres": result.metres,
+        "body_lengths": task.distance(result.fitness or 0.0, result.metres) / length,
         "retest": retest.fitness,
         "retest_metres": retest.metres,
+        "retest_body_lengths": task.distance(retest.fitness, retest.metres) / length,
         "retests_diverged": retest.diverged,
         "settings": settings.run_with,
     }

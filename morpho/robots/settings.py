@@ -11,6 +11,7 @@ from morpho.physics.world import World
 from morpho.robots.encoding import Encoding
 from morpho.robots.task import Task
 from morpho.settings.section import Scope, Section
+from morpho.settings.unread import unread_settings
 
 
 class EpisodeParts(Section):
@@ -64,6 +65,7 @@ class SelectionSettings(Section):
     height_bin: float = Field(
         2.0, ge=1e-3, description="Range of body heights that share a `map-elites` cell, in m."
     )
+    size_bin: int = Field(1, ge=1, description="Range of numbers of links or voxels that share such a cell.")
 
 
 class RobotSettings(SelectionSettings, RetestSettings, World, EpisodeParts, EncodingPart, SearchSettings):
@@ -76,8 +78,8 @@ class RobotSettings(SelectionSettings, RetestSettings, World, EpisodeParts, Enco
 
     @property
     def run_with_text(self) -> str:
-        """The same settings in words, without any that the engine does not read."""
-        unread = {name for rule in self.part("engine").unread(None) if rule.applies for name in rule.names}
+        """The same settings in words, without any that nothing reads."""
+        unread = unread_settings(self)
         return ", ".join(
             f"{name}={value:.10g}" for name, value in self.run_with.items() if name not in unread
         )

@@ -87,6 +87,10 @@ class Task(Plugin, Measure):
         """Return the ground that was gained toward the goals."""
         return self.distance_left(trajectory, 0) - self.distance_left(trajectory, -1)
 
+    def distance(self, fitness: float, metres: float) -> float:
+        """Return how far a robot went by the task's own standard, given its fitness and its `metres`."""
+        return metres
+
     def distance_left(self, trajectory: Trajectory, sample: int) -> float:
         """Return the level distance from the centre of mass to the goal at a sample, averaged over legs."""
         legs = zip(trajectory.legs, self.goals, strict=True)

@@ -137,7 +137,7 @@ def checked_voxels(
     check_grid_shape(grid.shape)
     if len(unknown := grid[(grid < 0) | (grid > len(palette)) | (grid != grid.round())]):
         raise ValueError(
-            f"the grid has the material {unknown[0]:g}; use 0 for empty, and whole numbers 1 to {len(palette)}"
+            f"the grid has the material {unknown[0]:g}; use 0 for empty, or a whole 1 to {len(palette)}"
         )
     if not (is_filled := grid > 0).any():
         raise UnviableBody("the grid is empty; fill at least one voxel")

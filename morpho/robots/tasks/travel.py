@@ -8,7 +8,7 @@ from morpho.robots.task import Task
 
 
 class Travel(Task):
-    """The distance of the link that got least far, since a tower that topples leaves its foot behind."""
+    """The distance of the link or voxel that got least far, since a toppling tower leaves its foot behind."""
 
     measure, unit = "Distance travelled (m)", "m travelled"
     has_target = False
@@ -17,6 +17,9 @@ class Travel(Task):
     def fitness(self, trajectory: Trajectory) -> float:
         start, end = trajectory.link_centres[[0, -1], :, :2]
         return float(np.linalg.norm(end - start, axis=1).min())
+
+    def distance(self, fitness: float, metres: float) -> float:
+        return fitness
 
     @property
     def progress(self) -> Progress:

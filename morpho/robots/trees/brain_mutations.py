@@ -23,8 +23,23 @@ def mutate_brain(
     `resizing` is the chance that a tree's hidden layer changes size as well, and the chance that it grows.
     """
     if genome.clock_hz and rng.random() < settings.clock_change_chance:
-        hertz = genome.clock_hz * 2 ** (_step_size(settings, rng) * rng.normal())
-        return with_frequency(genome, hertz, settings), "tune-clock"
+        return tune_clock(genome, settings, rng)
+    return mutate_weights(genome, settings, rng, resizing)
+
+
+def tune_clock(genome: Brained, settings: BrainGenomeSettings, rng: Generator) -> tuple[Brained, str]:
+    """Return a child whose clock runs a little faster or slower, and the name of the mutation."""
+    hertz = genome.clock_hz * 2 ** (_step_size(settings, rng) * rng.normal())
+    return with_frequency(genome, hertz, settings), "tune-clock"
+
+
+def mutate_weights(
+    genome: Brained,
+    settings: BrainGenomeSettings,
+    rng: Generator,
+    resizing: tuple[float, float] | None = None,
+) -> tuple[Brained, str]:
+    """Return a child with some weights nudged or redrawn, and the name of the mutation."""
     if settings.small_step_chance and rng.random() < settings.small_step_chance:
         return _nudge(genome, settings, rng)
     return _redraw(genome, settings, rng, resizing)

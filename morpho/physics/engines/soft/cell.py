@@ -37,6 +37,7 @@ class Material(NamedTuple):
     bulk: Number  # λ + μ
     warp_stiffness: Warps
     damping: Number  # the damping time, in substeps
+    shrinkage: Number = 1.0  # its side at rest, over the side that it has swollen to want
 
 
 class Strain(NamedTuple):
@@ -86,7 +87,9 @@ def _stress(
 
     areas = cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])
     volume = dot(axes[0], areas[0])
-    tension = material.bulk * (volume - 1) - shear
+    # A swollen cell is the same solid at a larger scale, with the same stiffness in N/m.
+    shrinkage = material.shrinkage
+    tension = (material.bulk * (volume * (shrinkage * shrinkage * shrinkage) - 1) - shear) * shrinkage
     return (
         add_scaled(combine(axes, (xx + shear, xy, zx)), areas[0], tension),
         add_scaled(combine(axes, (xy, yy + shear, yz)), areas[1], tension),

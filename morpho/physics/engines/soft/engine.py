@@ -8,9 +8,10 @@ import numpy as np
 
 from morpho.anatomy.geometry import Vector
 from morpho.anatomy.robot import Robot
+from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.physics.engine import Engine
 from morpho.physics.engines.soft.settings import SoftMechanics, SoftWorld
-from morpho.physics.engines.soft.time_step import stable_substeps
+from morpho.physics.engines.soft.trees.flesh import flesh_of, tree_substeps
 from morpho.physics.world import Nudge
 from morpho.settings.plugin import Unread
 from morpho.support.errors import MorphoError
@@ -20,20 +21,20 @@ if TYPE_CHECKING:
 
 
 class Soft(Engine):
-    """Links of elastic flesh, which muscles bend and twist."""
+    """Voxel robots, and trees of elastic links that muscles bend and twist."""
 
     Settings = SoftMechanics
     settings: SoftWorld
-    is_soft = True
+    is_soft = takes_voxels = True
 
     def build(self, robot: Robot, world: Any, nudge: Nudge) -> "Episode":
-        from morpho.physics.engines.soft.episode import start
+        if isinstance(robot, VoxelRobot):
+            from morpho.physics.engines.soft.voxels.episode import VoxelEpisode
 
-        return start(robot, world, nudge)
+            return VoxelEpisode(robot, world, nudge)
+        from morpho.physics.engines.soft.trees.episode import TreeEpisode
 
-    def check(self) -> None:
-        if self.settings.self_collision:
-            raise MorphoError("the soft engine has no self_collision; turn that off, or use a rigid engine")
+        return TreeEpisode(robot, world, nudge)
 
     def check_robot(self, robot: Robot) -> None:
         if robot.chassis:
@@ -50,9 +51,11 @@ class Soft(Engine):
 
     def check_search(self, largest: Robot, least_side: float, most_stiffness: float) -> None:
         super().check_search(largest, least_side, most_stiffness)
-        world = self.settings
-        cell_sides = np.full((1, 3), least_side / world.resolution)
-        stable_substeps(cell_sides, np.array([world.youngs_modulus * most_stiffness]), world)
+        if isinstance(largest, VoxelRobot):
+            self.start(largest).close()  # which refuses a palette that is too stiff
+        else:
+            world = self.settings
+            tree_substeps(flesh_of(np.full((1, 3), least_side), np.array([most_stiffness]), world), world)
 
     def fits_terrain(self, robot: Robot) -> bool:
         return True  # each node finds the block beneath it

@@ -1,22 +1,15 @@
-"""This module runs one soft robot."""
+"""This module holds what the episodes of soft trees and of voxel robots share."""
 
-from functools import cached_property
+from abc import abstractmethod
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from morpho.anatomy.robot import Robot
-from morpho.physics.engines.soft.gauges import NO_GAUGES, Gauges, build_gauges
-from morpho.physics.engines.soft.kernel import WorkMeter, advance, drive, read_pose
-from morpho.physics.engines.soft.lanes import WIDTH, aligned_rows
-from morpho.physics.engines.soft.lattice import build_lattice
-from morpho.physics.engines.soft.layout import LINKS_PER_GROUP, OCTANTS, layout_for
-from morpho.physics.engines.soft.muscle import full_moments
-from morpho.physics.engines.soft.settings import SoftWorld
+from morpho.physics.engines.soft.lanes import WIDTH
 from morpho.physics.episode import Episode
-from morpho.physics.neurons import Pose
-from morpho.physics.world import Nudge
+from morpho.physics.world import World
 
 _STEPS_BETWEEN_RECENTRINGS = 2500
 
@@ -24,55 +17,45 @@ _STEPS_BETWEEN_RECENTRINGS = 2500
 class SoftEpisode(Episode):
     """Simulates one robot as a lattice of elastic cells. It has no `blocks`: each node finds its own ground.
 
-    A soft robot has no hinges. A joint's angle is how far its child link's far end has turned from its near
-    end. Its torque is the active moment of that link's muscle, which is its activation × its moment at full
-    activation. Much of that goes into bending the link itself, so it is not zero for an unloaded limb.
+    The lattice has `nodes` and a `ground`. `addresses` and `masses` are in the order of the "shape" channel.
     """
 
-    def __init__(self, robot: Robot, world: SoftWorld, nudge: Nudge) -> None:
+    def __init__(
+        self,
+        robot: Robot,
+        world: World,
+        lattice: Any,
+        addresses: NDArray[np.int64],
+        masses: NDArray[np.float64],
+    ) -> None:
         super().__init__(robot, world)
-        self._robot, self._world = robot, world
-        layout, links = layout_for(world.resolution), len(robot.links)
-        self.lattice = build_lattice(robot, world, nudge, layout)
-        # (links, n + 1, n + 1, n + 1, 3) indices into flattened rows
-        self.addresses = layout.addresses(links)[..., None] + WIDTH * np.arange(3)
-        volumes = np.prod([link.size for link in robot.links], axis=1)
-        self.mass_shares = np.multiply.outer(volumes / volumes.sum(), layout.lattice_mass_shares)
-        self._meter = WorkMeter(np.full(1, np.nan), aligned_rows(np.zeros(WIDTH)))
+        self.lattice = lattice
+        self.addresses = addresses[..., None] + WIDTH * np.arange(3)  # of each node's x, y and z
+        self.mass_shares = masses / masses.sum()
+        # A power of two that is about the size of a link, or of a voxel body.
+        self._recentring_unit = 2.0 ** np.round(np.log2(max(robot.links[0].size)))
         self._is_intact = True
         self._step = 0
 
+    @abstractmethod
+    def _advance(self, first_step: int, steps: int) -> bool:
+        """Run the kernel, and return False if a cell has turned inside out."""
+
     def advance(self, steps: int) -> None:
         end = self._step + steps
-        gauges = self._gauges if self.network.reads_pose else NO_GAUGES
         while self._step < end and self._is_intact:
             chunk = min(
                 end - self._step, _STEPS_BETWEEN_RECENTRINGS - self._step % _STEPS_BETWEEN_RECENTRINGS
             )
-            self._is_intact = advance(self.lattice, gauges, self._controller, self._meter, self._step, chunk)
+            self._is_intact = self._advance(self._step, chunk)
             self._step += chunk
             if self._step % _STEPS_BETWEEN_RECENTRINGS == 0:
                 self._recentre()
 
-    def pose(self) -> Pose:
-        read_pose(self.lattice, self._gauges, self.network.pose)
-        return self.network.pose
-
-    def _drive(self, outputs: NDArray[np.float64]) -> None:
-        drive((self.lattice, NO_GAUGES), outputs)
-
-    @cached_property
-    def _gauges(self) -> Gauges:
-        return build_gauges(self._robot, self.addresses[..., 0])
-
-    @cached_property
-    def _full_moments(self) -> NDArray[np.float64]:
-        return full_moments(self._robot, self._world)
-
     def _recentre(self) -> None:
-        """Keep the nodes near zero, where float32 is precise. A shift by whole metres rounds nothing."""
-        nodes, ground = self.lattice.nodes, self.lattice.ground
-        shift = np.trunc(nodes.positions[:3, 0]) * (1, 1, 0)
+        """Keep the nodes near zero, where float32 is precise. A shift by whole units rounds nothing."""
+        nodes, ground, unit = self.lattice.nodes, self.lattice.ground, self._recentring_unit
+        shift = np.trunc(nodes.positions[:3, 0] / unit) * (unit, unit, 0)
         for rows in (nodes.positions, ground.tops):
             rows.reshape(-1, 3, WIDTH)[...] -= shift[:, None] * (nodes.inverse_masses[:, None] > 0)
         ground.origin[:] += shift
@@ -80,11 +63,6 @@ class SoftEpisode(Episode):
     def _read(self, channel: str) -> NDArray[Any]:
         if channel == "touch":
             return self._controller.touching.copy()
-        if channel == "torques":
-            group, slot = np.divmod(self.lattice.muscle_links, LINKS_PER_GROUP)
-            return np.asarray(self.lattice.cells.activations[group, slot * OCTANTS] * self._full_moments)
-        if channel == "work":
-            return np.array(np.nan_to_num(self._meter.total, copy=False)[0])
         shape, origin = self.lattice.nodes.positions.take(self.addresses), self.lattice.ground.origin
         if channel == "shape":
             return np.asarray(shape + origin, np.float32)
@@ -94,6 +72,3 @@ class SoftEpisode(Episode):
 
     def close(self) -> None:
         """Do nothing, since there is nothing to release."""
-
-
-start = SoftEpisode

@@ -19,16 +19,17 @@ class Ground(NamedTuple):
     grid: Grid
     tops: Rows  # like the positions: the middle of the top of each node's block
     origin: NDArray[np.float64]  # (3,) where the nodes' zero is
+    touch_margin: float  # a node this near touches it; without a margin, a resting sensor would flicker
 
 
-def build_ground(positions: Rows, world: SoftWorld) -> Ground:
+def build_ground(positions: Rows, world: SoftWorld, touch_margin: float) -> Ground:
     """Return the ground under nodes at these positions."""
     grid, tops = grid_of(world), aligned_rows(np.zeros_like(positions))
     if world.has_blocks:
         places, by_node = (rows.reshape(-1, 3, WIDTH).swapaxes(1, 2) for rows in (positions, tops))
         by_node[..., :2] = cells_under(grid, places[..., :2]) * grid.sides
         by_node[..., 2] = height_at(grid, places[..., :2])
-    return Ground(world.has_blocks, grid, tops, np.zeros(3))
+    return Ground(world.has_blocks, grid, tops, np.zeros(3), touch_margin)
 
 
 @inlined

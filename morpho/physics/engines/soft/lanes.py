@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 WIDTH = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 _ALIGNMENT = 4 * WIDTH
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+_LANE_NUMBER = ir.IntType(32)
 
 Rows = NDArray[np.float32]  # (rows, WIDTH)
 
@@ -49,19 +50,20 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), order))
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_LANE_NUMBER, WIDTH), order))
+
+
+def _as_vector(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    """Return a value as a vector. A plain number is copied into every lane."""
+    if kind == lanes:
+        return value
+    single = context.cast(builder, value, kind, types.float32)
+    vector = builder.insert_element(ir.Constant(_VECTOR, None), single, _LANE_NUMBER(0))
+    return _shuffle(builder, vector, [0] * WIDTH)
 
 
 def _as_vectors(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
-    """Return the arguments as vectors, with each plain number copied into every lane."""
-    vectors = []
-    for kind, value in zip(signature.args, arguments, strict=True):
-        if kind != lanes:
-            single = context.cast(builder, value, kind, types.float32)
-            vector = builder.insert_element(ir.Constant(_VECTOR, None), single, ir.IntType(32)(0))
-            value = _shuffle(builder, vector, [0] * WIDTH)
-        vectors.append(value)
-    return vectors
+    return [_as_vector(context, builder, *pair) for pair in zip(signature.args, arguments, strict=True)]
 
 
 def _define_operator(operation: Callable[..., Any], instruction: str) -> None:
@@ -86,15 +88,20 @@ _define_operator(operator.truediv, "fdiv")
 
 
 def _chooser(comparison: str) -> Any:
-    """Return a function that keeps, in each lane, the left value if `comparison` holds, else the right."""
+    """Return a function that keeps, in each lane, the left value if `comparison` holds, else the right.
+
+    Given two plain float32s, it returns one.
+    """
 
     @intrinsic
     def choose(typing: Any, left: Any, right: Any) -> Any:
+        is_plain = left == right == types.float32
+
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            first, second = _as_vectors(context, builder, signature, arguments)
+            first, second = arguments if is_plain else _as_vectors(context, builder, signature, arguments)
             return builder.select(builder.fcmp_ordered(comparison, first, second), first, second)
 
-        return lanes(left, right), generate
+        return (types.float32 if is_plain else lanes)(left, right), generate
 
     return choose
 
@@ -122,9 +129,35 @@ def not_above(typing: Any, value: Any, limit: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         flags = builder.fcmp_unordered("<=", *_as_vectors(context, builder, signature, arguments))
-        return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
+        return _as_bits(builder, flags)
 
     return types.int64(value, limit), generate
+
+
+@intrinsic
+def below(typing: Any, value: Any, limit: Any) -> Any:
+    """Return an integer with a bit set for each lane that is below `limit`. NaN is not."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _as_bits(
+            builder, builder.fcmp_ordered("<", *_as_vectors(context, builder, signature, arguments))
+        )
+
+    return types.int64(value, limit), generate
+
+
+def _as_bits(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
+
+
+@intrinsic
+def first_lane(typing: Any, bits: Any) -> Any:
+    """Return the number of the lowest bit that is set."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), generate
 
 
 @intrinsic(prefer_literal=True)
@@ -140,27 +173,75 @@ def add_partner(typing: Any, value: Any, bit: Any) -> Any:
     return lanes(lanes, bit), generate
 
 
-def _row_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [arguments[1]])
+@intrinsic
+def where_not_above(typing: Any, value: Any, limit: Any, if_so: Any, if_not: Any) -> Any:
+    """Return `if_so` in each lane where `value` is at or below `limit`, and `if_not` in the others."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        left, right, *choices = _as_vectors(context, builder, signature, arguments)
+        return builder.select(builder.fcmp_ordered("<=", left, right), *choices)
+
+    return lanes(value, limit, if_so, if_not), generate
 
 
 @intrinsic
-def load(typing: Any, rows: Any, row: Any) -> Any:
-    """Return one row of an array as lanes."""
+def greatest(typing: Any, value: Any) -> Any:
+    """Return the greatest of the lanes, as a plain number."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_row_pointer(context, builder, signature, arguments), align=4)
+        vector = arguments[0]
+        for bit in range(WIDTH.bit_length() - 1):
+            partners = _shuffle(builder, vector, [lane ^ 1 << bit for lane in range(WIDTH)])
+            vector = builder.select(builder.fcmp_ordered(">", vector, partners), vector, partners)
+        return builder.extract_element(vector, _LANE_NUMBER(0))
+
+    return types.float32(lanes), generate
+
+
+def _pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any, vector_type: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [index]), vector_type.as_pointer())
+
+
+@intrinsic
+def permute(typing: Any, value: Any, orders: Any, index: Any) -> Any:
+    """Fill each lane from the lane that an int8 of `orders` names, reading them from a flat `index` on.
+
+    A lane whose number is negative gets 0.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = _pointer(context, builder, orders, *arguments[1:], ir.VectorType(ir.IntType(8), WIDTH))
+        numbers = builder.sext(builder.load(pointer, align=1), ir.VectorType(_LANE_NUMBER, WIDTH))
+        sources = builder.and_(numbers, ir.Constant(numbers.type, [WIDTH - 1] * WIDTH))
+        result = zeros = ir.Constant(_VECTOR, [0.0] * WIDTH)
+        for lane in map(_LANE_NUMBER, range(WIDTH)):  # LLVM makes one instruction of this, where there is one
+            picked = builder.extract_element(arguments[0], builder.extract_element(sources, lane))
+            result = builder.insert_element(result, picked, lane)
+        return builder.select(
+            builder.icmp_signed("<", numbers, ir.Constant(numbers.type, None)), zeros, result
+        )
+
+    return lanes(lanes, orders, types.intp), generate
+
+
+@intrinsic
+def load_at(typing: Any, rows: Any, index: Any) -> Any:
+    """Return the numbers from a flat index of an array on, as lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_pointer(context, builder, rows, *arguments, _VECTOR), align=4)
 
     return lanes(rows, types.intp), generate
 
 
 @intrinsic
-def store(typing: Any, rows: Any, row: Any, value: Any) -> Any:
-    """Write lanes into one row of an array."""
+def store_at(typing: Any, rows: Any, index: Any, value: Any) -> Any:
+    """Write lanes, or a plain number in every lane, into an array from a flat index on."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _row_pointer(context, builder, signature, arguments), align=4)
+        vector = _as_vector(context, builder, value, arguments[2])
+        builder.store(vector, _pointer(context, builder, rows, *arguments[:2], _VECTOR), align=4)
         return context.get_dummy_value()
 
-    return types.void(rows, types.intp, lanes), generate
+    return types.void(rows, types.intp, value), generate

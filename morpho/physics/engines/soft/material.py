@@ -1,31 +1,41 @@
-"""This module turns settings in physical units into a cell's elastic coefficients."""
+"""This module turns a material in physical units into a cell's elastic coefficients."""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.physics.engines.soft.layout import OCTANTS, Layout
-from morpho.physics.engines.soft.settings import SoftWorld
-
 Array = NDArray[np.float64]
 
-MATERIAL_ROWS = 17
 _FIRST_AXES, _SECOND_AXES = [1, 2, 0], [2, 0, 1]  # of the modes yz, zx and xy
 
 
-def material_rows(cell_sides: Array, youngs: Array, world: SoftWorld, layout: Layout) -> Array:
-    """Return the fields of `cell.Material` but the last, in order, as (links, MATERIAL_ROWS, OCTANTS)."""
-    volume = cell_sides.prod(axis=1)
-    shear = youngs * world.shear_per_youngs * volume
-    # These give a cell the bending and twisting stiffness of a beam of its shape. A mode is 8 times the
-    # displacement that it stands for, and the strain that it makes has a mean square of (2 / side)² / 3.
-    compliance = 48 * cell_sides**2
-    bending = (youngs * volume)[:, None] / compliance
-    twisting = shear[:, None] / np.maximum(compliance[:, _FIRST_AXES], compliance[:, _SECOND_AXES])
+class Flesh(NamedTuple):
+    """Holds the shape and material of some cells. A field has a number for each, or one for all."""
 
-    rows = np.empty((len(youngs), MATERIAL_ROWS, OCTANTS))
-    rows[:, 0:3] = layout.signs / (4 * cell_sides[..., None])
-    rows[:, 3] = shear[:, None]
-    rows[:, 4] = (shear + youngs * world.lambda_per_youngs * volume)[:, None]
-    rows[:, 5:17] = np.tile(bending, 4)[..., None]
-    rows[:, 5:14:4] = twisting[..., None]  # the part of each flat mode that leaves its plane
-    return rows
+    sides: Array  # (cells, 3), or (1, 3) if all are alike
+    youngs_modulus: Array
+    poisson_ratio: Any
+    density: Any
+    damping_time: Any  # viscosity over shear modulus, in s
+
+    @property
+    def shear_modulus(self) -> Array:
+        """Lamé's μ."""
+        return np.asarray(self.youngs_modulus / (2 + 2 * self.poisson_ratio))
+
+    @property
+    def lame_modulus(self) -> Array:
+        """Lamé's λ."""
+        return np.asarray(2 * self.poisson_ratio * self.shear_modulus / (1 - 2 * self.poisson_ratio))
+
+    def coefficients(self) -> tuple[Array, Array, Array, Array]:
+        """Return `cell.Material`'s shear and bulk, and the (cells, 3) stiffnesses of bending and twisting."""
+        volume = self.sides.prod(axis=1)
+        shear = self.shear_modulus * volume
+        # These give a cell the bending and twisting stiffness of a beam of its shape. A mode is 8 times the
+        # displacement that it stands for, and the strain that it makes has a mean square of (2 / side)² / 3.
+        compliance = 48 * self.sides**2
+        bending = (self.youngs_modulus * volume)[:, None] / compliance
+        twisting = shear[:, None] / np.maximum(compliance[:, _FIRST_AXES], compliance[:, _SECOND_AXES])
+        return shear, shear + self.lame_modulus * volume, bending, twisting

@@ -33,11 +33,6 @@ class SoftMechanics(Section):
         """Lamé's μ, for a Young's modulus of 1."""
         return 1 / (2 + 2 * self.poisson_ratio)
 
-    @property
-    def lambda_per_youngs(self) -> float:
-        """Lamé's λ, for a Young's modulus of 1."""
-        return 2 * self.poisson_ratio * self.shear_per_youngs / (1 - 2 * self.poisson_ratio)
-
 
 class SoftWorld(SoftMechanics, World):
     """Every setting that the soft engine reads."""

@@ -13,7 +13,7 @@ from numba import njit
 
 import morpho
 from morpho.physics.engines.soft.lanes import WIDTH, not_above
-from morpho.physics.engines.soft.substep import move_nodes, push_nodes
+from morpho.physics.engines.soft.trees.substep import move_nodes, push_nodes
 from morpho.support.compiling import OPTIONS
 from tests.helpers import SMALL, built, grown, link, robots
 from tests.physics.engines.soft.rig import Rig, soft_robot

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.anatomy.robot import Robot
-from morpho.physics.engines.soft.layout import Layout
 from morpho.physics.engines.soft.material import Array
 from morpho.physics.engines.soft.settings import SoftWorld
+from morpho.physics.engines.soft.trees.layout import Layout
 
 MUSCLE_ROWS = 6
 _ROW_AXES, _COLUMN_AXES = [0, 1, 2, 1, 2, 0], [0, 1, 2, 2, 0, 1]  # of `cell.Symmetric`

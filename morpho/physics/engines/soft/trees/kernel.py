@@ -1,4 +1,4 @@
-"""This module steps a soft robot in a compiled loop."""
+"""This module steps a soft tree in a compiled loop."""
 
 import math
 from typing import NamedTuple
@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.physics.engines.soft.gauges import Gauges
-from morpho.physics.engines.soft.lanes import WIDTH, Rows, not_above, store
-from morpho.physics.engines.soft.lattice import Lattice
-from morpho.physics.engines.soft.layout import LINKS_PER_GROUP, OCTANTS
-from morpho.physics.engines.soft.substep import move_nodes, muscle_work, push_nodes
-from morpho.physics.engines.soft.ties import pull_ties
+from morpho.physics.engines.soft.contacts.impulses import collide
+from morpho.physics.engines.soft.lanes import WIDTH, Rows
+from morpho.physics.engines.soft.pose import direction, read_root
+from morpho.physics.engines.soft.rows import store
+from morpho.physics.engines.soft.trees.gauges import Gauges
+from morpho.physics.engines.soft.trees.lattice import Lattice
+from morpho.physics.engines.soft.trees.layout import LINKS_PER_GROUP, OCTANTS
+from morpho.physics.engines.soft.trees.substep import kick_nodes, move_nodes, muscle_work, push_nodes
+from morpho.physics.engines.soft.trees.ties import pull_ties
 from morpho.physics.neurons import ControllerState, Pose, make_control_step, note_touch
-from morpho.physics.vectors import Triple, cross, dot, scale, subtract
+from morpho.physics.vectors import cross, dot
 from morpho.support.compiling import compiled, inlined
-
-# A node this near the ground, in m, touches it. Without a margin, a resting link's sensor would flicker.
-TOUCH_MARGIN = 0.005
 
 
 class WorkMeter(NamedTuple):
@@ -45,30 +45,14 @@ def drive(body: tuple[Lattice, Gauges], outputs: NDArray[np.float64]) -> None:
 
 
 @inlined
-def _node(lattice: Lattice, address: int) -> Triple:
-    places = lattice.nodes.positions.flat
-    return places[address], places[address + WIDTH], places[address + 2 * WIDTH]
-
-
-@inlined
-def _line(lattice: Lattice, ends: NDArray[np.int64]) -> Triple:
-    """Return the unit vector from one node to another."""
-    line = subtract(_node(lattice, ends[1]), _node(lattice, ends[0]))
-    return scale(line, 1 / math.sqrt(dot(line, line)))
-
-
-@inlined
 def _read_pose(body: tuple[Lattice, Gauges], pose: Pose) -> None:
     lattice, gauges = body
+    nodes = lattice.nodes
     for joint in range(len(gauges.joints)):
         lines = gauges.joints[joint]
-        axis, near, far = _line(lattice, lines[0]), _line(lattice, lines[1]), _line(lattice, lines[2])
+        axis, near, far = direction(nodes, lines[0]), direction(nodes, lines[1]), direction(nodes, lines[2])
         pose.angles[joint] = math.atan2(dot(axis, cross(near, far)), dot(near, far))
-    root, origin = pose.root, lattice.ground.origin
-    x, y, z = _node(lattice, gauges.root_centre)
-    root[0, 0], root[0, 1], root[0, 2] = origin[0] + x, origin[1] + y, origin[2] + z
-    root[1, 0], root[1, 1], root[1, 2] = _line(lattice, gauges.root[0])
-    root[2, 0], root[2, 1], root[2, 2] = _line(lattice, gauges.root[1])
+    read_root(nodes, lattice.ground, gauges.root, pose)
 
 
 @compiled(variant=WIDTH)
@@ -83,7 +67,7 @@ _control_step = inlined(make_control_step(_read_pose, drive))
 @inlined
 def _add_work(lattice: Lattice, meter: WorkMeter) -> None:
     for group in range(len(lattice.cells.activations)):
-        store(meter.scratch, 0, muscle_work(group, lattice.cells, lattice.constants))
+        store(meter.scratch, 0, muscle_work(group, lattice.cells))
         for slot in range(LINKS_PER_GROUP):
             meter.total[0] += meter.scratch[0, slot * OCTANTS]
 
@@ -98,16 +82,19 @@ def advance(
     steps: int,
 ) -> bool:
     """Step, sense, think and act, `steps` times. Stop and return False if a cell turns inside out."""
-    nodes, cells, constants = lattice.nodes, lattice.cells, lattice.constants
+    nodes, cells, timing = lattice.nodes, lattice.cells, lattice.timing
     for step in range(first_step + 1, first_step + steps + 1):
         inverted = 0
-        for substep in range(constants.substeps):
-            pull_ties(lattice.ties, nodes.positions, nodes.forces)
+        for substep in range(timing.substeps):
+            pull_ties(lattice.ties, nodes.positions, lattice.forces)
             for group in range(len(cells.activations)):
-                inverted |= push_nodes(group, nodes, cells, constants)
-                lowest, wall_hits = move_nodes(group, nodes, lattice.ground, constants)
-                if substep == constants.substeps - 1:
-                    _sense_touch(group, not_above(lowest, TOUCH_MARGIN) | wall_hits, controller)
+                inverted |= push_nodes(group, nodes.positions, lattice.forces, cells)
+                kick_nodes(group, lattice)
+            collide(lattice.contacts, nodes, timing.seconds)
+            for group in range(len(cells.activations)):
+                touching = move_nodes(group, lattice)
+                if substep == timing.substeps - 1:
+                    _sense_touch(group, touching, controller)
         if inverted:
             return False
         if meter.total[0] >= 0:

@@ -38,6 +38,7 @@ class Layout:
         # Shares of the link's mass: a node's whole, and the part that each of its copies stands for.
         self.node_shares = np.where(nodes == half, 0.5, 1).prod(axis=1) / resolution**3
         self.copy_shares = self.node_shares / 2 ** (nodes == 0).sum(axis=1)
+        self.mirrors = (nodes == 0) @ (X_BIT, Y_BIT, Z_BIT)  # the bits in which a node's copies differ
 
         self._group_length = len(nodes) * 3 * WIDTH
         whole = grid(resolution + 1) - half

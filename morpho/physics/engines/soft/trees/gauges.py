@@ -11,8 +11,7 @@ from morpho.anatomy.robot import Robot
 class Gauges(NamedTuple):
     """Holds the addresses of those nodes. A line is given by the nodes at its two ends."""
 
-    root_centre: int
-    root: NDArray[np.int64]  # (2, 2) lines along its x and y
+    root: NDArray[np.int64]  # (5,) its centre, then lines along its x and y
     joints: NDArray[np.int64]  # (joints, 3, 2) the axis, then a line across it on the link's near and far end
 
 
@@ -31,10 +30,9 @@ def build_gauges(robot: Robot, addresses: NDArray[np.int64]) -> Gauges:
             [line(joint.child, axis), *(line(joint.child, across, end) for end in (-outward, outward))]
         )
     return Gauges(
-        root_centre=int(addresses[0, half, half, half]),
-        root=np.array([line(0, units[0]), line(0, units[1])]),
+        root=np.array([addresses[0, half, half, half], *line(0, units[0]), *line(0, units[1])]),
         joints=np.array(joints, np.int64).reshape(-1, 3, 2),
     )
 
 
-NO_GAUGES = Gauges(0, np.zeros((0, 2), np.int64), np.zeros((0, 3, 2), np.int64))
+NO_GAUGES = Gauges(np.zeros(0, np.int64), np.zeros((0, 3, 2), np.int64))

@@ -1,0 +1,79 @@
+"""This module moves vectors and strains between rows of an array and the registers.
+
+A node's x, y and z are in three rows that follow each other. Its address is the flat index of its x.
+"""
+
+import numpy as np
+
+from morpho.physics.engines.soft.cell import Strain, Warps
+from morpho.physics.engines.soft.lanes import WIDTH, Rows, load_at, store_at
+from morpho.physics.vectors import Number, Triple
+from morpho.support.compiling import inlined
+
+STRAIN_ROWS = 18
+UNSTRAINED = np.array([1.0] * 3 + [0.0] * (STRAIN_ROWS - 3))[:, None]
+
+
+@inlined
+def load(rows: Rows, row: int) -> Number:
+    """Return one row of an array as lanes."""
+    return load_at(rows, row * WIDTH)
+
+
+@inlined
+def store(rows: Rows, row: int, value: Number) -> None:
+    """Write lanes into one row of an array."""
+    store_at(rows, row * WIDTH, value)
+
+
+@inlined
+def load_triple(rows: Rows, row: int) -> Triple:
+    return load(rows, row), load(rows, row + 1), load(rows, row + 2)
+
+
+@inlined
+def store_triple(rows: Rows, row: int, value: Triple) -> None:
+    store(rows, row, value[0])
+    store(rows, row + 1, value[1])
+    store(rows, row + 2, value[2])
+
+
+@inlined
+def load_four(rows: Rows, at: tuple[int, int, int, int]) -> Warps:
+    return (
+        load_triple(rows, at[0]),
+        load_triple(rows, at[1]),
+        load_triple(rows, at[2]),
+        load_triple(rows, at[3]),
+    )
+
+
+@inlined
+def load_strain(rows: Rows, row: int) -> Strain:
+    stretch = load_triple(rows, row), load_triple(rows, row + 3)
+    return Strain(stretch, load_four(rows, (row + 6, row + 9, row + 12, row + 15)))
+
+
+@inlined
+def store_strain(rows: Rows, row: int, strain: Strain) -> None:
+    store_triple(rows, row, strain.stretch[0])
+    store_triple(rows, row + 3, strain.stretch[1])
+    store_triple(rows, row + 6, strain.warps[0])
+    store_triple(rows, row + 9, strain.warps[1])
+    store_triple(rows, row + 12, strain.warps[2])
+    store_triple(rows, row + 15, strain.warps[3])
+
+
+@inlined
+def at_node(rows: Rows, address: int) -> Triple:
+    """Return one node's vector as plain numbers."""
+    # Unsigned indices spare Numba a check for negative ones.
+    x, numbers = np.uint64(address), rows.flat
+    return numbers[x], numbers[x + np.uint64(WIDTH)], numbers[x + np.uint64(2 * WIDTH)]
+
+
+@inlined
+def set_at_node(rows: Rows, address: int, value: Triple) -> None:
+    """Write plain numbers into one node's vector."""
+    x, numbers = np.uint64(address), rows.flat
+    numbers[x], numbers[x + np.uint64(WIDTH)], numbers[x + np.uint64(2 * WIDTH)] = value

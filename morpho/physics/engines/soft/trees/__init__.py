@@ -1,0 +1,1 @@
+"""Soft trees: each link is a lattice of cells, which ties hold to its parent."""
