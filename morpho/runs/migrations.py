@@ -4,10 +4,17 @@ from typing import Any
 
 
 def upgraded_settings(settings: dict[str, Any], genome: Any) -> dict[str, Any]:
-    """Return stored settings that name their problem and encoding, as formats 1 and 2 did not.
+    """Return stored settings as this release would have stored them.
 
     `genome` is a champion's, or the one that a run began from, as plain data.
     """
+    # A soft robot that evolved before there was a floor on damping still moves as it did.
+    earlier = {"least_damping": 0.0} if settings.get("engine") == "soft" else {}
+    return earlier | _with_problem(settings, genome)
+
+
+def _with_problem(settings: dict[str, Any], genome: Any) -> dict[str, Any]:
+    """Return stored settings that name their problem and encoding, as formats 1 and 2 did not."""
     if "problem" in settings:
         return settings
     if "env" in settings:

@@ -31,6 +31,7 @@ _FOR_TREES = (
     "youngs_modulus",
     "poisson_ratio",
     "damping_time",
+    "least_damping",
     "muscle_strain",
     "link_friction",
     "motor_range",

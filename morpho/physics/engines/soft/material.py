@@ -10,6 +10,11 @@ Array = NDArray[np.float64]
 _FIRST_AXES, _SECOND_AXES = [1, 2, 0], [2, 0, 1]  # of the modes yz, zx and xy
 
 
+def crossing_time(length: Any, youngs_modulus: Array, density: Any) -> Array:
+    """Return the seconds that sound takes to travel a length, along a rod of some material."""
+    return np.asarray(length * np.sqrt(density / youngs_modulus))
+
+
 class Flesh(NamedTuple):
     """Holds the shape and material of some cells. A field has a number for each, or one for all."""
 

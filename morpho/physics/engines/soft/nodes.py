@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from morpho.physics.engines.soft.ground import Ground, cross_edges
 from morpho.physics.engines.soft.lanes import WIDTH, Rows, maximum, minimum, not_above, sqrt, where_not_above
-from morpho.physics.engines.soft.rows import load, load_triple, store, store_triple
+from morpho.physics.engines.soft.rows import load, load_triple, store_triple
 from morpho.physics.engines.soft.settings import SoftWorld
 from morpho.physics.vectors import Number, Triple, add_scaled, dot, scale, subtract
 from morpho.support.compiling import inlined
@@ -23,7 +23,6 @@ class Nodes(NamedTuple):
     inverse_masses: Rows  # 0 in a lane that holds no node
     frictions: Rows  # against the ground, while sliding
     grips: Rows  # the same, while sticking
-    pressures: Rows
 
 
 class Timing(NamedTuple):
@@ -32,14 +31,13 @@ class Timing(NamedTuple):
     substeps: int  # in a control tick
     seconds: float  # in a substep
     air_drag: float  # in a substep
-    settling: float
 
     @classmethod
     def of(cls, substeps: int, world: SoftWorld) -> "Timing":
         """Return the timing for a robot that needs so many substeps, refined as the settings ask."""
         substeps *= world.step_refinement
         seconds = 1 / (substeps * world.steps_per_second)
-        return cls(substeps, seconds, world.air_drag * seconds, 1.0)
+        return cls(substeps, seconds, world.air_drag * seconds)
 
 
 @inlined
@@ -78,10 +76,7 @@ def _meet_ground(row: int, height: Number, velocity: Triple, nodes: Nodes, timin
     x, y, z = velocity
     rise = maximum(height * (-1 / timing.seconds), z)
     pressure, sliding = rise - z, sqrt(x * x + y * y + 1e-30)
-    settled = load(nodes.pressures, row)
-    settled = settled + (pressure - settled) * timing.settling
-    store(nodes.pressures, row, settled)
-    kept = maximum(1 - load(nodes.frictions, row) * where_not_above(pressure, 0, 0, settled) / sliding, 0)
+    kept = maximum(1 - load(nodes.frictions, row) * pressure / sliding, 0)
     kept = where_not_above(sliding, load(nodes.grips, row) * pressure, 0, kept)
     return x * kept, y * kept, rise
 

@@ -18,6 +18,12 @@ class SoftMechanics(Section):
     )
     poisson_ratio: float = Field(0.3, ge=0, le=0.49, description="How much flesh bulges when squeezed.")
     damping_time: float = Field(0.002, ge=0, le=1, description="Viscosity divided by shear modulus, in s.")
+    least_damping: float = Field(
+        0.25,
+        ge=0,
+        le=10,
+        description="A link's least damping time, over the time that sound takes to cross its shortest side.",
+    )
     muscle_strain: float = Field(
         0.25, ge=0, le=0.35, description="Most strain that a muscle aims for at its link's surface."
     )

@@ -3,7 +3,6 @@
 import numpy as np
 
 from morpho.anatomy.robot import Robot, Solid
-from morpho.physics.engines.soft.episode import SoftEpisode
 from morpho.physics.engines.soft.lanes import WIDTH
 from morpho.physics.world import Nudge
 from tests.helpers import robot_settings, robots
@@ -24,16 +23,18 @@ class Rig:
     def __init__(self, robot, lift=0.0, gravity=(0, 0, 0), **settings):
         self.robot = robot
         self.world = robot_settings(engine="soft", gravity=1, **{"air_drag": 0} | settings)
-        self.episode = SoftEpisode(robot, self.world, Nudge(lift=lift))
+        self.episode = self.world.part("engine").build(robot, self.world, Nudge(lift=lift))
         nodes = self.episode.lattice.nodes
-        self.positions, self.velocities, self.forces, self.loads = (
-            rows.reshape(-1, 3, WIDTH).swapaxes(1, 2) for rows in nodes[:4]
+        self.positions, self.velocities, self.loads = (
+            rows.reshape(-1, 3, WIDTH).swapaxes(1, 2) for rows in nodes[:3]
         )
         self.masses = -self.loads[..., 2:].astype(float) * (nodes.inverse_masses[..., None] > 0)
         self.load(self.masses * gravity)
 
     def load(self, forces):
-        self.forces[...] = self.loads[...] = forces
+        self.loads[...] = forces
+        if hasattr(lattice := self.episode.lattice, "forces"):
+            lattice.forces[...] = lattice.nodes.loads
 
     def pin(self, where):
         self.episode.lattice.nodes.inverse_masses[where] = 0

@@ -21,7 +21,7 @@ from morpho.physics.engines.soft.trees.surface import tree_contacts
 from morpho.physics.engines.soft.trees.ties import Ties, build_ties
 from morpho.physics.world import Nudge
 
-MATERIAL_ROWS = 17
+MATERIAL_ROWS = 18
 TOUCH_MARGIN = 0.005  # m
 
 
@@ -35,7 +35,6 @@ class Cells(NamedTuple):
     target_activations: Rows  # a row for each group
     full_work: Rows  # a row for each group: the work each octant's muscle would have done if fully active
     octant_cells: int  # along each side of an octant
-    damping: float  # the damping time, in substeps
     muscle_rate: float  # in a substep
 
 
@@ -76,14 +75,13 @@ def build_lattice(robot: Robot, world: SoftWorld, nudge: Nudge, layout: Layout) 
 
     idle = to_rows(np.zeros((len(links), 1)))
     cells = Cells(
-        materials=to_rows(_material_rows(flesh, layout)),
+        materials=to_rows(_material_rows(flesh, timing, layout)),
         muscles=to_rows(muscle_rows(sizes, flesh.youngs_modulus, outward, axes, world, layout)),
         strains=to_rows(np.tile(UNSTRAINED, (len(links), len(layout.cell_places), 1, 1))),
         activations=idle,
         target_activations=aligned_rows(idle),
         full_work=aligned_rows(idle),
         octant_cells=layout.octant_cells,
-        damping=world.damping_time / timing.seconds,
         muscle_rate=world.muscle_rate * timing.seconds,
     )
     at_rest = centres[:, None, :, None] + sizes[:, None, :, None] * layout.node_places
@@ -96,14 +94,15 @@ def build_lattice(robot: Robot, world: SoftWorld, nudge: Nudge, layout: Layout) 
     )
 
 
-def _material_rows(flesh: Flesh, layout: Layout) -> Array:
-    """Return the first four fields of `cell.Material`, in order, as (links, MATERIAL_ROWS, OCTANTS)."""
+def _material_rows(flesh: Flesh, timing: Timing, layout: Layout) -> Array:
+    """Return the fields of `cell.Material` but the last, in order, as (links, MATERIAL_ROWS, OCTANTS)."""
     shear, bulk, bending, twisting = flesh.coefficients()
     rows = np.empty((len(shear), MATERIAL_ROWS, OCTANTS))
     rows[:, 0:3] = layout.signs / (4 * flesh.sides[..., None])
     rows[:, 3], rows[:, 4] = shear[:, None], bulk[:, None]
     rows[:, 5:17] = np.tile(bending, 4)[..., None]
     rows[:, 5:14:4] = twisting[..., None]  # the part of each flat mode that leaves its plane
+    rows[:, 17] = flesh.damping_time[:, None] / timing.seconds
     return rows
 
 
@@ -119,5 +118,4 @@ def _nodes(positions: Array, masses: Array, count: int, world: SoftWorld, layout
         inverse_masses=to_rows(inverse_masses[..., None]),
         frictions=frictions,
         grips=frictions,
-        pressures=aligned_rows(np.zeros_like(frictions)),
     )

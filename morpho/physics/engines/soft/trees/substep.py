@@ -43,7 +43,7 @@ def push_nodes(group: int, positions: Rows, node_forces: Rows, cells: Cells) -> 
                     scale(load_triple(cells.muscles, cell * MUSCLE_ROWS), activation),
                     scale(load_triple(cells.muscles, cell * MUSCLE_ROWS + 3), activation),
                 )
-                material = _load_material(cells.materials, group * MATERIAL_ROWS, cells.damping)
+                material = _load_material(cells.materials, group * MATERIAL_ROWS)
                 before = load_strain(cells.strains, cell * STRAIN_ROWS)
                 forces, strain, volume = cell_forces(corners, material, muscle, before)
                 store_strain(cells.strains, cell * STRAIN_ROWS, strain)
@@ -116,8 +116,13 @@ def _subtract_four(rows: Rows, at: tuple[int, int, int, int], values: Warps) -> 
 
 
 @inlined
-def _load_material(rows: Rows, row: int, damping: float) -> Material:
+def _load_material(rows: Rows, row: int) -> Material:
     warp_stiffness = load_four(rows, (row + 5, row + 8, row + 11, row + 14))
     return Material(
-        load_triple(rows, row), load(rows, row + 3), load(rows, row + 4), warp_stiffness, damping, 1.0
+        load_triple(rows, row),
+        load(rows, row + 3),
+        load(rows, row + 4),
+        warp_stiffness,
+        load(rows, row + 17),
+        1.0,
     )

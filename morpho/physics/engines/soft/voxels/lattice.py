@@ -11,7 +11,7 @@ from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.physics.engines.soft.contacts.shapes import Balls, Contacts, Faces, build_contacts
 from morpho.physics.engines.soft.ground import Ground, build_ground
 from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows
-from morpho.physics.engines.soft.material import Array, Flesh
+from morpho.physics.engines.soft.material import Array, Flesh, crossing_time
 from morpho.physics.engines.soft.nodes import Nodes, Timing
 from morpho.physics.engines.soft.rows import UNSTRAINED
 from morpho.physics.engines.soft.settings import SoftWorld
@@ -95,7 +95,6 @@ def build_lattice(robot: VoxelRobot, world: SoftWorld, nudge: Nudge) -> Lattice:
         inverse_masses=to_rows(1 / masses),
         frictions=to_rows(world.ground_friction * mean_at_nodes("friction")),
         grips=to_rows(world.ground_friction * mean_at_nodes("grip")),
-        pressures=to_rows(np.zeros_like(masses)),
     )
     return Lattice(
         nodes=nodes,
@@ -112,7 +111,7 @@ def build_lattice(robot: VoxelRobot, world: SoftWorld, nudge: Nudge) -> Lattice:
 def flesh_of(voxels: Voxels) -> Flesh:
     """Return the shape and material of each voxel."""
     moduli, densities = voxels.moduli, voxels.by_voxel("density")
-    damping_times = voxels.by_voxel("damping") * voxels.size * np.sqrt(densities / moduli)
+    damping_times = voxels.by_voxel("damping") * crossing_time(voxels.size, moduli, densities)
     return Flesh(
         np.full((1, 3), voxels.size), moduli, voxels.by_voxel("poisson_ratio"), densities, damping_times
     )
