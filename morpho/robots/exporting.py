@@ -99,9 +99,9 @@ def _link_files(champion: Champion) -> dict[str, bytes]:
 
 
 def robot_to_export(robot: RobotSource, **settings: Any) -> Champion:
-    """Load a robot with these settings. A `robot.toml` keeps them all, for whichever engine runs it next."""
+    """Load a robot with these settings. A tree's TOML keeps them all, for whichever engine runs it next."""
     champion = load_robot(robot)
-    if isinstance(champion.design, Genome | VoxelRobot):
+    if isinstance(champion.design, Genome):
         return champion.with_settings(settings)
     return load_robot(champion, **settings)
 

@@ -106,11 +106,15 @@ def with_fitness(layer: Layer, fitness: object) -> dict[str, Any]:
 
 
 def holds_runs(source: RobotSource) -> bool:
-    """Return whether it is a folder, and no ludobots project. If it is no run either, `Run` says so."""
+    """Return whether it is a folder, and no robot's. If it is no run either, `Run` says so."""
     if not is_path(source) or not (folder := as_path(source)).is_dir():
         return False
     is_marked = any((folder / name).exists() for name in (STORE_NAME, SEEDS_NAME, EXPERIMENT_NAME))
-    return is_marked or not (files_in(folder) or str(source) in ready_made())
+    return is_marked or not (files_in(folder) or _is_voxel_export(folder) or str(source) in ready_made())
+
+
+def _is_voxel_export(folder: Path) -> bool:
+    return all((folder / name).is_file() for name in ("robot.toml", "robot.vxa"))
 
 
 def paired(sources: Iterable[RobotSource]) -> list[RobotSource]:
@@ -147,6 +151,8 @@ def _read(source: RobotSource) -> Evolved:
     if holds_runs(path):
         best: Evolved = as_run(source if is_path(source) else path).best()
         return best
+    if _is_voxel_export(path):
+        path /= "robot.toml"
     if not path.is_file() and not (path.is_dir() and files_in(path)):
         if str(path).lower() not in (named := ready_made()):
             raise MorphoError(

@@ -124,9 +124,9 @@ def test_loose_voxels_are_left_out_with_one_note(tmp_path):
     (tmp_path / "robot.toml").write_text('layers = "111.22"')
     for source in (tmp_path / "robot.toml", {"layers": "111.22"}):
         with pytest.warns(morpho.MorphoNote, match="2 of the 5 voxels") as notes:
-            paths = morpho.export(source, tmp_path / "out")
+            morpho.export(source, tmp_path / "out")
         assert len(notes) == 1
-    assert morpho.load(paths[1]).robot.part_count == 3
+    assert morpho.load(tmp_path / "out").robot.part_count == 3
 
 
 def test_a_vxd_and_its_base_are_one_robot():
