@@ -12,6 +12,7 @@ from morpho.views.stage import Array
 from morpho.views.surface import face_normals
 from morpho.views.voxel_colours import edge_brightness, sunlit
 
+_EDGE_WIDTH = 1 / 400  # of the picture's height
 _SINKING = 0.25  # the share of its side by which a face may be inside something, and still show
 
 
@@ -47,9 +48,10 @@ def paint_faces(
         faces[rows[is_hidden], columns[is_hidden]] = -1
 
     is_covered = faces >= 0
-    is_edge = (faces != np.roll(faces, 1, axis=0)) | (faces != np.roll(faces, 1, axis=1))
+    width = max(round(len(pixels) * _EDGE_WIDTH), 1)
+    is_edge = (faces != np.roll(faces, width, axis=0)) | (faces != np.roll(faces, width, axis=1))
     face = faces[is_covered]
-    light = np.where(is_edge[is_covered], edge_brightness(_side(outlines))[face], 1)
+    light = np.where(is_edge[is_covered], edge_brightness(_side(outlines) / width)[face], 1)
     pixels[is_covered] = 255 * sunlit(colours, normals)[face] * light[:, None]
     return np.asarray(is_covered)
 

@@ -34,6 +34,12 @@ def unit_for(radius: float) -> Unit:
     return Unit("cm", 1e-2) if radius >= 0.01 else Unit("mm", 1e-3) if radius >= 3e-4 else Unit("µm", 1e-6)
 
 
+def size_text(robot: Robot) -> str:
+    """Return the sides of a voxel robot's box in words, such as "10 × 8 × 5 cm"."""
+    unit = unit_for(radius_of(robot))
+    return f"{' × '.join(f'{side / unit.metres:.3g}' for side in robot.links[0].size)} {unit.name}"
+
+
 def round_down(number: float) -> float:
     """Return the largest of 1, 2 or 5 times a power of ten that is no more than a positive number."""
     power = 10.0 ** math.floor(math.log10(number) + 1e-9)

@@ -1,17 +1,21 @@
 """Describing a robot in words and in a picture."""
 
 import io
+import re
 from collections import Counter
 
 import networkx as nx
 from PIL import Image
 
 from morpho.anatomy.robot import Robot
+from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.robots.champion import load_robot
 from morpho.robots.trees.weights import is_blank
 from morpho.runs.loading import RobotSource
 from morpho.support.arguments import PathLike, output_path
 from morpho.support.files import write_whole
+from morpho.views.scale import radius_of, size_text, unit_for
+from morpho.views.voxel_colours import materials_in
 
 _PICTURE_SIDE = 800
 
@@ -25,6 +29,7 @@ def show(robot: RobotSource, *, picture: PathLike | None = None) -> str:
 
     Returns:
         Text that shows the tree of links with their sizes and joints, the mass, and the size of the brain.
+        For a voxel robot it shows the grid, the voxels of each material, the mass, and the clock or network.
 
     Example:
         >>> print(morpho.show("bodies/quadruped.toml", picture="quadruped.png"))
@@ -38,6 +43,8 @@ def show(robot: RobotSource, *, picture: PathLike | None = None) -> str:
         content = io.BytesIO()
         Image.alpha_composite(Image.new("RGBA", portrait.size, "white"), portrait).save(content, "png")
         write_whole(path, content.getvalue())
+    if isinstance(built, VoxelRobot):
+        return "\n".join(_voxel_lines(built))
     tree = nx.DiGraph()
     tree.add_nodes_from((index, {"label": _describe(built, index)}) for index in range(len(built.links)))
     tree.add_edges_from((joint.parent, joint.child) for joint in built.joints)
@@ -52,6 +59,23 @@ def show(robot: RobotSource, *, picture: PathLike | None = None) -> str:
     return "\n".join(lines)
 
 
+def _voxel_lines(robot: VoxelRobot) -> list[str]:
+    voxels, unit = robot.voxels, unit_for(radius_of(robot))
+    grid = " × ".join(map(str, voxels.materials.shape))
+    lines = [f"Grid   {grid}, with voxels of {voxels.size / unit.metres:.3g} {unit.name}"]
+    for number, material, count in materials_in(voxels):
+        words = [f"modulus {material.youngs_modulus:,.6g} Pa"]
+        words += [f"amplitude {material.amplitude:.3g}", f"phase {material.phase:.3g}"] * bool(
+            material.amplitude
+        )
+        lines.append(f"{count:>6,} of material {number}, {material.name}: {', '.join(words)}")
+    brain = f"none; its muscles follow a clock of {robot.clock_hz:.3g} Hz"
+    if robot.neurons:
+        brain = f"one network in every voxel, of {_brain(robot)}"
+    body = f"{voxels.count:,} voxel{'s' * (voxels.count > 1)}, {size_text(robot)}, {voxels.box.mass:,.6g} kg"
+    return [*lines, f"Body   {body}", f"Brain  {brain}"]
+
+
 def _describe(robot: Robot, index: int) -> str:
     link = robot.links[index]
     shape = link.pieces[0].shape if len(link.pieces) == 1 else f"{len(link.pieces)} shapes within"
@@ -64,7 +88,7 @@ def _describe(robot: Robot, index: int) -> str:
 
 
 def _brain(robot: Robot) -> str:
-    kinds = Counter(neuron.kind.partition("-")[0] for neuron in robot.neurons)
+    kinds = Counter(re.split("[-+]", neuron.kind.removeprefix("voxel-"))[0] for neuron in robot.neurons)
     listed = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
     clock = f", a clock of {robot.clock_hz:.3g} Hz" if robot.clock_hz else ""
     synapses = sum(len(neuron.weights) for neuron in robot.neurons)

@@ -12,7 +12,7 @@ from morpho.support.quiet_pybullet import pybullet as pb
 from morpho.views.soft_skin import SoftSkin, redraw_skins
 from morpho.views.stage import Array
 from morpho.views.surface import face_normals
-from morpho.views.voxel_colours import edge_brightness, sunlit
+from morpho.views.voxel_colours import squares, sunlit
 
 _FACES_IN_A_PATCH = 128  # a mesh takes the square of its size to load
 _TEXTURE_SIDE, _FEWEST_TEXELS, _MOST_TEXELS = 384, 2, 16  # the last two are along a face
@@ -29,10 +29,8 @@ class VoxelSkin:
     def __init__(self, client: int, faces: int) -> None:
         self._client = client
         self._across = math.isqrt(faces - 1) + 1
-        texels = min(max(_TEXTURE_SIDE // self._across, _FEWEST_TEXELS), _MOST_TEXELS)
-        self._square = np.ones((texels, texels, 1))
-        self._square[0] = self._square[:, 0] = edge_brightness(texels)
-        self._side = self._across * texels
+        self._texels_across = min(max(_TEXTURE_SIDE // self._across, _FEWEST_TEXELS), _MOST_TEXELS)
+        self._side = self._across * self._texels_across
         self._texels: list[int] = []
         with tempfile.TemporaryDirectory(prefix="morpho-") as folder:
             Image.new("RGB", (self._side, self._side), "white").save(path := Path(folder, "skin.png"))
@@ -44,7 +42,7 @@ class VoxelSkin:
 
     def _add_patch(self, faces: NDArray[np.int64]) -> SoftSkin:
         # Half a texel is left round each square, so that its neighbours' colours do not bleed into it.
-        inset = 0.5 / len(self._square)
+        inset = 0.5 / self._texels_across
         cells = np.column_stack([faces % self._across, faces // self._across])
         places = (cells[:, None] + inset + (1 - 2 * inset) * _UNIT_SQUARE[_CORNERS]).reshape(-1, 2)
         triangles = (len(_CORNERS) * np.arange(len(faces))[:, None, None] + _TRIANGLES).reshape(-1, 3)[:-2]
@@ -58,8 +56,7 @@ class VoxelSkin:
             patch.reshape(quads[first : first + _FACES_IN_A_PATCH, _CORNERS].reshape(-1, 3))
         redraw_skins(self._client)
         # PyBullet lights the faces as they were loaded, which is all alike.
-        cells = np.resize(sunlit(colours, face_normals(quads)), (self._across, 1, self._across, 1, 3))
-        picture = (255 * cells * self._square[:, None]).astype(np.uint8)
+        cells = np.resize(sunlit(colours, face_normals(quads)), (self._across, self._across, 3))
         # The top row goes first. The list is kept, because PyBullet never frees one that it is given.
-        self._texels[:] = picture[::-1, ::-1].tobytes()
+        self._texels[:] = squares(cells, self._texels_across)[::-1].tobytes()
         pb.changeTexture(self._texture, self._texels, self._side, self._side, self._client)

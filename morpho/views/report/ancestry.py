@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from morpho.analysis.charts import MUTED, Spec, amount, chart, layer
-from morpho.anatomy.robot import Robot
+from morpho.analysis.charts import MUTED, Spec, chart, layer
+from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.evolution.fitness import Measure
 from morpho.evolution.records import Child
 from morpho.runs.run import Run
 from morpho.views.portrait import portraits
-from morpho.views.report.parts import Figure, as_url
+from morpho.views.report.changes import Change, change_between
+from morpho.views.report.parts import Figure, as_url, hidden_axis
 
 _MOST_PICTURES = 21
 _COLUMNS = 7
 _SIDE, _CELL_WIDTH, _CELL_HEIGHT = 132, 146, 196
+_LINE_HEIGHT = 16
 
 
 @dataclass
@@ -29,42 +31,48 @@ def ancestry_figure(run: Run, serial: int) -> Figure:
     ancestors = _ancestors(line, task)
     by_gain = sorted(range(1, len(ancestors) - 1), key=lambda index: -(ancestors[index].gain or 0))
     shown = sorted({0, *by_gain[: _MOST_PICTURES - 2], len(ancestors) - 1})
+    is_voxels = isinstance(run.from_row(line[-1]).robot, VoxelRobot)
+    cell_height = _CELL_HEIGHT + _LINE_HEIGHT * is_voxels
     marked_robots, rows = [], []
     for place, (previous, index) in enumerate(pairwise([-1, *shown])):
         child = ancestors[index].birth
         robot = run.from_row(child).robot
-        changed = _changed(run.from_row(ancestors[index - 1].birth).robot, robot) if index else []
-        marked_robots.append((robot, changed))
+        change = (
+            change_between(run.from_row(ancestors[index - 1].birth).robot, robot) if index else Change([])
+        )
+        marked_robots.append((robot, change.marked))
         row, column = divmod(place, _COLUMNS)
         rows.append(
             {
                 "x": (column + 0.5) * _CELL_WIDTH,
-                "y": row * _CELL_HEIGHT + _SIDE / 2,
+                "y": row * cell_height + _SIDE / 2,
                 "mutation": child.mutation,
                 "gain": _gain_label(ancestors[previous + 1 : index + 1]),
                 "when": f"generation {child.generation}",
+                "change": change.words,
             }
         )
-    width, height = min(len(rows), _COLUMNS) * _CELL_WIDTH, -(-len(rows) // _COLUMNS) * _CELL_HEIGHT
-    x = amount("x", axis=None, scale={"domain": [0, width], "nice": False})
-    y = amount("y", axis=None, scale={"domain": [height, 0], "nice": False})
+    width, height = min(len(rows), _COLUMNS) * _CELL_WIDTH, -(-len(rows) // _COLUMNS) * cell_height
+    x, y = hidden_axis("x", 0, width), hidden_axis("y", height, 0)
     pictures = [
         row | {"url": as_url(each, "png")}
         for row, each in zip(rows, portraits(marked_robots, 2 * _SIDE), strict=True)
     ]
     styles: dict[str, Spec] = {"mutation": {"fontWeight": 600}, "gain": {}, "when": {"color": MUTED}}
+    styles |= {"change": {"color": MUTED}} if is_voxels else {}
     spec = chart(
         layer(pictures, "image", {"width": _SIDE, "height": _SIDE}, x=x, y=y, url="url"),
         *(
-            layer(rows, "text", style | {"dy": _SIDE / 2 + 8 + 16 * line}, x=x, y=y, text=field)
+            layer(rows, "text", style | {"dy": _SIDE / 2 + 8 + _LINE_HEIGHT * line}, x=x, y=y, text=field)
             for line, (field, style) in enumerate(styles.items())
         ),
         height=height,
         width=width,
     )
-    caption = (
-        "Each ancestor, with its mutation and its gain in fitness over the one before. "
-        "Changed links are orange."
+    caption = "Each ancestor, with its mutation and its gain in fitness over the one before. " + (
+        "Voxels that its mutation changed, or uncovered, are in full colour, and the rest are pale."
+        if is_voxels
+        else "Changed links are orange."
     )
     if len(ancestors) < len(line):
         caption += " A robot that was scored again counts with its last score."
@@ -107,19 +115,3 @@ def _gain_label(ancestors: Sequence[_Ancestor]) -> str:
     if not gains:
         return "diverged"
     return f"{sum(gains):+.3g}" + (f" in {len(ancestors)} mutations" if len(ancestors) > 1 else "")
-
-
-def _changed(parent: Robot, child: Robot) -> list[int]:
-    """Return the indices of the links that a mutation added or changed, or none if it removed a link."""
-
-    def traits(robot: Robot) -> list[object]:
-        mounts = [None, *((joint.parent, joint.axis) for joint in robot.joints)]
-        return [
-            (link.size, link.sensor, link.stiffness, mount)
-            for link, mount in zip(robot.links, mounts, strict=True)
-        ]
-
-    before, after = traits(parent), traits(child)
-    if len(after) < len(before):
-        return []
-    return [index for index, link in enumerate(after) if before[index : index + 1] != [link]]

@@ -2,14 +2,17 @@
 
 from dataclasses import replace
 
+from morpho.anatomy.robot import Robot
+from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.evolution.retest import Retest
 from morpho.robots.champion import Champion
 from morpho.support.errors import MorphoError
 from morpho.views.playback import Playback
 from morpho.views.report.gait import air_figure, flights_of, footfall_figure, path_figure
 from morpho.views.report.graphs import body_figure, brain_figure
-from morpho.views.report.parts import Fact, Section, as_score, counted, retest_figure
-from morpho.views.report.viewer import viewer_html
+from morpho.views.report.parts import Fact, Figure, Section, as_score, counted, retest_figure
+from morpho.views.report.viewer import viewer_html, viewer_note
+from morpho.views.report.voxel_body import voxel_body_figures
 from morpho.views.stage import Stage
 
 
@@ -23,13 +26,7 @@ def champion_section(champion: Champion, title: str, lead: str) -> Section:
     section = Section(
         title, f"{lead}Its task is {named}, on {settings.terrain} terrain, with {settings.run_with_text}."
     )
-    sensors = sum(link.sensor for link in robot.links)
-    size = Fact(
-        "Body",
-        counted(len(robot.links), "link"),
-        f"{counted(sensors, 'sensor')}, {counted(len(robot.neurons), 'neuron')}",
-    )
-    graphs = [body_figure(robot), brain_figure(robot)]
+    size, graphs = _size(robot), _anatomy_figures(robot)
     fitness = Fact("Fitness", as_score(champion.fitness), task.unit)
     try:
         legs = Playback.legs_of(champion)
@@ -38,14 +35,16 @@ def champion_section(champion: Champion, title: str, lead: str) -> Section:
             section, findings=[f"There is no replay: {error}."], facts=[fitness, size], figures=graphs
         )
 
-    section.viewer = viewer_html([Stage([leg]) for leg in legs])
+    stages = [Stage([leg]) for leg in legs]
+    section.viewer = viewer_html(stages)
+    section.lead += viewer_note(stages)
     section.facts = [fitness]
     section.figures = [path_figure(legs), footfall_figure(legs[0]), air_figure(legs[0])]
     if retest := _retest(champion):
         diverged = f"; {retest.diverged} diverged" * bool(retest.diverged)
         section.facts.append(Fact("Retest", as_score(retest.fitness), f"mean over nudged starts{diverged}"))
         if task.has_target:
-            section.facts.append(Fact("Gained", f"{retest.metres:.1f} m", "on average, by retest"))
+            section.facts.append(Fact("Gained", legs[0].unit.text(retest.metres), "on average, by retest"))
         plain = champion.fitness if champion.starts == range(1) else None
         section.figures.append(retest_figure(retest.fitnesses, plain, task.fitness_label, "the plain start"))
     flights = [end - start for leg in legs for start, end in flights_of(leg)]
@@ -56,6 +55,22 @@ def champion_section(champion: Champion, title: str, lead: str) -> Section:
     ]
     section.figures += graphs
     return section
+
+
+def _size(robot: Robot) -> Fact:
+    neurons = counted(len(robot.neurons), "neuron")
+    if isinstance(robot, VoxelRobot):
+        muscles = counted(int((robot.voxels.by_voxel("amplitude") > 0).sum()), "muscle")
+        note = f"{muscles}, {neurons if robot.neurons else f'a {robot.clock_hz:.3g} Hz clock'}"
+    else:
+        note = f"{counted(sum(link.sensor for link in robot.links), 'sensor')}, {neurons}"
+    return Fact("Body", counted(robot.part_count, robot.part_name), note)
+
+
+def _anatomy_figures(robot: Robot) -> list[Figure]:
+    if isinstance(robot, VoxelRobot):
+        return voxel_body_figures(robot) + ([brain_figure(robot)] if robot.neurons else [])
+    return [body_figure(robot), brain_figure(robot)]
 
 
 def _retest(champion: Champion) -> Retest | None:

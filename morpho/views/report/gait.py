@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.analysis.charts import FAINT, INK, WARM, Spec, amount, category, chart, layer
+from morpho.analysis.charts import ACCENT, FAINT, INK, WARM, Spec, amount, category, chart, layer
+from morpho.anatomy.voxels.body import Voxels
 from morpho.views.playback import Playback
-from morpho.views.report.graphs import css_colour
-from morpho.views.report.parts import Figure
+from morpho.views.report.parts import Figure, css_colour
 
 _MOST_POINTS = 600
 _MOST_SECONDS = 60  # in a longer footfall chart, the steps would blur together
@@ -18,15 +18,19 @@ _MAP_SIDE = 270
 
 def path_figure(legs: Sequence[Playback]) -> Figure:
     """Draw the path of the robot's centre of mass from above, with its targets."""
-    paths = [_thinned(leg.trajectory["centre"][: len(leg.times), :2]) for leg in legs]
+    unit = legs[0].unit
+    paths = [_thinned(leg.trajectory["centre"][: len(leg.times), :2]) / unit.metres for leg in legs]
     paths = [path[np.isfinite(path).all(axis=1)] for path in paths]
-    goals = [leg.goal for leg in legs if leg.goal]
+    goals = [np.divide(leg.goal, unit.metres).tolist() for leg in legs if leg.goal]
     reach = max(np.abs(path - path[0]).max() for path in paths)
     shown = np.vstack([*paths, *(goal for goal in goals if math.dist(goal, paths[0][0]) < 3 * reach)])
     middle, half = (shown.min(axis=0) + shown.max(axis=0)) / 2, max(0.6 * np.ptp(shown, axis=0).max(), 0.5)
     x, y = (
         amount(
-            name, f"{name} (m)", scale={"domain": [at - half, at + half], "nice": False}, axis={"grid": True}
+            name,
+            f"{name} ({unit.name})",
+            scale={"domain": [at - half, at + half], "nice": False},
+            axis={"grid": True},
         )
         for name, at in zip("xy", middle.tolist(), strict=True)
     )
@@ -53,27 +57,43 @@ def path_figure(legs: Sequence[Playback]) -> Figure:
 
 
 def footfall_figure(leg: Playback) -> Figure:
-    """Draw when each link touches the ground, for up to the first minute."""
-    links, times = leg.robot.links, leg.times[leg.times <= _MOST_SECONDS]
+    """Draw when each link, or each quarter of a voxel body, touches the ground, for up to a minute."""
+    times = leg.times[leg.times <= _MOST_SECONDS]
+    touch = leg.trajectory["touch"][: len(times)]
+    if leg.voxels:
+        feet = [(name, ACCENT, touch[:, own].any(axis=1)) for name, own in _quarters(leg.voxels).items()]
+        caption = "When each quarter of the body touches the ground. They are named as they lie at the start."
+    else:
+        feet = [(link.name, css_colour(link.colour), touch[:, n]) for n, link in enumerate(leg.robot.links)]
+        caption = "When each link touches the ground. Green links sense it."
     contacts = [
-        {"link": link.name, "colour": css_colour(link.colour), "start": start, "end": end}
-        for link, touching in zip(links, leg.trajectory["touch"][: len(times)].T, strict=True)
-        for start, end in spans(times, touching)
+        {"part": name, "colour": colour, "start": start, "end": end}
+        for name, colour, touching in feet
+        for start, end in spans(times, np.asarray(touching))
     ]
-    y = category("link", scale={"domain": [link.name for link in links], "paddingInner": 0.25})
-    tracks = [{"link": link.name, "start": 0, "end": times[-1]} for link in links]
+    names = [name for name, _, _ in feet]
+    y = category("part", scale={"domain": names, "paddingInner": 0.25})
+    tracks = [{"part": name, "start": 0, "end": times[-1]} for name in names]
     x = _time_axis(times, "start")
     spec = chart(
         layer(tracks, "bar", {"color": FAINT, "opacity": 0.5}, x=x, x2="end", y=y),
         layer(contacts, "bar", x=x, x2="end", y=y, color=category("colour", scale=None)),
-        height=max(14 * len(links), min(36 * len(links), 260)),
+        height=max(14 * len(names), min(36 * len(names), 260)),
     )
-    return Figure("footfalls", "Footfalls", "When each link touches the ground. Green links sense it.", spec)
+    return Figure("footfalls", "Footfalls", caption, spec)
+
+
+def _quarters(voxels: Voxels) -> dict[str, NDArray[np.bool_]]:
+    """Return which voxels are in each quarter of a body, seen from above. An empty quarter is left out."""
+    places = voxels.mesh.places[:, :2]
+    is_beyond = 2 * places > places.min(axis=0) + places.max(axis=0)
+    quarters = {f"{'-+'[x]}x {'-+'[y]}y": (is_beyond == (x, y)).all(axis=1) for x in (1, 0) for y in (1, 0)}
+    return {name: own for name, own in quarters.items() if own.any()}
 
 
 def air_figure(leg: Playback) -> Figure:
     """Draw the height of the centre of mass over time, and shade the times when the robot is in the air."""
-    times, heights = leg.times, leg.trajectory["centre"][: len(leg.times), 2]
+    times, heights = leg.times, leg.trajectory["centre"][: len(leg.times), 2] / leg.unit.metres
     flights = [{"time": start, "end": end} for start, end in flights_of(leg)[:_MOST_POINTS]]
     line = [
         {"time": time, "height": height}
@@ -84,16 +104,22 @@ def air_figure(leg: Playback) -> Figure:
     spec = chart(
         layer(flights, "rect", {"color": WARM, "opacity": 0.3}, x=x, x2="end"),
         layer(
-            line, "line", {"strokeWidth": 1.5}, x=x, y=amount("height", "Height (m)", scale={"zero": False})
+            line,
+            "line",
+            {"strokeWidth": 1.5},
+            x=x,
+            y=amount("height", f"Height ({leg.unit.name})", scale={"zero": False}),
         ),
         height=200,
     )
-    caption = "The height of the centre of mass. In the shaded spans, no link touches the ground."
+    caption = (
+        f"The height of the centre of mass. In the shaded spans, no {leg.robot.part_name} touches the ground."
+    )
     return Figure("air", "Time in the air", caption, spec)
 
 
 def flights_of(leg: Playback) -> list[tuple[float, float]]:
-    """Return the start and the end, in seconds, of each period in which no link touches the ground."""
+    """Return the start and the end, in seconds, of each period in which nothing touches the ground."""
     is_flying = np.array(~leg.trajectory["touch"][: len(leg.times)].any(axis=1))
     is_flying[0] = False  # nothing has been sensed yet
     return spans(leg.times, is_flying)

@@ -7,17 +7,13 @@ import networkx as nx
 import numpy as np
 
 from morpho.analysis.charts import ACCENT, INK, MUTED, WARM, Spec, amount, category, chart, layer
-from morpho.anatomy.robot import Colour, Neuron, Robot
-from morpho.views.report.parts import Figure
+from morpho.anatomy.robot import Neuron, Robot
+from morpho.anatomy.voxels.robot import VOXEL_SENSES, VoxelRobot
+from morpho.views.report.parts import Figure, css_colour, hidden_axis
 
 _MOST_SYNAPSES = 1500
 _INPUT, _HIDDEN, _MOTOR = range(3)
 _HALO = {"stroke": "white", "strokeWidth": 4}
-
-
-def css_colour(colour: Colour) -> str:
-    """Convert an RGB colour with levels from 0 to 1 into the form "#rrggbb"."""
-    return "#" + "".join(f"{round(255 * level):02x}" for level in colour)
 
 
 def body_figure(robot: Robot) -> Figure:
@@ -44,7 +40,7 @@ def body_figure(robot: Robot) -> Figure:
     middles = [
         edge | {"x": (edge["x"] + edge["x2"]) / 2, "y": (edge["y"] + edge["y2"]) / 2} for edge in edges
     ]
-    x, y = _hidden_axis("x", -0.45, max(depths.values()) + 0.45), _hidden_axis("y", leaves - 0.4, -0.6)
+    x, y = hidden_axis("x", -0.45, max(depths.values()) + 0.45), hidden_axis("y", leaves - 0.4, -0.6)
     spec = chart(
         layer(edges, "rule", {"color": MUTED, "strokeWidth": 1.5}, x=x, y=y, x2="x2", y2="y2"),
         *(layer(middles, "text", style, x=x, y=y, text="axis") for style in (_HALO | {"strokeWidth": 8}, {})),
@@ -76,7 +72,7 @@ def brain_figure(robot: Robot) -> Figure:
         if weight
     ]
     strongest = sorted(edges, key=lambda edge: edge["size"])[-_MOST_SYNAPSES:]
-    x, y = _hidden_axis("x", -1, 2.9), _hidden_axis("y", 1, 0)
+    x, y = hidden_axis("x", -1, 2.9), hidden_axis("y", 1, 0)
     labels = [
         layer(
             [node for node in nodes if node["x"] == column],
@@ -116,6 +112,8 @@ def brain_figure(robot: Robot) -> Figure:
     neurons = layer(nodes, "point", {"size": 170, "fill": "white", "color": INK, "opacity": 1}, x=x, y=y)
     spec = chart(*synapses, neurons, *labels, height=min(max(22 * max(sizes.values(), default=0), 260), 1400))
     caption = "Inputs, hidden neurons and motors. Blue weights are positive, and thick ones are large."
+    if isinstance(robot, VoxelRobot):
+        caption = f"Every voxel runs its own copy of this network. {caption}"
     if curves:
         caption += " Recurrent ones curve, and run clockwise."
     if len(edges) > len(strongest):
@@ -126,10 +124,13 @@ def brain_figure(robot: Robot) -> Figure:
 def _name(neuron: Neuron, robot: Robot) -> str:
     if neuron.kind == "sensor":
         return f"touch {robot.links[neuron.part].name}"
+    if neuron.kind == "motor" and isinstance(robot, VoxelRobot):
+        return "muscle"
     if neuron.kind in ("motor", "angle"):
         verb = "turn" if neuron.kind == "motor" else "angle"
         return f"{verb} {robot.links[robot.joints[neuron.part].child].name}"
-    return neuron.kind.replace("-", " ")
+    is_side = neuron.kind.startswith("neighbour") and neuron.kind in VOXEL_SENSES  # its dash is a minus sign
+    return f"neighbour {neuron.kind[-2:]}" if is_side else neuron.kind.replace("-", " ")
 
 
 def _edge(start: Spec, end: Spec) -> Spec:
@@ -144,7 +145,3 @@ def _curve(edge: Spec) -> list[Spec]:
         middle = [(across / 2 + 0.3 * np.sign(down) + 0.4 * down, down / 2 - 0.1 * across)]
     points = enumerate([(0, 0), *middle, (across, down)])
     return [edge | {"x": x + right, "y": y + below, "order": order} for order, (right, below) in points]
-
-
-def _hidden_axis(field: str, first: float, last: float) -> Spec:
-    return amount(field, axis=None, scale={"domain": [first, last], "nice": False, "zero": False})

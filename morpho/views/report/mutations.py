@@ -11,6 +11,8 @@ from morpho.robots.encoding import Encoding
 from morpho.runs.run import Run
 from morpho.views.report.parts import Figure, rows_of
 
+_MOST_SIZES = 20  # over twice this range, neighbouring sizes share a dot
+
 
 def wins_figure(mutants: pd.DataFrame, last: int, algorithm: Algorithm) -> Figure:
     """Draw a heat map of how many children of each kind of mutation were kept, over the generations."""
@@ -88,17 +90,16 @@ def schedule_figure(
 
 
 def sizes_figure(run: Run, serial: int, history: pd.DataFrame, last: int) -> Figure:
-    """Draw the robots' numbers of links over the generations, with a line for the ancestors of `serial`."""
-    kept = (
-        history[history.mutation != "rescore"].groupby([history.middle.rename("generation"), "links"]).size()
-    )
-    line = [
-        {"generation": each.generation, "links": len(run.from_row(each).robot.links)}
-        for each in run.ancestry(serial)
-    ]
+    """Draw the robots' numbers of links or voxels by generation, and a line for the ancestors of `serial`."""
+    robots = [(each.generation, run.from_row(each).robot) for each in run.ancestry(serial)]
+    parts = f"{robots[-1][1].part_name}s"
+    born = history[history.mutation != "rescore"]
+    step = max(int(born[parts].max() - born[parts].min()) // _MOST_SIZES, 1)
+    kept = born.groupby([born.middle.rename("generation"), (born[parts] + step // 2) // step * step]).size()
+    line = [{"generation": generation, parts: robot.part_count} for generation, robot in robots]
     line.append(line[-1] | {"generation": run.totals.generation})
     x = generation_axis(last)
-    y = amount("links", "Links", scale={"zero": False, "padding": 12}, axis=WHOLE_NUMBERS)
+    y = amount(parts, parts.capitalize(), scale={"zero": False, "padding": 12}, axis=WHOLE_NUMBERS)
     size = amount("robots", legend=None, scale={"range": [0, 260]})
     spec = chart(
         layer(

@@ -11,6 +11,7 @@ import pandas as pd
 from PIL import Image
 
 from morpho.analysis.charts import ACCENT, INK, MUTED, WARM, Rows, Spec, amount, chart, layer
+from morpho.anatomy.robot import Colour
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,16 @@ def as_score(fitness: float | None) -> str:
 def as_setting(value: object) -> str:
     """Format a setting's value for display, or return "unset" if it is empty."""
     return "unset" if value in (None, "", []) else value if isinstance(value, str) else json.dumps(value)
+
+
+def css_colour(colour: Colour) -> str:
+    """Convert an RGB colour with levels from 0 to 1 into the form "#rrggbb"."""
+    return "#" + "".join(f"{round(255 * level):02x}" for level in colour)
+
+
+def hidden_axis(field: str, first: float, last: float) -> Spec:
+    """Return an axis that places marks from `first` to `last`, and is not drawn."""
+    return amount(field, axis=None, scale={"domain": [first, last], "nice": False, "zero": False})
 
 
 def retest_figure(fitnesses: Sequence[float], scored: float | None, label: str, marked: str) -> Figure:
