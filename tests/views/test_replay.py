@@ -3,7 +3,6 @@ import resource
 import shutil
 import subprocess
 import sys
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
@@ -14,31 +13,14 @@ import pytest
 from PIL import Image, ImageGrab
 
 import morpho
-from morpho.parallel.worker import Worker
 from morpho.support.quiet_pybullet import pybullet as pb
-from morpho.views import window as window_view
 from morpho.views.ground import ground_faces
 from morpho.views.playback import Playback
 from morpho.views.recording import recording_of
 from morpho.views.scene import Scene
 from morpho.views.stage import Stage
 from tests.helpers import cli, cli_process, command, wait_for
-
-
-@pytest.fixture
-def display():
-    if not shutil.which("Xvfb"):
-        pytest.skip("needs Xvfb")
-    arguments = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-noreset"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        yield f":{server.stdout.readline().strip()}"
-        server.terminate()
-
-
-@pytest.fixture
-def small_frames(monkeypatch):
-    """A video's time goes mostly into drawing its pixels."""
-    monkeypatch.setattr("morpho.views.film.SIZE", (160, 96))
+from tests.views.looking import first_window_frame
 
 
 def shows_the_scene(picture):
@@ -169,18 +151,10 @@ def test_a_race_plays_in_the_window(small_run, soft_run, display):
         assert window.wait(timeout=60) == 0
 
 
-def play_for_no_time(shared, stage):
-    stage.seconds = window_view._SECONDS_ON_LAST_FRAME = 0
-    return window_view._play_until_closed(shared, stage)
-
-
 def test_a_race_cannot_be_over_before_the_display_has_drawn_it(small_run, soft_run, display, monkeypatch):
     monkeypatch.setenv("DISPLAY", display)
     stage = Stage([leg for run in (small_run, soft_run) for leg in Playback.legs_of(morpho.load(run))])
-    with closing(Worker()) as window:
-        assert window_view._survives(window, window_view._open)
-        assert window_view._survives(window, play_for_no_time, stage)
-        assert shows_the_scene(ImageGrab.grab(xdisplay=display))
+    assert shows_the_scene(first_window_frame(stage, display))
 
 
 @pytest.mark.parametrize("terrain", ["flat", "slope", "steps", "rough"])

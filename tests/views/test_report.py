@@ -1,62 +1,18 @@
-import io
-import json
-import os
-import re
 import shutil
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 from PIL import Image
-from selenium import webdriver
 from selenium.webdriver.common.by import By
 
 import morpho
 from tests.helpers import SMALL, cli, wait_for
+from tests.views.looking import charts_in, viewer_picture
 
 NAME = "<script>document.title='x'<!-- \"&amp;"
 GAIT = ["path", "footfalls", "air", "retests", "body", "brain"]
 SEARCH = ["fitness", "ancestry", "wins", "win-rates", "schedule", "size"]
-# With no graphics card, a 3D scene would keep every core busy and hold up each request to the browser.
-# So a scene plays on as usual, but WebGL paints a frame of it only when the test calls paintFrame().
-PAINT_ON_DEMAND = """{
-  let isPainting = false;
-  const webgl = WebGL2RenderingContext.prototype;
-  for (const name of Object.keys(webgl).filter((name) => /^(clear$|draw(Arrays|Elements))/.test(name))) {
-    const paint = webgl[name];
-    webgl[name] = function (...values) {
-      if (isPainting) paint.apply(this, values);
-    };
-  }
-  window.paintFrame = () => {
-    isPainting = true;
-    return new Promise((done) => requestAnimationFrame(() => setTimeout(() => done((isPainting = false)))));
-  };
-}"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (shutil.which("chromium") and shutil.which("chromedriver")):
-        pytest.skip("needs Chromium and its driver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    flags = "headless enable-unsafe-swiftshader disable-background-networking disable-component-update"
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in [*flags.split(), "host-resolver-rules=MAP * ~NOTFOUND", *["no-sandbox"] * is_root]:
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": PAINT_ON_DEMAND})
-        driver.set_network_conditions(offline=True, latency=0, throughput=0)
-        yield driver
-
-
-def charts_in(page):
-    found = re.findall(
-        r'data-name="(.*?)">\s*<script type="application/json">(.*?)</script>', page.read_text()
-    )
-    return {name: json.loads(spec) for name, spec in found}
 
 
 def wait_until_the_robot_moves(browser):
@@ -65,8 +21,7 @@ def wait_until_the_robot_moves(browser):
     seen = set()
 
     def has_moved():
-        browser.execute_script("return arguments[0].contentWindow.paintFrame?.()", frame)
-        picture = Image.open(io.BytesIO(frame.screenshot_as_png)).convert("RGB")
+        picture = viewer_picture(browser, frame)
         middle = picture.crop([round(side * share) for share in (0.4, 0.75) for side in picture.size])
         if any(max(green, blue) > red + 70 for _, (red, green, blue) in middle.getcolors(10**6)):
             seen.add(middle.tobytes())

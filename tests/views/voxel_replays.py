@@ -32,3 +32,13 @@ def gliding(robot, seconds=1.0, lengths=1.0, lift=0.0, **settings):
     return Champion(
         robot, robot_settings(engine="soft", **settings), trajectory=trajectory, stored_design=(robot, robot)
     )
+
+
+def hues(picture):
+    """Which pixels show muscle, opposite muscle and bone, however bright."""
+    red, green, blue = np.asarray(picture.convert("RGB"), int).transpose(2, 0, 1)
+    return {
+        "red": red > np.maximum(green, blue) + 50,
+        "green": green > np.maximum(red, blue) + 35,
+        "blue": blue > np.maximum(red, green) + 50,
+    }
