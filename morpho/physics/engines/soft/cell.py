@@ -76,6 +76,13 @@ def cell_forces(
 
 
 @inlined
+def centre_of(corners: Corners) -> Triple:
+    """Return the mean of a cell's corners. It adds them as `cell_forces` does, so the two share the work."""
+    near = _face_modes(corners[0], corners[1], corners[2], corners[3])[0]
+    return scale(add(_face_modes(corners[4], corners[5], corners[6], corners[7])[0], near), 1 / 8)
+
+
+@inlined
 def _stress(
     axes: Matrix, stretch: Symmetric, before: Symmetric, material: Material, muscle: Symmetric
 ) -> tuple[Matrix, Number]:

@@ -88,20 +88,15 @@ _define_operator(operator.truediv, "fdiv")
 
 
 def _chooser(comparison: str) -> Any:
-    """Return a function that keeps, in each lane, the left value if `comparison` holds, else the right.
-
-    Given two plain float32s, it returns one.
-    """
+    """Return a function that keeps, in each lane, the left value if `comparison` holds, else the right."""
 
     @intrinsic
     def choose(typing: Any, left: Any, right: Any) -> Any:
-        is_plain = left == right == types.float32
-
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            first, second = arguments if is_plain else _as_vectors(context, builder, signature, arguments)
+            first, second = _as_vectors(context, builder, signature, arguments)
             return builder.select(builder.fcmp_ordered(comparison, first, second), first, second)
 
-        return (types.float32 if is_plain else lanes)(left, right), generate
+        return lanes(left, right), generate
 
     return choose
 

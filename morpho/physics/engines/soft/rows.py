@@ -3,15 +3,25 @@
 A node's x, y and z are in three rows that follow each other. Its address is the flat index of its x.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from morpho.physics.engines.soft.cell import Strain, Warps
-from morpho.physics.engines.soft.lanes import WIDTH, Rows, load_at, store_at
+from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows, load_at, store_at
 from morpho.physics.vectors import Number, Triple
 from morpho.support.compiling import inlined
 
 STRAIN_ROWS = 18
 UNSTRAINED = np.array([1.0] * 3 + [0.0] * (STRAIN_ROWS - 3))[:, None]
+
+
+def packed_rows(*columns: NDArray[Any]) -> Rows:
+    """Pack arrays, each with a number for every node or cell, so that they take turns to fill a row."""
+    padded = np.zeros((len(columns), -(-len(columns[0]) // WIDTH) * WIDTH), np.float32)
+    padded[:, : len(columns[0])] = columns
+    return aligned_rows(padded.reshape(len(columns), -1, WIDTH).swapaxes(0, 1))
 
 
 @inlined

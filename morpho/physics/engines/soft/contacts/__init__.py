@@ -1,4 +1,4 @@
-"""Self-collision. The cells at a body's surface hold balls, which may not enter the surface's faces.
+"""Self-collision. Balls lie just under a body's surface and move with its cells, and may not enter each other.
 
-`shapes` describes both, `search` lists the pairs that are near, and `impulses` stops those that meet.
+`balls` holds them, `search` lists the pairs that are near, and `impulses` stops those that meet.
 """

@@ -1,103 +1,116 @@
-"""This module lists the balls and faces that are near enough to meet before the next search.
+"""This module lists the pairs of balls that are near enough to meet before the next search.
 
-Each row of faces has a box round it, and so has each row of those boxes. A ball is tested against a whole row
-at a time, and only inside the boxes that it is near.
+Each row of balls has a box round it. A ball is tested against a whole row at a time, and only against the
+rows whose boxes are near the box of its own.
 """
 
 import numpy as np
 
-from morpho.physics.engines.soft.contacts.nearest import frame_of, nearest_on_face
-from morpho.physics.engines.soft.contacts.shapes import BOX_ROWS, FACE_ROWS, Contacts, at_ball, at_corners
-from morpho.physics.engines.soft.lanes import WIDTH, Rows, below, first_lane, greatest, maximum
-from morpho.physics.engines.soft.rows import load, load_triple, set_at_node
-from morpho.physics.vectors import Number, Triple, cross, dot, subtract
+from morpho.physics.engines.soft.contacts.balls import BOX_ROWS, SPHERE_ROWS, Contacts, sphere_of
+from morpho.physics.engines.soft.lanes import (
+    WIDTH,
+    Rows,
+    below,
+    first_lane,
+    greatest,
+    maximum,
+    minimum,
+    where_not_above,
+)
+from morpho.physics.engines.soft.nodes import Nodes
+from morpho.physics.engines.soft.rows import at_node, load, load_triple, set_at_node, store
+from morpho.physics.vectors import dot, scale, subtract
 from morpho.support.compiling import inlined
+
+
+@inlined
+def is_search_due(contacts: Contacts, nodes: Nodes) -> bool:
+    """Return whether any two nodes may have closed on each other by the skin since the last search."""
+    first = subtract(at_node(nodes.positions, 0), at_node(contacts.searched_positions, 0))
+    lows = highs = scale(load_triple(nodes.positions, 0), 0)
+    for row in range(len(nodes.inverse_masses)):
+        moved = subtract(
+            load_triple(nodes.positions, 3 * row), load_triple(contacts.searched_positions, 3 * row)
+        )
+        x, y, z = scale(subtract(moved, first), where_not_above(load(nodes.inverse_masses, row), 0, 0, 1))
+        lows = minimum(lows[0], x), minimum(lows[1], y), minimum(lows[2], z)
+        highs = maximum(highs[0], x), maximum(highs[1], y), maximum(highs[2], z)
+    spread = (
+        greatest(highs[0]) + greatest(0 - lows[0]),
+        greatest(highs[1]) + greatest(0 - lows[1]),
+        greatest(highs[2]) + greatest(0 - lows[2]),
+    )
+    return not dot(spread, spread) < contacts.skin**2
 
 
 @inlined
 def search(contacts: Contacts, positions: Rows) -> None:
     """Replace the list of pairs."""
-    _measure_faces(contacts, positions)
-    balls, pairs = contacts.balls, contacts.pairs
-    pairs.count[0], pairs.travel[0] = 0, 0
-    for ball in range(len(balls.radii)):
-        centre, reach = at_ball(positions, balls, ball), balls.radii[ball] + np.float32(pairs.skin)
-        for corner in range(8):
-            contacts.last_balls[np.uint64(balls.nodes[ball, corner])] = ball
-        for large_row in range(len(contacts.large_boxes) // BOX_ROWS):
-            large = _boxes_near(contacts.large_boxes, large_row, centre, reach)
-            while large:
-                small_row, large = large_row * WIDTH + first_lane(large), large & (large - 1)
-                small = _boxes_near(contacts.small_boxes, small_row, centre, reach)
-                while small:
-                    face_row, small = small_row * WIDTH + first_lane(small), small & (small - 1)
-                    _pair_with_row(contacts, ball, face_row, centre, reach)
+    for row in range(len(positions)):
+        store(contacts.searched_positions, row, load(positions, row))
+    _measure(contacts, positions)
+    count, balls = 0, len(contacts.balls.addresses)
+    for row in range(len(contacts.near_rows)):
+        near_count = _list_near_rows(contacts, row)
+        for ball in range(row * WIDTH, min((row + 1) * WIDTH, balls)):
+            count = _list_pairs(contacts, ball, near_count, count)
+    contacts.pair_count[0] = count
 
 
 @inlined
-def _measure_faces(contacts: Contacts, positions: Rows) -> None:
-    frames = contacts.frames
-    for face in range(len(contacts.faces.links)):
-        centre, along, across = frame_of(at_corners(positions, contacts.faces, face))
-        address = face // WIDTH * FACE_ROWS * WIDTH + face % WIDTH
-        set_at_node(frames, address, centre)
-        set_at_node(frames, address + 3 * WIDTH, along)
-        set_at_node(frames, address + 6 * WIDTH, across)
-    for axis in range(3):
-        for row in range(len(frames) // FACE_ROWS):
-            first = row * FACE_ROWS + axis
-            middle, along, across = load(frames, first), load(frames, first + 3), load(frames, first + 6)
-            half = maximum(along, 0 - along) + maximum(across, 0 - across)
-            _enclose(contacts.small_boxes, row, axis, middle - half, middle + half)
-        for row in range(len(contacts.small_boxes) // BOX_ROWS):
-            first = row * BOX_ROWS + axis
-            lows, highs = load(contacts.small_boxes, first), load(contacts.small_boxes, first + 3)
-            _enclose(contacts.large_boxes, row, axis, lows, highs)
+def _measure(contacts: Contacts, positions: Rows) -> None:
+    """Put the spheres in order, each grown by half the skin, and a box round each row of them."""
+    ordered, margin = contacts.ordered, np.float32(contacts.skin / 2)
+    for ball in range(len(contacts.balls.addresses)):
+        centre, radius = sphere_of(contacts.balls, ball, positions)
+        set_at_node(ordered, ball // WIDTH * SPHERE_ROWS * WIDTH + ball % WIDTH, centre)
+        ordered[ball // WIDTH * SPHERE_ROWS + 3, ball % WIDTH] = radius + margin
+    for row in range(len(contacts.near_rows)):
+        radii = load(ordered, row * SPHERE_ROWS + 3)
+        for axis in range(3):
+            middles, first = load(ordered, row * SPHERE_ROWS + axis), row // WIDTH * BOX_ROWS + axis
+            # `maximum` takes its second argument in place of NaN.
+            contacts.boxes[first, row % WIDTH] = -greatest(maximum(radii - middles, -np.inf))
+            contacts.boxes[first + 3, row % WIDTH] = greatest(maximum(radii + middles, -np.inf))
 
 
 @inlined
-def _enclose(boxes: Rows, box: int, axis: int, lows: Number, highs: Number) -> None:
-    """Make a box hold every lane's span along one axis, apart from any that is NaN."""
-    row, lane = box // WIDTH * BOX_ROWS + axis, box % WIDTH
-    boxes[row, lane] = -greatest(maximum(0 - lows, -np.inf))
-    boxes[row + 3, lane] = greatest(maximum(highs, -np.inf))
+def _list_near_rows(contacts: Contacts, row: int) -> int:
+    """List this row of balls and the later ones whose boxes meet its own, and return how many there are."""
+    boxes, count = contacts.boxes, 0
+    own = row // WIDTH * BOX_ROWS * WIDTH + row % WIDTH
+    low, high = at_node(boxes, own), at_node(boxes, own + 3 * WIDTH)
+    for box_row in range(row // WIDTH, len(boxes) // BOX_ROWS):
+        over = subtract(load_triple(boxes, box_row * BOX_ROWS), high)
+        under = subtract(low, load_triple(boxes, box_row * BOX_ROWS + 3))
+        gap = maximum(
+            maximum(maximum(over[0], over[1]), over[2]), maximum(maximum(under[0], under[1]), under[2])
+        )
+        lanes = below(gap, 0) & -1 << max(row - box_row * WIDTH, 0)
+        while lanes:
+            contacts.near_rows[count] = box_row * WIDTH + first_lane(lanes)
+            count, lanes = count + 1, lanes & (lanes - 1)
+    return count
 
 
 @inlined
-def _boxes_near(boxes: Rows, row: int, point: Triple, reach: float) -> int:
-    """Return a bit for each box of a row that is within reach of a point."""
-    under = subtract(load_triple(boxes, row * BOX_ROWS), point)
-    over = subtract(point, load_triple(boxes, row * BOX_ROWS + 3))
-    gap = (
-        maximum(0, maximum(under[0], over[0])),
-        maximum(0, maximum(under[1], over[1])),
-        maximum(0, maximum(under[2], over[2])),
-    )
-    return int(below(dot(gap, gap), reach * reach))
-
-
-@inlined
-def _pair_with_row(contacts: Contacts, ball: int, row: int, centre: Triple, reach: float) -> None:
-    """List a ball with each face of a row that is within reach, and has its outside toward the ball."""
-    frames, pairs = contacts.frames, contacts.pairs
-    offset = subtract(centre, load_triple(frames, row * FACE_ROWS))
-    along, across = load_triple(frames, row * FACE_ROWS + 3), load_triple(frames, row * FACE_ROWS + 6)
-    near = below(0, dot(offset, cross(along, across)))
-    if near:
-        gap = nearest_on_face(offset, along, across)[2]
-        near &= below(dot(gap, gap), reach * reach)
-    while near:
-        face, near = row * WIDTH + first_lane(near), near & (near - 1)
-        pair = pairs.count[0]
-        if _can_collide(contacts, ball, face) and pair < len(pairs.due):
-            pairs.members[pair, 0], pairs.members[pair, 1], pairs.due[pair] = ball, face, 0
-            pairs.count[0] += 1
-
-
-@inlined
-def _can_collide(contacts: Contacts, ball: int, face: int) -> bool:
-    """Return whether a ball and a face have no node in common, and are not on joined links."""
-    is_exempt = contacts.are_joined[contacts.balls.links[ball], contacts.faces.links[face]]
-    for corner in range(4):
-        is_exempt |= contacts.last_balls[np.uint64(contacts.faces.nodes[face, corner])] == ball
-    return not is_exempt
+def _list_pairs(contacts: Contacts, ball: int, near_count: int, count: int) -> int:
+    """Add a ball's pairs with later balls to the `count` that are listed, and return the new count."""
+    ordered, exempt, (ends, rows, lanes) = contacts.ordered, contacts.exempt_lanes, contacts.exemptions
+    own_row, lane = ball // WIDTH, ball % WIDTH
+    centre = at_node(ordered, own_row * SPHERE_ROWS * WIDTH + lane)
+    radius = ordered[own_row * SPHERE_ROWS + 3, lane]
+    for entry in range(ends[ball], ends[ball + 1]):
+        exempt[rows[np.uint64(entry)]] = lanes[np.uint64(entry)]
+    exempt[own_row] |= (2 << lane) - 1
+    for place in range(near_count):
+        row = contacts.near_rows[place]
+        offset = subtract(load_triple(ordered, row * SPHERE_ROWS), centre)
+        reach = load(ordered, row * SPHERE_ROWS + 3) + radius
+        near = below(dot(offset, offset), reach * reach) & ~np.int64(exempt[row])
+        while near and count < len(contacts.pairs):
+            contacts.pairs[count, 0], contacts.pairs[count, 1] = ball, row * WIDTH + first_lane(near)
+            count, near = count + 1, near & (near - 1)
+    for entry in range(ends[ball], ends[ball + 1]):
+        exempt[rows[np.uint64(entry)]] = 0
+    return count

@@ -7,17 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.anatomy.robot import Robot
-from morpho.physics.engines.soft.contacts.shapes import Contacts
+from morpho.physics.engines.soft.contacts.balls import Contacts
 from morpho.physics.engines.soft.ground import Ground, build_ground
 from morpho.physics.engines.soft.lanes import Rows, aligned_rows
 from morpho.physics.engines.soft.material import Array, Flesh
 from morpho.physics.engines.soft.nodes import Nodes, Timing
 from morpho.physics.engines.soft.rows import UNSTRAINED
 from morpho.physics.engines.soft.settings import SoftWorld
+from morpho.physics.engines.soft.trees.balls import tree_contacts
 from morpho.physics.engines.soft.trees.flesh import TIE_ALLOWANCE, flesh_of, tree_substeps
 from morpho.physics.engines.soft.trees.layout import LINKS_PER_GROUP, OCTANTS, Layout, to_rows
 from morpho.physics.engines.soft.trees.muscle import muscle_rows
-from morpho.physics.engines.soft.trees.surface import tree_contacts
 from morpho.physics.engines.soft.trees.ties import Ties, build_ties
 from morpho.physics.world import Nudge
 
@@ -87,7 +87,7 @@ def build_lattice(robot: Robot, world: SoftWorld, nudge: Nudge, layout: Layout) 
     at_rest = centres[:, None, :, None] + sizes[:, None, :, None] * layout.node_places
     positions = nudge.rotation() @ at_rest + nudge.shift(robot)[:, None]
     nodes = _nodes(positions, masses, count, world, layout)
-    contacts = tree_contacts(flesh.sides[:count], pairs, layout) if world.self_collision else None
+    contacts = tree_contacts(sizes[:count], pairs, layout) if world.self_collision else None
     ground = build_ground(nodes.positions, world, TOUCH_MARGIN)
     return Lattice(
         nodes, aligned_rows(nodes.loads), cells, ties, contacts, ground, timing, pairs[:, 1].copy()

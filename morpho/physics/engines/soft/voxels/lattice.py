@@ -8,12 +8,19 @@ from numpy.typing import NDArray
 
 from morpho.anatomy.voxels.body import GRID_LIMIT, Voxels
 from morpho.anatomy.voxels.robot import VoxelRobot
-from morpho.physics.engines.soft.contacts.shapes import Balls, Contacts, Faces, build_contacts
+from morpho.physics.engines.soft.contacts.balls import (
+    RADIUS,
+    SPHERE_ROWS,
+    Balls,
+    Contacts,
+    build_contacts,
+    sphere_addresses,
+)
 from morpho.physics.engines.soft.ground import Ground, build_ground
 from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows
 from morpho.physics.engines.soft.material import Array, Flesh, crossing_time
 from morpho.physics.engines.soft.nodes import Nodes, Timing
-from morpho.physics.engines.soft.rows import UNSTRAINED
+from morpho.physics.engines.soft.rows import UNSTRAINED, packed_rows
 from morpho.physics.engines.soft.settings import SoftWorld
 from morpho.physics.engines.soft.time_step import stable_substeps
 from morpho.physics.engines.soft.voxels.routes import Routes, build_routes
@@ -23,6 +30,7 @@ MATERIAL_ROWS = 5
 _TOUCH_MARGIN = 0.02  # in voxels
 # A muscle may change at twice the clock's own greatest rate. That softens its first step to its phase.
 _RATE_PER_HERTZ = 4 * math.pi
+_SPACED_BITS = np.array([int(f"{number:b}", 8) for number in range(GRID_LIMIT)])
 
 
 class Cells(NamedTuple):
@@ -33,6 +41,8 @@ class Cells(NamedTuple):
     materials: Rows  # MATERIAL_ROWS: shear, bulk, bending, twisting, and the damping time in substeps
     strains: Rows  # STRAIN_ROWS: the `cell.Strain` at the last substep
     volumes: Rows  # as a share of the volume at rest
+    spheres: Rows  # SPHERE_ROWS: the centre, and the radius of the ball by which it collides
+    ball_radius: float  # at rest
 
 
 class Muscles(NamedTuple):
@@ -65,18 +75,20 @@ def build_lattice(robot: VoxelRobot, world: SoftWorld, nudge: Nudge) -> Lattice:
     voxels, flesh = robot.voxels, flesh_of(robot.voxels)
     timing = Timing.of(stable_substeps(flesh, world.steps_per_second), world)
     shear, bulk, bending, twisting = flesh.coefficients()
-    materials = to_rows(shear, bulk, bending[:, 0], twisting[:, 0], flesh.damping_time / timing.seconds)
-    amplitudes, radians = to_rows(voxels.by_voxel("amplitude")), 2 * math.pi * voxels.total_phases
+    materials = packed_rows(shear, bulk, bending[:, 0], twisting[:, 0], flesh.damping_time / timing.seconds)
+    amplitudes, radians = packed_rows(voxels.by_voxel("amplitude")), 2 * math.pi * voxels.total_phases
     cells = Cells(
         count=voxels.count,
         gradient_scale=1 / (4 * voxels.size),
         materials=materials,
         strains=aligned_rows(np.tile(UNSTRAINED, (len(amplitudes), WIDTH))),
         volumes=aligned_rows(np.ones_like(amplitudes)),
+        spheres=aligned_rows(np.zeros((SPHERE_ROWS, *amplitudes.shape))),
+        ball_radius=RADIUS * voxels.size,
     )
     muscles = Muscles(
         amplitudes=amplitudes,
-        phases=to_rows(np.cos(radians), np.sin(radians)),
+        phases=packed_rows(np.cos(radians), np.sin(radians)),
         activations=aligned_rows(np.zeros_like(amplitudes)),
         work=aligned_rows(np.zeros_like(amplitudes)),
         rate=max(world.muscle_rate, _RATE_PER_HERTZ * robot.clock_hz) * timing.seconds,
@@ -89,20 +101,22 @@ def build_lattice(robot: VoxelRobot, world: SoftWorld, nudge: Nudge) -> Lattice:
         return _share_out(voxels, voxels.masses * voxels.by_voxel(name)) / masses
 
     nodes = Nodes(
-        positions=to_rows(*(voxels.rest_nodes @ nudge.rotation().T + nudge.shift(robot)).T),
-        velocities=to_rows(*np.zeros((3, len(masses)))),
-        loads=to_rows(*np.outer(world.gravity_vector, masses)),
-        inverse_masses=to_rows(1 / masses),
-        frictions=to_rows(world.ground_friction * mean_at_nodes("friction")),
-        grips=to_rows(world.ground_friction * mean_at_nodes("grip")),
+        positions=packed_rows(*(voxels.rest_nodes @ nudge.rotation().T + nudge.shift(robot)).T),
+        velocities=packed_rows(*np.zeros((3, len(masses)))),
+        loads=packed_rows(*np.outer(world.gravity_vector, masses)),
+        inverse_masses=packed_rows(1 / masses),
+        frictions=packed_rows(world.ground_friction * mean_at_nodes("friction")),
+        grips=packed_rows(world.ground_friction * mean_at_nodes("grip")),
     )
     return Lattice(
         nodes=nodes,
-        drags=to_rows(mean_at_nodes("drag") * timing.seconds),
+        drags=packed_rows(mean_at_nodes("drag") * timing.seconds),
         cells=cells,
         muscles=muscles,
         routes=build_routes(voxels.mesh.corners, len(nodes.inverse_masses)),
-        contacts=_contacts(voxels, len(nodes.inverse_masses)) if world.self_collision else None,
+        contacts=_contacts(voxels, cells.spheres, len(nodes.inverse_masses))
+        if world.self_collision
+        else None,
         ground=build_ground(nodes.positions, world, _TOUCH_MARGIN * voxels.size),
         timing=timing,
     )
@@ -127,33 +141,20 @@ def node_addresses(nodes: NDArray[np.intp]) -> NDArray[np.int64]:
     return np.asarray(nodes + nodes // WIDTH * 2 * WIDTH, np.int64)
 
 
-def to_rows(*columns: Array) -> Rows:
-    """Pack arrays, each with a number for every node or cell, so that they take turns to fill a row."""
-    padded = np.zeros((len(columns), -(-len(columns[0]) // WIDTH) * WIDTH), np.float32)
-    padded[:, : len(columns[0])] = columns
-    return aligned_rows(padded.reshape(len(columns), -1, WIDTH).swapaxes(0, 1))
-
-
 def _share_out(voxels: Voxels, amounts: Array) -> Array:
     """Return each node's sum of an eighth of the amount of each voxel that it is a corner of."""
     return np.asarray(np.bincount(voxels.mesh.corners.ravel(), np.repeat(amounts / 8, 8)), float)
 
 
-def _contacts(voxels: Voxels, node_rows: int) -> Contacts:
-    """Return contacts with a ball that fills each voxel on the surface."""
+def _contacts(voxels: Voxels, spheres: Rows, node_rows: int) -> Contacts:
+    """Return contacts with a ball in each voxel on the surface."""
     mesh = voxels.mesh
-    outer = mesh.corners[(mesh.neighbours < 0).any(axis=1)]
-    balls = Balls(
-        node_addresses(outer),
-        np.full(outer.shape, 1 / 8, np.float32),
-        np.full(len(outer), voxels.size / 2, np.float32),
-        np.zeros(len(outer), np.int64),
-    )
-    # Morton's order, which interleaves the bits of x, y and z, keeps the faces of a row close together.
-    codes = _SPACED_BITS[mesh.places] @ (4, 2, 1)
-    order = np.argsort(codes[mesh.face_voxels], kind="stable")
-    faces = Faces(node_addresses(mesh.faces[order]), np.zeros(len(order), np.int64))
-    return build_contacts(balls, faces, np.zeros((1, 1), bool), np.zeros(node_rows, np.int64))
-
-
-_SPACED_BITS = np.array([int(f"{number:b}", 8) for number in range(GRID_LIMIT)])
+    outer = np.unique(mesh.face_voxels)
+    # Morton's order, which interleaves the bits of x, y and z, keeps the balls of a row close together.
+    outer = outer[np.argsort(_SPACED_BITS[mesh.places[outer]] @ (4, 2, 1))]
+    corners, neighbours = mesh.corners[outer], mesh.neighbours[outer]
+    weights = np.full(corners.shape, 1 / 8, np.float32)
+    balls = Balls(node_addresses(corners), weights, spheres, sphere_addresses(outer), are_placed=True)
+    # Voxels that share a node or a neighbour are held apart by the flesh itself.
+    bonds = np.hstack([corners + voxels.count, neighbours], dtype=np.int64)
+    return build_contacts(balls, bonds, voxels.size, np.zeros(node_rows, np.int64))

@@ -1,9 +1,18 @@
 """This module takes one leapfrog substep of a voxel body: cells push on nodes, and the nodes move."""
 
-from morpho.physics.engines.soft.cell import Material, cell_forces
+from morpho.physics.engines.soft.cell import Material, cell_forces, centre_of
+from morpho.physics.engines.soft.contacts.balls import SPHERE_ROWS
 from morpho.physics.engines.soft.lanes import WIDTH, maximum, minimum, not_above
 from morpho.physics.engines.soft.nodes import air_resistance, kick
-from morpho.physics.engines.soft.rows import STRAIN_ROWS, load, load_strain, load_triple, store, store_strain
+from morpho.physics.engines.soft.rows import (
+    STRAIN_ROWS,
+    load,
+    load_strain,
+    load_triple,
+    store,
+    store_strain,
+    store_triple,
+)
 from morpho.physics.engines.soft.voxels.lattice import MATERIAL_ROWS, Cells, Lattice, Muscles
 from morpho.physics.engines.soft.voxels.routes import add_corners, load_corners, spread, store_corners
 from morpho.physics.vectors import Number, scale
@@ -34,9 +43,14 @@ def push_corners(lattice: Lattice) -> int:
     cells, muscles, routes, inverted = lattice.cells, lattice.muscles, lattice.routes, 0
     spread(routes, lattice.nodes.positions)
     for row in range(len(cells.volumes)):
-        shrinkage = 1 / (1 + load(muscles.amplitudes, row) * load(muscles.activations, row))
-        material, before = _material(row, cells, shrinkage), load_strain(cells.strains, row * STRAIN_ROWS)
-        forces, strain, volume = cell_forces(load_corners(routes, row), material, _NO_STRESS, before)
+        corners, size = (
+            load_corners(routes, row),
+            1 + load(muscles.amplitudes, row) * load(muscles.activations, row),
+        )
+        store_triple(cells.spheres, row * SPHERE_ROWS, centre_of(corners))
+        store(cells.spheres, row * SPHERE_ROWS + 3, size * cells.ball_radius)
+        material, before = _material(row, cells, 1 / size), load_strain(cells.strains, row * STRAIN_ROWS)
+        forces, strain, volume = cell_forces(corners, material, _NO_STRESS, before)
         store_corners(routes, row, forces)
         store_strain(cells.strains, row * STRAIN_ROWS, strain)
         store(cells.volumes, row, volume)

@@ -1,0 +1,50 @@
+"""This module lines a soft tree's links with the balls by which they collide."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morpho.anatomy.voxels.mesh import CORNERS
+from morpho.physics.engines.soft.contacts.balls import (
+    RADIUS,
+    Balls,
+    Contacts,
+    build_contacts,
+    sphere_addresses,
+)
+from morpho.physics.engines.soft.material import Array
+from morpho.physics.engines.soft.rows import packed_rows
+from morpho.physics.engines.soft.trees.layout import LINKS_PER_GROUP, Layout
+
+_MOST_BALLS_ALONG_A_SIDE = 16
+
+
+def tree_contacts(sizes: Array, joints: NDArray[np.int64], layout: Layout) -> Contacts:
+    """Return the contacts of links of these (links, 3) sizes, given each joint's parent and child."""
+    # All are of one size, or a small one could slip between large ones.
+    spacing = max(sizes.min() / 2, sizes.max() / _MOST_BALLS_ALONG_A_SIDE)
+    linings = [_lining(size, spacing) * layout.resolution for size in sizes]
+    links, places = np.repeat(np.arange(len(sizes)), list(map(len, linings))), np.vstack(linings)[:, None]
+    corners = np.minimum(places.astype(int), layout.resolution - 1) + CORNERS
+    balls = Balls(
+        nodes=layout.addresses(len(sizes))[links[:, None], *np.moveaxis(corners, 2, 0)],
+        weights=np.ascontiguousarray((1 - np.abs(places - corners)).prod(axis=2), np.float32),
+        spheres=packed_rows(*np.zeros((3, len(links))), np.full(len(links), RADIUS * spacing)),
+        addresses=sphere_addresses(np.arange(len(links))),
+        are_placed=False,
+    )
+    # A link has a bond of its own, and shares each child's.
+    is_bonded = np.eye(len(sizes), dtype=bool)
+    is_bonded[joints[:, 0], joints[:, 1]] = True
+    bonds = np.sort(np.where(is_bonded, np.arange(len(sizes)), -1))[:, -is_bonded.sum(axis=1).max() :]
+    mirrors = np.tile(layout.mirrors, -(-len(sizes) // LINKS_PER_GROUP))
+    return build_contacts(balls, np.ascontiguousarray(bonds[links]), spacing, mirrors)
+
+
+def _lining(size: Array, spacing: float) -> Array:
+    """Return the (balls, 3) centres of a layer of balls under a link's surface, as shares of its sides."""
+    counts = np.ceil(size / spacing - 1e-9).astype(int)
+    # The whole ball is inside, so that links which start side by side do not spring apart.
+    insets = np.minimum(RADIUS * spacing / size, 0.5)
+    places = np.indices(tuple(counts)).reshape(3, -1).T
+    outer = places[((places == 0) | (places == counts - 1)).any(axis=1)]
+    return np.asarray(insets + (1 - 2 * insets) * outer / np.maximum(counts - 1, 1))
