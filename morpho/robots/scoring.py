@@ -24,7 +24,8 @@ from morpho.robots.starts import retest_nudges, selection_nudge
 from morpho.robots.task import Task
 
 _FRAMES_PER_SECOND = 60
-# In m/s. Without it, a rival that barely moves would stop any child that rocks backward.
+# Without it, a rival that barely moves would stop any child that rocks backward. It is in m/s, or in body
+# lengths a second for a robot that is under a metre long.
 _LEAST_RIVAL_SPEED = 0.25
 
 Value = TypeVar("Value")
@@ -129,7 +130,8 @@ class Scorer:
         for start in starts:
             cutoff = None
             if rival is not None and (progress := task.progress):
-                pace = max(rival / settings.steps, _LEAST_RIVAL_SPEED / settings.steps_per_second)
+                least_speed = _LEAST_RIVAL_SPEED * min(max(extent_of(robot)), 1)
+                pace = max(rival / settings.steps, least_speed / settings.steps_per_second)
                 cutoff = Cutoff(progress, needed, settings.catch_up * pace)
             score = (yield from self._result(robot, selection_nudge(start, settings), cutoff)).score
             steps += score.steps

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from morpho.anatomy.robot import Neuron
 from morpho.anatomy.voxels.body import Array
@@ -15,6 +15,7 @@ from morpho.robots.encodings._voxels import VoxelEncoding
 from morpho.robots.voxels.cppn import Cppn, check_cppn, outputs_for
 from morpho.robots.voxels.cppn_mutations import WEIGHT_LIMIT, mutate_cppn, random_cppn
 from morpho.robots.voxels.making import voxel_robot
+from morpho.settings.section import Section
 from morpho.support.errors import MorphoError
 
 
@@ -36,13 +37,22 @@ class _Holder(BaseModel):
 class CppnEncoding(VoxelEncoding):
     """Voxels drawn by a CPPN: a network from position to presence, material and phase."""
 
+    class Settings(Section):
+        """The encoding `cppn`"""
+
+        max_fill: float = Field(
+            1.0, gt=0, le=1, description="Most of the grid that a CPPN fills, where its presence is greatest."
+        )
+
     name = "cppn"
 
     def develop(self, genome: CppnGenome) -> VoxelRobot:
         """A voxel is there if its presence is above 0, and is of the material whose output is greatest."""
         settings, values = self.settings, genome.cppn.values(self.settings.grid)
         presence, phases, *bids = (values[name] for name in outputs_for(len(settings.materials)))
-        materials = (np.argmax(bids, axis=0) + 1) * (presence > 0)
+        ranked = np.sort(presence, axis=None)[::-1]
+        threshold = ranked[round(settings.max_fill * ranked.size) :].max(initial=0)
+        materials = (np.argmax(bids, axis=0) + 1) * (presence > threshold)
         robot = voxel_robot(
             materials,
             phases=self.muscle_phases(materials, settings.phase_spread * phases),

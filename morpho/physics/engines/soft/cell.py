@@ -1,6 +1,6 @@
 """This module computes the elastic forces on the corners of one cell. docs/soft.md describes the model.
 
-It uses only +, - and ×, so it works on any kind of number. Stresses and stiffnesses here are already
+It uses only +, -, × and abs, so it works on any kind of number. Stresses and stiffnesses here are already
 multiplied by the cell's volume.
 """
 
@@ -20,6 +20,10 @@ from morpho.physics.vectors import (
     subtract,
 )
 from morpho.support.compiling import inlined
+
+# Left alone, this solid would collapse under a load of little more than its modulus, where real flesh firms up.
+# So below this share of its volume, a cell's bulk stiffness grows by this many times its own.
+_CRUSHED, _FIRMING = 0.5, 8
 
 # Corner 4i + 2j + k is at the far end of x if i is 1, of y if j is, and of z if k is.
 Corners = tuple[Triple, Triple, Triple, Triple, Triple, Triple, Triple, Triple]
@@ -96,7 +100,9 @@ def _stress(
     volume = dot(axes[0], areas[0])
     # A swollen cell is the same solid at a larger scale, with the same stiffness in N/m.
     shrinkage = material.shrinkage
-    tension = (material.bulk * (volume * (shrinkage * shrinkage * shrinkage) - 1) - shear) * shrinkage
+    share = volume * (shrinkage * shrinkage * shrinkage)  # of the volume that it wants
+    crush = _CRUSHED - share
+    tension = (material.bulk * (share - 1 - _FIRMING / 2 * (crush + abs(crush))) - shear) * shrinkage
     return (
         add_scaled(combine(axes, (xx + shear, xy, zx)), areas[0], tension),
         add_scaled(combine(axes, (xy, yy + shear, yz)), areas[1], tension),

@@ -87,6 +87,23 @@ _define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")
 
 
+@type_callable(abs)
+def _infer_abs(context: Any) -> Callable[[Any], Lanes | None]:
+    return lambda value: lanes if value == lanes else None
+
+
+@lower_builtin(abs, Lanes)
+def _lower_abs(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return _call_llvm(builder, "fabs", arguments)
+
+
+def _call_llvm(builder: Any, name: str, arguments: Any) -> Any:
+    kind = ir.FunctionType(_VECTOR, [_VECTOR])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f32"), arguments
+    )
+
+
 def _chooser(comparison: str) -> Any:
     """Return a function that keeps, in each lane, the left value if `comparison` holds, else the right."""
 
@@ -110,10 +127,7 @@ def sqrt(typing: Any, value: Any) -> Any:
     """Return the square root of each lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR])
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f32"), arguments
-        )
+        return _call_llvm(builder, "sqrt", arguments)
 
     return lanes(lanes), generate
 
