@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import asdict, replace
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Tag, ValidationError
 
 from morpho.anatomy.assembly import assemble
@@ -48,6 +49,8 @@ def as_design(robot: object, inputs: Collection[str] = ()) -> Design:
         raise MorphoError(f"that robot cannot be built: {first_fault(error)}") from error
     except ValueError as error:
         raise MorphoError(f"that robot cannot be built: {error}") from error
+    if isinstance(robot, np.ndarray):
+        raise MorphoError("an array is not yet a robot; make it one with morpho.voxel_robot(array)")
     raise MorphoError(
         f"a {type(robot).__name__} is not a robot; give a dict shaped like a TOML robot, a champion, "
         "or its genome or robot"

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
-import numpy as np
-
 from morpho.anatomy.formats import vxa_reader
 from morpho.anatomy.formats.ludobots import files_in, read_pair
 from morpho.anatomy.formats.npy import read_npy
@@ -82,8 +80,6 @@ class MemoryReader:
         return genome, self._made[key]
 
     def _design(self, value: Any) -> tuple[Design, Layer]:
-        if isinstance(value, np.ndarray):
-            raise MorphoError("an array is not yet a robot; make it one with morpho.voxel_robot(array)")
         if isinstance(value, Mapping):
             return robot_from_tables(value, input_names(self._changes))
         if isinstance(design := as_design(value), VoxelRobot):

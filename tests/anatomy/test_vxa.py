@@ -59,7 +59,9 @@ def test_a_file_gives_its_body_materials_actuation_and_settings(read):
     soft, active = robot.voxels.palette
     assert robot.voxels.materials.tolist() == GRID
     assert (robot.voxels.size, robot.clock_hz, robot.delay) == (0.02, 5, 0.25)
-    assert (soft.youngs_modulus, soft.density, soft.poisson_ratio) == (4e6, 1e6, 0.3)
+    assert (soft.youngs_modulus, soft.density, soft.poisson_ratio) == (4e6, 1e6, 0)
+    bulging = added("Simulator", "<Features><VolumeEffectsEnabled>1</VolumeEffectsEnabled></Features>")
+    assert read(bulging)[0].voxels.palette[0].poisson_ratio == 0.3
     assert (soft.friction, soft.grip, soft.damping, soft.drag) == (0.4, 0.9, 0.7, pytest.approx(2))
     assert (soft.amplitude, active.amplitude, active.phase, active.name) == (0, 0.2, 0.5, "active")
     expected = {"gravity": 3.7, "air_drag": 0, "self_collision": True, "steps": 360, "steps_per_second": 240}

@@ -12,6 +12,7 @@ from morpho.anatomy.formats.sdf import read_props
 from morpho.anatomy.formats.urdf_reader import read_body, read_ground
 from morpho.anatomy.imported import Imported
 from morpho.support.errors import MorphoError, note
+from morpho.support.files import find_in_any_case
 
 SUFFIXES = (".urdf", ".nndf")
 GROUND_NAME, WORLD_NAME = "ground.urdf", "world.sdf"
@@ -48,8 +49,8 @@ def read_pair(paths: Sequence[Path]) -> tuple[Imported, dict[str, Any]]:
 
 def _ground_in(folder: Path) -> tuple[Chassis, dict[str, Any]]:
     """Read a folder's ground. Its root's friction becomes the setting, so that an option can change it."""
-    if not (path := _find(folder, GROUND_NAME)):
-        if plane := _find(folder, "plane.urdf"):
+    if not (path := find_in_any_case(folder, GROUND_NAME)):
+        if plane := find_in_any_case(folder, "plane.urdf"):
             note(f"{plane} is left out; if it is not a copy of PyBullet's own, rename it {GROUND_NAME}")
         return (), {"stock_ground": True}
     with _suggesting_removal():
@@ -63,7 +64,7 @@ def _ground_in(folder: Path) -> tuple[Chassis, dict[str, Any]]:
 
 
 def _props_in(folder: Path) -> tuple[Prop, ...]:
-    if not (path := _find(folder, WORLD_NAME)):
+    if not (path := find_in_any_case(folder, WORLD_NAME)):
         if others := sorted(each.name for each in folder.iterdir() if each.suffix.lower() == ".sdf"):
             note(f"{folder / others[0]} is left out; if the robot ran with it, rename it {WORLD_NAME}")
         return ()
@@ -84,10 +85,3 @@ def _suggesting_removal() -> Iterator[None]:
         yield
     except MorphoError as error:
         raise MorphoError(f"{error}; or move that file away, to run without it") from error
-
-
-def _find(folder: Path, name: str) -> Path | None:
-    """Return the file of that name in any letter case, preferring the one that is spelt the same."""
-    return max(
-        (path for path in folder.iterdir() if path.name.lower() == name and path.is_file()), default=None
-    )

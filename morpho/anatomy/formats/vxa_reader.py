@@ -135,6 +135,8 @@ class _File:
     def _checked_material(self, entry: Element) -> Material:
         mechanical, display = at(entry, "Mechanical"), at(entry, "Display")
         stated = {field: value_at(mechanical, tag) for field, tag in MECHANICAL_TAGS.items()}
+        if not value_at(self._simulator, "Features/VolumeEffectsEnabled"):
+            stated["poisson_ratio"] = 0.0  # without them, no voxel of Voxelyze's bulges when it is squeezed
         if stated["static_friction"] < stated["friction"]:
             raise ValueError("<uStatic> is below <uDynamic>; raise it")
         strain = value_at(mechanical, "CTE") * self._swing

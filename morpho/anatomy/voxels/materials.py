@@ -33,7 +33,7 @@ class Material(BaseModel):
 
     name: str = "tissue"
     youngs_modulus: float = Field(1e4, ge=1, le=1e12)
-    poisson_ratio: float = Field(0.35, ge=0, le=0.49)
+    poisson_ratio: float = Field(0.0, ge=0, le=0.49)
     density: float = Field(1000.0, ge=1e-2, le=1e9)
     friction: float = Field(0.5, ge=0, le=MOST_FRICTION)
     static_friction: float | None = Field(None, ge=0, le=2 * MOST_FRICTION)
@@ -59,7 +59,7 @@ class Material(BaseModel):
 Palette = Annotated[tuple[Material, ...], Field(min_length=1, max_length=PALETTE_LIMIT)]
 
 # Cheney et al. 2013, "Unshackling evolution", has a thousand times these moduli and this density,
-# which moves in the same way.
+# which moves in the same way. Its simulator, Voxelyze, has no Poisson effect, whatever ratio is stated.
 DEFAULT_PALETTE: Palette = (
     Material(),
     Material(name="bone", youngs_modulus=5e4, colour=(0.2, 0.3, 0.75)),

@@ -87,7 +87,7 @@ class VoxelEncoding(Encoding[Any]):
 
     def check(self) -> None:
         if not any(material.amplitude for material in self.settings.materials):
-            raise MorphoError("the palette has no muscle; give one of its materials an amplitude")
+            raise MorphoError("the palette has no muscle to evolve with; give a material an amplitude")
 
     def design(self, genome: Any) -> Design:
         return _design(self, genome)

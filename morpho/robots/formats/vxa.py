@@ -81,6 +81,9 @@ def vxa_caveats(robot: VoxelRobot, settings: World) -> list[str]:
         "Each voxel's own stiffness is in <Stiffness>, which evosoro's Voxelyze leaves out of its beams.": (
             _has_own_stiffness(robot.voxels)
         ),
+        "Voxelyze ignores the Poisson ratios, since <VolumeEffectsEnabled> is off; on, it can diverge.": (
+            robot.voxels.by_voxel("poisson_ratio").any()
+        ),
         f"robot.vxa has no air, so it lacks air_drag={settings.air_drag:g}.": settings.air_drag,
     }
     return [line for line, applies in lines.items() if applies]

@@ -22,11 +22,12 @@ from morpho.physics.engines.soft.material import Array, Flesh, crossing_time
 from morpho.physics.engines.soft.nodes import Nodes, Timing
 from morpho.physics.engines.soft.rows import UNSTRAINED, packed_rows
 from morpho.physics.engines.soft.settings import SoftWorld
-from morpho.physics.engines.soft.time_step import stable_substeps
+from morpho.physics.engines.soft.time_step import least_lags, stable_substeps
 from morpho.physics.engines.soft.voxels.routes import Routes, build_routes
 from morpho.physics.world import Nudge
 
-MATERIAL_ROWS = 5
+MATERIAL_ROWS = 6
+_MOST_LAG = 0.5  # of any voxel but a muscle, whose strain changes too fast to have one
 _TOUCH_MARGIN = 0.02  # in voxels
 # A muscle may change at twice the clock's own greatest rate. That softens its first step to its phase.
 _RATE_PER_HERTZ = 4 * math.pi
@@ -38,8 +39,10 @@ class Cells(NamedTuple):
 
     count: int
     gradient_scale: float
-    materials: Rows  # MATERIAL_ROWS: shear, bulk, bending, twisting, and the damping time in substeps
-    strains: Rows  # STRAIN_ROWS: the `cell.Strain` at the last substep
+    materials: (
+        Rows  # MATERIAL_ROWS: shear, bulk, bending, twisting, the damping time in substeps, and the lag
+    )
+    strains: Rows  # STRAIN_ROWS: the `cell.Strain` at the last substep, or its running mean
     volumes: Rows  # as a share of the volume at rest
     spheres: Rows  # SPHERE_ROWS: the centre, and the radius of the ball by which it collides
     ball_radius: float  # at rest
@@ -73,9 +76,12 @@ class Lattice(NamedTuple):
 def build_lattice(robot: VoxelRobot, world: SoftWorld, nudge: Nudge) -> Lattice:
     """Return a voxel robot's lattice, at rest in its start pose."""
     voxels, flesh = robot.voxels, flesh_of(robot.voxels)
-    timing = Timing.of(stable_substeps(flesh, world.steps_per_second), world)
+    most_lags = _MOST_LAG * (voxels.by_voxel("amplitude") == 0)
+    timing = Timing.of(stable_substeps(flesh, world.steps_per_second, lags=most_lags), world)
+    lags = least_lags(flesh, timing.seconds)
+    dampings = (1 - lags) * flesh.damping_time / timing.seconds
     shear, bulk, bending, twisting = flesh.coefficients()
-    materials = packed_rows(shear, bulk, bending[:, 0], twisting[:, 0], flesh.damping_time / timing.seconds)
+    materials = packed_rows(shear, bulk, bending[:, 0], twisting[:, 0], dampings, lags)
     amplitudes, radians = packed_rows(voxels.by_voxel("amplitude")), 2 * math.pi * voxels.total_phases
     cells = Cells(
         count=voxels.count,

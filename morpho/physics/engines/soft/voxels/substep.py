@@ -1,6 +1,6 @@
 """This module takes one leapfrog substep of a voxel body: cells push on nodes, and the nodes move."""
 
-from morpho.physics.engines.soft.cell import Material, cell_forces, centre_of
+from morpho.physics.engines.soft.cell import Material, Strain, cell_forces, centre_of
 from morpho.physics.engines.soft.contacts.balls import SPHERE_ROWS
 from morpho.physics.engines.soft.lanes import WIDTH, maximum, minimum, not_above
 from morpho.physics.engines.soft.nodes import air_resistance, kick
@@ -15,7 +15,7 @@ from morpho.physics.engines.soft.rows import (
 )
 from morpho.physics.engines.soft.voxels.lattice import MATERIAL_ROWS, Cells, Lattice, Muscles
 from morpho.physics.engines.soft.voxels.routes import add_corners, load_corners, spread, store_corners
-from morpho.physics.vectors import Number, scale
+from morpho.physics.vectors import Number, Triple, scale, subtract
 from morpho.support.compiling import inlined
 
 _NO_STRESS = ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0))  # a voxel's muscle changes its size instead
@@ -52,7 +52,8 @@ def push_corners(lattice: Lattice) -> int:
         material, before = _material(row, cells, 1 / size), load_strain(cells.strains, row * STRAIN_ROWS)
         forces, strain, volume = cell_forces(corners, material, _NO_STRESS, before)
         store_corners(routes, row, forces)
-        store_strain(cells.strains, row * STRAIN_ROWS, strain)
+        lag = load(cells.materials, row * MATERIAL_ROWS + 5)
+        store_strain(cells.strains, row * STRAIN_ROWS, _lagging(strain, before, lag))
         store(cells.volumes, row, volume)
         filled_lanes = (1 << min(cells.count - row * WIDTH, WIDTH)) - 1
         inverted |= not_above(volume, 0) & filled_lanes
@@ -67,6 +68,24 @@ def kick_nodes(lattice: Lattice) -> None:
         pull = add_corners(lattice.routes, row, scale(load_triple(nodes.loads, 3 * row), -1))
         drag = load(lattice.drags, row) + air_resistance(load_triple(nodes.velocities, 3 * row), timing)
         kick(row, scale(pull, -1), 1 / (1 + drag), nodes, timing)
+
+
+@inlined
+def _lagging(now: Strain, before: Strain, lag: Number) -> Strain:
+    """Return the running mean of a strain."""
+    stretch = _blend(now.stretch[0], before.stretch[0], lag), _blend(now.stretch[1], before.stretch[1], lag)
+    warps = (
+        _blend(now.warps[0], before.warps[0], lag),
+        _blend(now.warps[1], before.warps[1], lag),
+        _blend(now.warps[2], before.warps[2], lag),
+        _blend(now.warps[3], before.warps[3], lag),
+    )
+    return Strain(stretch, warps)
+
+
+@inlined
+def _blend(now: Triple, before: Triple, lag: Number) -> Triple:
+    return subtract(now, scale(subtract(now, before), lag))
 
 
 @inlined
