@@ -16,7 +16,7 @@ from flex_robot import FlexRobot
 from measuring import SIZES, evolved_robots, least_cpu_seconds
 
 import morpho
-from morpho.physics.engines.soft.episode import SoftEpisode
+from morpho.physics.engines.soft.trees.episode import TreeEpisode
 from morpho.physics.world import NO_NUDGE
 
 TOLERANCE = 0.1
@@ -27,7 +27,7 @@ HALF_PERIODS = (1, -1, 1, -1)
 def our_wave(champion: morpho.Champion, refinement: int) -> np.ndarray:
     """(half periods, links, nodes, 3) displacements."""
     robot, settings = champion.robot, champion.settings.model_copy(update={"step_refinement": refinement})
-    episode = SoftEpisode(replace(robot, neurons=()), settings, NO_NUDGE)
+    episode = TreeEpisode(replace(robot, neurons=()), settings, NO_NUDGE)
     shapes = [episode.read("shape")]
     for output in HALF_PERIODS:
         episode.act(np.full(len(robot.joints), output, float))

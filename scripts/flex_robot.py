@@ -6,8 +6,9 @@ import mujoco
 import numpy as np
 
 import morpho
-from morpho.physics.engines.soft.episode import SoftEpisode
-from morpho.physics.engines.soft.trees.kernel import TOUCH_MARGIN
+from morpho.physics.engines.soft.trees.episode import TreeEpisode
+from morpho.physics.engines.soft.trees.flesh import flesh_of
+from morpho.physics.engines.soft.trees.lattice import TOUCH_MARGIN
 from morpho.physics.engines.soft.trees.layout import LINKS_PER_GROUP, OCTANTS, grid
 from morpho.physics.neurons import build_network, think
 from morpho.physics.world import NO_NUDGE
@@ -22,7 +23,7 @@ class FlexRobot:
 
     def __init__(self, champion: morpho.Champion, integrator: str, step: float) -> None:
         self.robot, self.settings, self.step = champion.robot, champion.settings, step
-        ours = SoftEpisode(self.robot, self.settings, NO_NUDGE)
+        ours = TreeEpisode(self.robot, self.settings, NO_NUDGE)
         self.rest = ours.read("shape").astype(float).reshape(len(self.robot.links), -1, 3)
         masses = ours.mass_shares.ravel() * sum(link.mass for link in self.robot.links)
         self.model = mujoco.MjModel.from_xml_string(self._xml(integrator, masses, _ties(ours)))
@@ -49,7 +50,7 @@ class FlexRobot:
             self.advance(outputs)
             think(network, self.nodes[..., 2].min(axis=1) <= TOUCH_MARGIN, 0, outputs)
 
-    def _muscle(self, ours: SoftEpisode, link: int) -> np.ndarray:
+    def _muscle(self, ours: TreeEpisode, link: int) -> np.ndarray:
         """The matrix that turns the link's node positions into its muscle's forces."""
         group, slot = divmod(link, LINKS_PER_GROUP)
         stresses = ours.lattice.cells.muscles.reshape(-1, 6, LINKS_PER_GROUP, OCTANTS)[group, :, slot].T
@@ -63,7 +64,12 @@ class FlexRobot:
     def _xml(
         self, integrator: str, masses: np.ndarray, ties: list[tuple[float, list[tuple[int, float]]]]
     ) -> str:
-        settings = self.settings
+        settings, links = self.settings, self.robot.links
+        sizes, stiffness = (
+            np.array([link.size for link in links]),
+            np.array([link.stiffness for link in links]),
+        )
+        damping_times = flesh_of(sizes, stiffness, settings).damping_time
         bodies = "".join(
             f'<body name="n{node}" pos="{x} {y} {z}">'
             f'<inertial pos="0 0 0" mass="{mass}" diaginertia="1 1 1"/>'
@@ -78,7 +84,7 @@ class FlexRobot:
             f'<flex dim="3" radius="1e-4" body="{" ".join(f"n{27 * index + node}" for node in range(27))}" '
             f'vertex="{"0 " * 81}" element="{" ".join(map(str, _TETRAHEDRA))}">'
             f'<elasticity young="{settings.youngs_modulus * link.stiffness}" '
-            f'poisson="{settings.poisson_ratio}" damping="{settings.damping_time}"/>'
+            f'poisson="{settings.poisson_ratio}" damping="{damping_times[index]}"/>'
             '<contact contype="0" conaffinity="1" selfcollide="none" friction="0.5"/></flex>'
             for index, link in enumerate(self.robot.links)
         )
@@ -97,7 +103,7 @@ class FlexRobot:
         )
 
 
-def _ties(ours: SoftEpisode) -> list[tuple[float, list[tuple[int, float]]]]:
+def _ties(ours: TreeEpisode) -> list[tuple[float, list[tuple[int, float]]]]:
     ties, node_at = ours.lattice.ties, {at: node for node, at in enumerate(ours.addresses[..., 0].flat)}
     terms = [(node_at[at], float(weight)) for at, weight in zip(ties.addresses, ties.weights, strict=True)]
     spans = zip([0, *ties.ends], ties.ends, strict=False)

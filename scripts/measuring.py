@@ -12,17 +12,19 @@ SIZES = (4, 8, 16)
 MORPHO = (sys.executable, "-m", "morpho")
 
 
+def kept_run(name: str, **settings) -> morpho.Run:
+    """A finished search, which is kept for next time."""
+    folder = CACHE / name
+    return morpho.resume(folder) if folder.exists() else morpho.evolve(out=folder, **settings)
+
+
 def evolved_robots(links: int, engine: str, generations: int) -> list[morpho.Champion]:
-    """Five lineages' best, from a search whose bodies keep one size. The search is kept for next time."""
-    folder = CACHE / f"{engine}-{links}"
+    """Five lineages' best, from a search whose bodies keep one size."""
     body = {"min_initial_links": links, "max_initial_links": links, "max_depth": 5}
     body |= {"add_links_odds": 0, "remove_link_odds": 0}
-    if folder.exists():
-        run = morpho.resume(folder)
-    else:
-        run = morpho.evolve(
-            seed=100 + links, population=5, generations=generations, engine=engine, out=folder, **body
-        )
+    run = kept_run(
+        f"{engine}-{links}", seed=100 + links, population=5, generations=generations, engine=engine, **body
+    )
     return [run.best(lineage) for lineage in range(5)]
 
 

@@ -7,8 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from measuring import CACHE, kept_run
+
 import morpho
 from morpho.robots.formats.vxa import robot_vxa
+
+STUDY = Path(__file__).resolve().parents[1] / "examples" / "cppn-or-direct.toml"
+SEEDS = range(20, 25)
 
 
 class Outcome(NamedTuple):
@@ -24,8 +29,19 @@ def binary_from_arguments(description: str) -> Path:
     return binary.resolve()
 
 
+def voxel_runs() -> dict[str, list[morpho.Run]]:
+    """The preset's runs and the reference study's, which take about 45 minutes the first time."""
+    study = CACHE / STUDY.stem
+    if not (study / "report.html").exists():
+        morpho.experiment(STUDY, out=study)
+    return {
+        "preset": [kept_run(f"voxels-{seed}", preset="voxels", seed=seed) for seed in SEEDS],
+        "study, cppn": [morpho.Run(study / "cppn" / f"seed-{seed}") for seed in SEEDS],
+        "study, direct": [morpho.Run(study / "direct" / f"seed-{seed}") for seed in SEEDS],
+    }
+
+
 def write_vxa(champion: morpho.Champion, path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(robot_vxa(champion.robot, champion.settings, f"{path.stem}.xml"), encoding="utf-8")
     return path
 

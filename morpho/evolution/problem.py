@@ -124,6 +124,10 @@ class Problem(Genetics[Genome], Measure):
         """Return what a genome develops into."""
         return self.copy_of(genome)
 
+    def can_develop(self, genome: Genome) -> bool:
+        """Return whether a genome has a phenotype. One from a sampled vector may not."""
+        return True
+
     def stored_phenotype(self, genome: Genome) -> Any:
         """Return plain data for a run to keep beside a genome, so that it can be shown without any code."""
         return None

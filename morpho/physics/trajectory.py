@@ -53,10 +53,8 @@ class Trajectory:
         """The (samples, links, 3) centres of the links or voxels, for rigid and soft robots alike."""
         shape = self["shape"]
         if isinstance(self.robot, VoxelRobot):
-            return (
-                np.asarray(sum(shape[:, nodes].astype(float) for nodes in self.robot.voxels.mesh.corners.T))
-                / 8
-            )
+            corners = (shape[:, nodes].astype(float) for nodes in self.robot.voxels.mesh.corners.T)
+            return np.asarray(sum(corners) / 8)
         return np.asarray(shape[..., :3] if shape.ndim == 3 else shape.mean(axis=(2, 3, 4), dtype=float))
 
     @property

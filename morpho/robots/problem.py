@@ -109,6 +109,9 @@ class Robots(Problem[Any]):
     def is_complete(self, founder: Any) -> bool:
         return self.encoding.is_complete(founder)
 
+    def can_develop(self, genome: Any) -> bool:
+        return self._design_if_viable(genome) is not None
+
     def stored_phenotype(self, genome: Any) -> Any:
         design = self._design_if_viable(genome)
         if design is None:

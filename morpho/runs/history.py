@@ -71,7 +71,8 @@ def _descriptors_table(
             else _numbered("body", as_numbers_returned(result, "the descriptors function"))
         )
 
-    rows = {row.serial: describe(genome) for row, genome in Remaker(problem, store).every_child()}
+    children = Remaker(problem, store).every_child()
+    rows = {row.serial: describe(genome) for row, genome in children if problem.can_develop(genome)}
     table = pd.DataFrame(list(rows.values()), index=list(rows))
     return table.astype(dict.fromkeys(table.select_dtypes("integer").columns, "Int64"))
 

@@ -27,10 +27,10 @@ def reference(root: type[Settings], problem: type[Plugin]) -> dict[str, list[Ent
     roles = {
         role: all_classes(base) for role, base in roles_in(model).items() if not issubclass(problem, base)
     }
-    presets = defaultdict[str, list[str]](list)
+    presets = defaultdict[str, dict[str, list[str]]](dict)  # the plug-ins that give a setting each value
     for kind in (kind for kinds in roles.values() for kind in kinds):
         for name, value in read_preset(kind.preset, [problem.name]).items():
-            presets[name].append(f"{json.dumps(value, default=str)} for {kind.name}")
+            presets[name].setdefault(json.dumps(value, default=str), []).append(kind.name)
     changed = read_preset(problem.preset, []) | {problem.role: problem.name}
     sections = defaultdict[str, list[Entry]](list)
     for name, owner in catalogue(model, {problem.role: [problem]}).items():
@@ -40,7 +40,8 @@ def reference(root: type[Settings], problem: type[Plugin]) -> dict[str, list[Ent
             meaning += f" One of {', '.join(choices)}."
         default = json.dumps(changed[name], default=str) if name in changed else _default(field)
         heading = owner.section.__doc__ or f"The {owner.role} {' and '.join(owner.plugins)}"
-        sections[heading.strip()].append(Entry(name, default, presets[name], meaning))
+        phrases = [f"{value} for {' and '.join(names)}" for value, names in presets[name].items()]
+        sections[heading.strip()].append(Entry(name, default, phrases, meaning))
     return sections
 
 

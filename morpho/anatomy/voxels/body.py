@@ -174,4 +174,4 @@ def _per_voxel(values: ArrayLike, name: str, is_filled: NDArray[np.bool_], where
     array = _numbers(values, name)
     if array.shape not in ((), is_filled.shape):
         raise ValueError(f"the {name} have the shape {array.shape}; give them the grid's, {is_filled.shape}")
-    return np.where(is_filled, array, where_empty).astype(float) + 0.0  # which turns -0.0 into 0.0
+    return np.asarray(np.where(is_filled, array, where_empty) + 0.0, float)  # which turns -0.0 into 0.0

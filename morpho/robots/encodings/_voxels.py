@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,14 @@ from morpho.robots.trees.brain import first_weight_scale, random_frequency, rand
 from morpho.robots.trees.brain_mutations import mutate_weights, tune_clock
 from morpho.robots.trees.weights import brain_vector, with_brain_vector
 from morpho.robots.voxels.settings import VoxelSettings
-from morpho.settings.plugin import Unread
+from morpho.settings.plugin import Unread, read_preset
 from morpho.settings.presets import preset_path
 from morpho.support.errors import MorphoError
 
 _TRIES = 50
 _PHASE_DIGITS = 2  # a finer change of phase would make no difference to the gait
+# Every voxel robot takes the defaults of `--preset voxels`, apart from these.
+_OF_THE_SEARCH = ("encoding", "algorithm", "population", "generations")
 _FOR_TREES = (
     "resolution",
     "density",
@@ -53,7 +56,13 @@ class VoxelEncoding(Encoding[Any]):
     """An encoding of voxel robots. Its genome is a frozen dataclass that has `neurons` and a `clock_hz`."""
 
     Settings = VoxelSettings
-    preset = preset_path("voxels")
+    preset = MappingProxyType(
+        {
+            name: value
+            for name, value in read_preset(preset_path("voxels"), ()).items()
+            if name not in _OF_THE_SEARCH
+        }
+    )
     is_immutable = True
     part_name = VoxelRobot.part_name
 
@@ -85,9 +94,9 @@ class VoxelEncoding(Encoding[Any]):
             return bool(settings.bearing_input or settings.inputs)
         return bool(settings.muscle_drive == "network")
 
-    def check(self) -> None:
-        if not any(material.amplitude for material in self.settings.materials):
-            raise MorphoError("the palette has no muscle to evolve with; give a material an amplitude")
+    def largest_first_genome(self, rng: Generator) -> Any:
+        self._require_muscle()
+        return self.create(rng)
 
     def design(self, genome: Any) -> Design:
         return _design(self, genome)
@@ -140,7 +149,7 @@ class VoxelEncoding(Encoding[Any]):
 
     def as_founder(self, genome: Any) -> Any:
         """Give a founder the drive that the settings ask for. A new network or input starts out unheeded."""
-        self.design(genome)
+        self._require_muscle()
         if not (self._working_robot(genome) or self.varies_body):
             raise MorphoError(
                 "this robot has no muscle for a brain to work; give it one, or evolve its body too"
@@ -168,6 +177,10 @@ class VoxelEncoding(Encoding[Any]):
         """Round phases, and make them 0 outside the muscles, so that robots that move alike are equal."""
         is_muscle = np.array([False, *(bool(material.amplitude) for material in self.settings.materials)])
         return np.asarray((phases % 1).round(_PHASE_DIGITS) % 1 * is_muscle[materials])
+
+    def _require_muscle(self) -> None:
+        if not any(material.amplitude for material in self.settings.materials):
+            raise MorphoError("the palette has no muscle to evolve with; give a material an amplitude")
 
     def _working_robot(self, genome: Any) -> VoxelRobot | None:
         """Return a genome's robot, or None if it has no voxels or no muscle."""

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from morpho.anatomy.robot import Neuron
 from morpho.anatomy.voxels.body import Array
 from morpho.anatomy.voxels.robot import CLOCK_HZ, VoxelRobot
+from morpho.robots.design import Design
 from morpho.robots.encodings._voxels import VoxelEncoding
 from morpho.robots.voxels.cppn import Cppn, check_cppn, outputs_for
 from morpho.robots.voxels.cppn_mutations import WEIGHT_LIMIT, mutate_cppn, random_cppn
@@ -43,12 +44,15 @@ class CppnEncoding(VoxelEncoding):
         max_fill: float = Field(
             1.0, gt=0, le=1, description="Most of the grid that a CPPN fills, where its presence is greatest."
         )
+        symmetric: bool = Field(
+            False, description="Whether a CPPN's left half, toward +y, mirrors its right."
+        )
 
     name = "cppn"
 
     def develop(self, genome: CppnGenome) -> VoxelRobot:
         """A voxel is there if its presence is above 0, and is of the material whose output is greatest."""
-        settings, values = self.settings, genome.cppn.values(self.settings.grid)
+        settings, values = self.settings, genome.cppn.values(self.settings.grid, self.settings.symmetric)
         presence, phases, *bids = (values[name] for name in outputs_for(len(settings.materials)))
         ranked = np.sort(presence, axis=None)[::-1]
         threshold = ranked[round(settings.max_fill * ranked.size) :].max(initial=0)
@@ -80,6 +84,11 @@ class CppnEncoding(VoxelEncoding):
         weights = (vector.clip(-1, 1) * WEIGHT_LIMIT).tolist()
         links = tuple((*link[:2], weight) for link, weight in zip(genome.cppn.links, weights, strict=True))
         return replace(genome, cppn=replace(genome.cppn, links=links))
+
+    def genome_from(self, design: Design) -> CppnGenome:
+        raise MorphoError(
+            "a CPPN can start only from its own champions; for other voxels, add --encoding voxels"
+        )
 
     def as_founder(self, genome: CppnGenome) -> Any:
         try:

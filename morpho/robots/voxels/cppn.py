@@ -58,9 +58,12 @@ class Cppn:
     def __getstate__(self) -> dict[str, object]:
         return {"nodes": self.nodes, "links": self.links}  # without the graph, which is slow to pickle
 
-    def values(self, grid: tuple[int, int, int]) -> dict[str, Array]:
-        """Return each node's (x, y, z) values over a grid, in which each coordinate runs from -1 to 1."""
-        values, graph = dict(_input_values(grid)), self.graph
+    def values(self, grid: tuple[int, int, int], is_symmetric: bool = False) -> dict[str, Array]:
+        """Return each node's (x, y, z) values over a grid, in which each coordinate runs from -1 to 1.
+
+        If it `is_symmetric`, y runs from -1 in the middle to 1 at each side.
+        """
+        values, graph = dict(_input_values(grid, is_symmetric)), self.graph
         for node in nx.topological_sort(graph):
             if node not in INPUTS:
                 total = np.zeros(grid)
@@ -85,7 +88,9 @@ def check_cppn(cppn: Cppn, materials: int) -> None:
 
 
 @lru_cache(maxsize=4)
-def _input_values(grid: tuple[int, int, int]) -> dict[str, Array]:
-    x, y, z = np.meshgrid(*(np.linspace(-1, 1, side) * (side > 1) for side in grid), indexing="ij")
+def _input_values(grid: tuple[int, int, int], is_symmetric: bool) -> dict[str, Array]:
+    lines = ((2 * np.arange(side) - (side - 1)) / max(side - 1, 1) for side in grid)
+    x, y, z = np.meshgrid(*lines, indexing="ij")
     # The distance is centred like the others, so that a link from it does not act as a bias too.
-    return dict(zip(INPUTS, (x, y, z, 2 * np.sqrt(x * x + y * y + z * z) - 2, np.ones(grid)), strict=True))
+    distance, sideways = 2 * np.sqrt(x * x + y * y + z * z) - 2, 2 * np.abs(y) - 1 if is_symmetric else y
+    return dict(zip(INPUTS, (x, sideways, z, distance, np.ones(grid)), strict=True))

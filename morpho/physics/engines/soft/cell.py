@@ -21,7 +21,7 @@ from morpho.physics.vectors import (
 )
 from morpho.support.compiling import inlined
 
-# Left alone, this solid would collapse under a load of little more than its modulus, where real flesh firms up.
+# Left alone, this solid would collapse under a load of about its modulus, where real flesh firms up.
 # So below this share of its volume, a cell's bulk stiffness grows by this many times its own.
 _CRUSHED, _FIRMING = 0.5, 8
 

@@ -220,7 +220,9 @@ def permute(typing: Any, value: Any, orders: Any, index: Any) -> Any:
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = _pointer(context, builder, orders, *arguments[1:], ir.VectorType(ir.IntType(8), WIDTH))
+        pointer = _pointer(
+            context, builder, orders, arguments[1], arguments[2], ir.VectorType(ir.IntType(8), WIDTH)
+        )
         numbers = builder.sext(builder.load(pointer, align=1), ir.VectorType(_LANE_NUMBER, WIDTH))
         sources = builder.and_(numbers, ir.Constant(numbers.type, [WIDTH - 1] * WIDTH))
         result = zeros = ir.Constant(_VECTOR, [0.0] * WIDTH)
@@ -239,7 +241,7 @@ def load_at(typing: Any, rows: Any, index: Any) -> Any:
     """Return the numbers from a flat index of an array on, as lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_pointer(context, builder, rows, *arguments, _VECTOR), align=4)
+        return builder.load(_pointer(context, builder, rows, arguments[0], arguments[1], _VECTOR), align=4)
 
     return lanes(rows, types.intp), generate
 
@@ -250,7 +252,7 @@ def store_at(typing: Any, rows: Any, index: Any, value: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = _as_vector(context, builder, value, arguments[2])
-        builder.store(vector, _pointer(context, builder, rows, *arguments[:2], _VECTOR), align=4)
+        builder.store(vector, _pointer(context, builder, rows, arguments[0], arguments[1], _VECTOR), align=4)
         return context.get_dummy_value()
 
     return types.void(rows, types.intp, value), generate

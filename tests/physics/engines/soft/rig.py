@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import morpho
 from morpho.anatomy.robot import Robot, Solid
 from morpho.physics.engines.soft.lanes import WIDTH
 from morpho.physics.world import Nudge
@@ -11,6 +12,18 @@ from tests.helpers import robot_settings, robots
 def block(*size):
     """A robot of one link."""
     return Robot((Solid("block", size, (0, 0, size[2] / 2), 1.0, sensor=True),), (), ())
+
+
+def porous_grid(seed, side=6):
+    """A body in one piece with many crevices, in which voxels meet along edges and at corners."""
+    rng = np.random.default_rng(seed)
+    grid = rng.integers(1, 5, (side,) * 3) * (rng.random((side,) * 3) < 0.55)
+    return morpho.voxel_robot(grid).voxels.largest_piece.materials
+
+
+def solid(shape, **material):
+    """A voxel robot that is one block of one material."""
+    return morpho.voxel_robot(np.ones(shape), palette=[material])
 
 
 def soft_robot(genome):

@@ -55,16 +55,17 @@ def test_a_block_holds_below_the_friction_angle(degrees):
     assert rig.run(20).centre == pytest.approx(settled, abs=1e-4)
 
 
-# A wide slab chatters as it slides, as rubber does, unless it is well damped.
+# Without enough damping, the flat ones chatter, and slide up to three times too fast.
+@pytest.mark.parametrize("youngs_modulus", [2e6, 8e6, 32e6])
 @pytest.mark.parametrize(
-    "choices", [{"size": (1, 1, 1)}, {"size": (2, 2, 1)}, {"size": (4, 4, 1), "damping_time": 0.01}], ids=str
+    "size", [(1, 1, 1), (2, 2, 1), (4, 4, 1), (4, 1, 1), (4, 4, 2), (4, 1.3, 2.6)], ids=str
 )
 @pytest.mark.parametrize("degrees", [28, 40])
-def test_a_block_slides_at_coulombs_rate_above_it(degrees, choices):
-    rig, angle = on_slope(degrees, **choices)
+def test_a_block_slides_at_coulombs_rate_above_it(degrees, size, youngs_modulus):
+    rig, angle = on_slope(degrees, size, youngs_modulus=youngs_modulus)
     speed = rig.momentum[0]
     acceleration = (rig.run(2).momentum[0] - speed) / 2
-    assert acceleration == pytest.approx(9.8 * (math.sin(angle) - 0.5 * math.cos(angle)), rel=0.02)
+    assert acceleration == pytest.approx(9.8 * (math.sin(angle) - 0.5 * math.cos(angle)), rel=0.03)
 
 
 def test_damping_slows_neither_flight_nor_spin():

@@ -12,11 +12,11 @@ import pytest
 from numba import njit
 
 import morpho
-from morpho.physics.engines.soft.lanes import WIDTH, not_above
-from morpho.physics.engines.soft.trees.substep import move_nodes, push_nodes
+from morpho.physics.engines.soft.lanes import WIDTH
+from morpho.physics.engines.soft.trees.substep import kick_nodes, move_nodes, push_nodes
 from morpho.support.compiling import OPTIONS
 from tests.helpers import SMALL, built, grown, link, robots
-from tests.physics.engines.soft.rig import Rig, soft_robot
+from tests.physics.engines.soft.rig import Rig, porous_grid, soft_robot
 
 
 def soft_body(seed):
@@ -76,7 +76,7 @@ def energy(rig):
 @pytest.mark.parametrize("damping_time", [0, 0.002])
 @pytest.mark.parametrize("seed", range(6))
 def test_a_passive_body_never_gains_energy(seed, damping_time):
-    rig = Rig(soft_body(seed), 0.5, (0, 0, -9.8), damping_time=damping_time)
+    rig = Rig(soft_body(seed), 0.5, (0, 0, -9.8), damping_time=damping_time, least_damping=125 * damping_time)
     energies = np.array([energy(rig), *(energy(rig.run(0.05)) for _ in range(100))])
     assert energies[1:].max() <= energies[0]
     # Leapfrog's velocities lag its positions by half a step, so energy read this way wavers a little.
@@ -127,7 +127,7 @@ def test_a_muscle_changes_at_a_bounded_rate():
 
 def test_a_stiffer_or_finer_robot_gets_a_shorter_step_unasked():
     def substeps(**settings):
-        return Rig(soft_body(0), gravity=(0, 0, -9.8), **settings).run(2).episode.lattice.constants.substeps
+        return Rig(soft_body(0), gravity=(0, 0, -9.8), **settings).run(2).episode.lattice.timing.substeps
 
     assert substeps() < substeps(resolution=4) < substeps(youngs_modulus=1e9)
 
@@ -143,7 +143,9 @@ def test_any_number_of_workers_gives_the_same_run(soft_run, tmp_path, workers):
     assert run.champion.read_bytes() == soft_run.champion.read_bytes()
 
 
-def test_the_other_vector_width_gives_the_same_result(soft_run):
+def test_the_other_vector_width_gives_the_same_result(soft_run, tmp_path):
+    np.save(tmp_path / "porous.npy", porous_grid(0))
+    voxels = morpho.evaluate(tmp_path / "porous.npy", steps=120).fitness
     script = f"""
 from unittest import mock
 import numba
@@ -151,11 +153,12 @@ with mock.patch("llvmlite.binding.get_host_cpu_features", lambda: {{"avx512f": {
     from morpho.physics.engines.soft.lanes import WIDTH
 import morpho
 print(WIDTH, morpho.evaluate({str(soft_run.champion)!r}).fitness)
+print(morpho.evaluate({str(tmp_path / "porous.npy")!r}, steps=120).fitness)
 """
     printed = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
-    assert printed == f"{24 - WIDTH} {soft_run.totals.best_fitness}\n"
+    assert printed == f"{24 - WIDTH} {soft_run.totals.best_fitness}\n{voxels}\n"
 
 
 def test_rigid_engines_ignore_stiffness(soft_run):
@@ -172,13 +175,12 @@ def test_rigid_engines_ignore_stiffness(soft_run):
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="reads x86 assembly")
 def test_the_inner_loops_are_vector_code():
     @njit(**OPTIONS)
-    def substep(nodes, cells, ground, constants):
-        return push_nodes(0, nodes, cells, constants) + not_above(
-            move_nodes(0, nodes, ground, constants)[0], 0
-        )
+    def substep(lattice):
+        inverted = push_nodes(0, lattice.nodes.positions, lattice.forces, lattice.cells)
+        kick_nodes(0, lattice)
+        return inverted + move_nodes(0, lattice)
 
-    lattice = Rig(soft_body(0)).episode.lattice
-    substep(lattice.nodes, lattice.cells, lattice.ground, lattice.constants)
+    substep(Rig(soft_body(0)).episode.lattice)
     [assembly] = substep.inspect_asm().values()
     widths = re.findall(r"\sv?(?:mul|add|sub|fn?m(?:add|sub)\d+)([ps])[sd]\s", assembly)
     assert widths.count("p") > 10 * widths.count("s")  # only a node that crosses a block's edge goes alone

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows
 from morpho.physics.engines.soft.rows import at_node
-from morpho.physics.vectors import Triple, add_scaled, scale
+from morpho.physics.vectors import Number, Triple, add_scaled, scale
 from morpho.support.compiling import compiled, inlined
 
 Integers = NDArray[np.int64]
@@ -122,7 +122,7 @@ def at_ball(rows: Rows, balls: Balls, ball: int) -> Triple:
 
 
 @inlined
-def sphere_of(balls: Balls, ball: int, positions: Rows) -> tuple[Triple, float]:
+def sphere_of(balls: Balls, ball: int, positions: Rows) -> tuple[Triple, Number]:
     """Return a ball's centre and its radius."""
     address = balls.addresses[ball]
     centre = at_node(balls.spheres, address) if balls.are_placed else at_ball(positions, balls, ball)

@@ -41,7 +41,7 @@ class VoxelEpisode(SoftEpisode):
         """Do nothing, since it has no joints to drive."""
 
     def _read(self, channel: str) -> NDArray[Any]:
-        muscles, count = self.lattice.muscles, self.lattice.cells.count
+        muscles, count = self.lattice.muscles, self.lattice.cells.filled
         if channel == "activation":
             return np.asarray(muscles.activations * (muscles.amplitudes > 0)).ravel()[:count]
         if channel == "work":

@@ -37,7 +37,7 @@ _SPACED_BITS = np.array([int(f"{number:b}", 8) for number in range(GRID_LIMIT)])
 class Cells(NamedTuple):
     """Holds the material and the strain of each row of cells."""
 
-    count: int
+    filled: int  # how many lanes hold a cell, in all the rows together
     gradient_scale: float
     materials: (
         Rows  # MATERIAL_ROWS: shear, bulk, bending, twisting, the damping time in substeps, and the lag
@@ -84,7 +84,7 @@ def build_lattice(robot: VoxelRobot, world: SoftWorld, nudge: Nudge) -> Lattice:
     materials = packed_rows(shear, bulk, bending[:, 0], twisting[:, 0], dampings, lags)
     amplitudes, radians = packed_rows(voxels.by_voxel("amplitude")), 2 * math.pi * voxels.total_phases
     cells = Cells(
-        count=voxels.count,
+        filled=voxels.count,
         gradient_scale=1 / (4 * voxels.size),
         materials=materials,
         strains=aligned_rows(np.tile(UNSTRAINED, (len(amplitudes), WIDTH))),

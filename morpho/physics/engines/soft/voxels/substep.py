@@ -55,7 +55,7 @@ def push_corners(lattice: Lattice) -> int:
         lag = load(cells.materials, row * MATERIAL_ROWS + 5)
         store_strain(cells.strains, row * STRAIN_ROWS, _lagging(strain, before, lag))
         store(cells.volumes, row, volume)
-        filled_lanes = (1 << min(cells.count - row * WIDTH, WIDTH)) - 1
+        filled_lanes = (1 << min(cells.filled - row * WIDTH, WIDTH)) - 1
         inverted |= not_above(volume, 0) & filled_lanes
     return inverted
 
