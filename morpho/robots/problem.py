@@ -22,6 +22,7 @@ from morpho.settings.plugin import Unread
 from morpho.support.errors import MissingCode, MorphoError
 
 _DRAWS_FOR_A_BODY_THAT_FITS = 1000
+_OF_THE_CUTOFF = ("catch_up", "least_rival_speed")
 
 
 class Robots(Problem[Any]):
@@ -191,16 +192,16 @@ class Robots(Problem[Any]):
                 ["height_bin", "size_bin"],
                 f"this {algorithm.name} search keeps no archive by height",
             ),
-            Unread(not stops_midway, ["catch_up"], f"{settings.task} stops no episode midway"),
+            Unread(not stops_midway, _OF_THE_CUTOFF, f"{settings.task} stops no episode midway"),
             Unread(
                 not stops_midway and settings.episodes == 1,
                 ["early_stopping"],
                 "there is no later episode to skip",
             ),
-            Unread(not settings.early_stopping, ["catch_up"], "early_stopping is off"),
+            Unread(not settings.early_stopping, _OF_THE_CUTOFF, "early_stopping is off"),
             Unread(
                 not algorithm.gives_rivals,
-                ["early_stopping", "catch_up"],
+                ["early_stopping", *_OF_THE_CUTOFF],
                 f"{algorithm.name} scores every child in full",
             ),
         ]

@@ -24,9 +24,6 @@ from morpho.robots.starts import retest_nudges, selection_nudge
 from morpho.robots.task import Task
 
 _FRAMES_PER_SECOND = 60
-# Without it, a rival that barely moves would stop any child that rocks backward. It is in m/s, or in body
-# lengths a second for a robot that is under a metre long.
-_LEAST_RIVAL_SPEED = 0.25
 
 Value = TypeVar("Value")
 # Work that needs episodes: it yields a request for each, is sent its trajectory, and returns its result.
@@ -130,8 +127,7 @@ class Scorer:
         for start in starts:
             cutoff = None
             if rival is not None and (progress := task.progress):
-                least_speed = _LEAST_RIVAL_SPEED * min(max(extent_of(robot)), 1)
-                pace = max(rival / settings.steps, least_speed / settings.steps_per_second)
+                pace = max(rival / settings.steps, settings.least_rival_speed / settings.steps_per_second)
                 cutoff = Cutoff(progress, needed, settings.catch_up * pace)
             score = (yield from self._result(robot, selection_nudge(start, settings), cutoff)).score
             steps += score.steps

@@ -62,6 +62,11 @@ class SelectionSettings(Section):
         le=100,
         description="It is stopped once it would need this many times the rival's mean speed.",
     )
+    least_rival_speed: float = Field(
+        0.25,
+        ge=0,
+        description="A rival counts as at least this fast, lest it stop any child that rocks back; in m/s.",
+    )
     height_bin: float = Field(
         2.0, ge=1e-3, description="Range of body heights that share a `map-elites` cell, in m."
     )
