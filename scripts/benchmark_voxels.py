@@ -1,7 +1,7 @@
 """Time voxel robots beside Voxelyze on one core, then by size, then within a search.
 
-Both simulators get the same 20 VXA files, with self-collision on, and both are charged for reading the file and
-building the body. Voxelyze runs as a program, and morpho through `morpho.evaluate` with its kernel compiled.
+Both simulators get the same 20 VXA files, with self-collision on, and both are charged for reading the file
+and building the body. Voxelyze runs as a program, and morpho through `morpho.evaluate`, already compiled.
 """
 
 import resource
@@ -31,11 +31,13 @@ def compare(binary: Path, folder: Path) -> None:
     for name, group in rows.items():
         voxels, theirs, ours = np.mean(group, axis=0)
         print(
-            f"{name:22} {len(group):5}  {voxels:6.0f}  {1e3 * theirs:11.0f}  {1e3 * ours:9.1f}  {theirs / ours:5.1f}"
+            f"{name:22} {len(group):5}  {voxels:6.0f}  "
+            f"{1e3 * theirs:11.0f}  {1e3 * ours:9.1f}  {theirs / ours:5.1f}"
         )
     ratios = [theirs / ours for _, theirs, ours in rows["all"]]
     print(
-        f"By file: least {min(ratios):.1f}, geometric mean {np.exp(np.log(ratios).mean()):.1f}, most {max(ratios):.1f}"
+        f"By file: least {min(ratios):.1f}, "
+        f"geometric mean {np.exp(np.log(ratios).mean()):.1f}, most {max(ratios):.1f}"
     )
 
 
@@ -60,7 +62,8 @@ def scale() -> None:
         episode = partial(morpho.evaluate, robot, steps=240, gravity=gravity)
         assert episode().fitness is not None
         print(
-            f"{name:14} {len(grid):5}  {voxels.count:6}  {1e6 * least_cpu_seconds([episode], 3)[0] / voxels.count:6.1f}"
+            f"{name:14} {len(grid):5}  {voxels.count:6}  "
+            f"{1e6 * least_cpu_seconds([episode], 3)[0] / voxels.count:6.1f}"
         )
 
 
@@ -98,7 +101,8 @@ def search(folder: Path) -> None:
     morpho.evolve(preset="voxels", seed=20, engine=TimedSoft(log), out=folder / "run")
     total = cpu_seconds() - began
     print(
-        f"\nThe preset's search took {total:.0f} CPU seconds, {np.loadtxt(log).sum() / total:.0%} of them in the kernel"
+        f"\nThe preset's search took {total:.0f} CPU seconds, "
+        f"{np.loadtxt(log).sum() / total:.0%} of them in the kernel"
     )
 
 

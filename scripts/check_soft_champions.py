@@ -42,7 +42,8 @@ def main(seeds: tuple[int, ...], preset: str | None) -> None:
         retest, robot = summary["retest_metres"], champion.robot
         refined = morpho.evaluate(champion, step_refinement=2).retest_metres
         print(
-            f"{seed:4}  {robot.part_count:5}  {robot.clock_hz:8.1f}  {retest:6.2f}  {summary['retest_body_lengths']:12.1f}  "
+            f"{seed:4}  {robot.part_count:5}  {robot.clock_hz:8.1f}  {retest:6.2f}  "
+            f"{summary['retest_body_lengths']:12.1f}  "
             f"{second_half_metres(champion) / retest:11.0%}  {peak_strain(champion):11.0%}  "
             f"{refined / retest:12.0%}  {summary['diverged'] / summary['evaluations']:8.2%}",
             flush=True,

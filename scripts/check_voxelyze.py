@@ -52,7 +52,8 @@ def main() -> None:
         bulging = [voxel_lengths(robot, STATED_POISSON_RATIO) for robot in robots]
         shares = " ".join(f"{share:.0%}" for share in theirs[9::10] / ours[9::10])
         print(
-            f"{name:14}  {spearmanr(ours, theirs).statistic:16.2f}  {spearmanr(bulging, theirs).statistic:15.2f}  "
+            f"{name:14}  {spearmanr(ours, theirs).statistic:16.2f}  "
+            f"{spearmanr(bulging, theirs).statistic:15.2f}  "
             f"{theirs[9::10].sum() / ours[9::10].sum():.0%} ({shares})",
             flush=True,
         )

@@ -15,7 +15,7 @@ from morpho.cli.summary import print_run, print_seeds, watching
     metavar="NAME",
     help="halving is the strongest; `morpho settings` lists all.  [default: hill-climber]",
 )
-@click.option("--encoding", metavar="NAME", help="How a genome describes a robot.  [default: tree]")
+@click.option("--encoding", metavar="NAME", help="tree, cppn, voxels or your own.  [default: tree]")
 @click.option("--problem", metavar="NAME", help="A problem of your own, in place of robots.")
 @click.option(
     "--from", "start", type=PATH, metavar="ROBOT", multiple=True, help="Carry on evolving this robot."
