@@ -21,6 +21,11 @@ def test_a_ready_made_champion_has_the_work_of_its_own_episode(name):
     np.testing.assert_allclose(work[: len(start)], start, rtol=1e-3)
 
 
+@pytest.mark.parametrize(("name", "metres"), [("crawler", 0.83), ("stamper", 0.53)])
+def test_a_ready_made_voxel_robot_goes_as_far_as_listed(name, metres):
+    assert morpho.evaluate(name).metres == pytest.approx(metres, rel=0.1)
+
+
 def test_a_champion_that_was_saved_without_work_still_opens(tmp_path):
     champion = morpho.load("bodies/walker.pkl")
     for name in ("work", "angles", "torques"):

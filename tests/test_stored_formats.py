@@ -60,9 +60,23 @@ def test_a_stored_run_opens_whole(folder, tmp_path):
     revived = [run.from_row(child) for child in run.store.kept()]
     for each, plain in zip(revived, kept, strict=True):
         assert saved_floats(each, tmp_path / "again.pkl") >= floats_in(plain)
-    if isinstance(champion, morpho.Champion):
+    if isinstance(getattr(champion, "robot", None), morpho.VoxelRobot):
+        assert run.history().voxels.dropna().tolist() == [each.robot.voxels.count for each in revived]
+        # The default palette is not stored, so this is what every release must take it to be.
+        palette = [
+            (each.youngs_modulus, each.amplitude, each.phase) for each in champion.robot.voxels.palette
+        ]
+        assert palette == [(1e4, 0, 0), (5e4, 0, 0), (1e4, 0.14, 0), (1e4, 0.14, 0.5)]
+        assert morpho.evaluate(champion).fitness == pytest.approx(champion.fitness, abs=1e-6)
+    elif isinstance(champion, morpho.Champion):
         sizes = [len(plain["body"]) for plain in kept]
         assert run.history().links.dropna().tolist() == [len(each.robot.links) for each in revived] == sizes
+
+
+def test_a_soft_robot_from_before_the_least_damping_keeps_its_own():
+    stored = morpho.load(STORED / "format-1/soft")
+    assert stored.settings.least_damping == morpho.load("wobbler").settings.least_damping == 0
+    assert morpho.load(STORED / "format-1/rigid", engine="soft").settings.least_damping == 0.25
 
 
 def test_an_imported_robot_of_each_format_has_its_shapes_and_scenery():
