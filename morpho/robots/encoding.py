@@ -38,7 +38,6 @@ class Encoding(Genetics[Genome]):
     home = "robots/encodings/*.py"
     scope = "genome"
     varies_body = True
-    part_name = "link"  # what its bodies are made of, which an archive counts
     design_types: tuple[type, ...] = ()  # of its genomes, if they are robots already, as a tree's are
     fallbacks = MappingProxyType(
         {

@@ -1,6 +1,7 @@
 """Robots, as a problem that `evolution` can search."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, Self
 
@@ -8,6 +9,7 @@ from numpy.random import Generator, default_rng
 
 from morpho.anatomy.chassis import NO_SCENERY
 from morpho.anatomy.robot import Robot
+from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.evolution.descriptors import CellAxis
 from morpho.evolution.fitness import Score
 from morpho.evolution.genetics import Mutant
@@ -71,12 +73,21 @@ class Robots(Problem[Any]):
 
     @cached_property
     def cell_axes(self) -> Sequence[CellAxis]:  # type: ignore[override]
-        parts, size_bin = f"{self.encoding.part_name}s", self.settings.size_bin
+        parts, size_bin = "voxels" if self.develops_voxels() else "links", self.settings.size_bin
         size = CellAxis(parts, parts.capitalize(), size_bin if size_bin > 1 else None)
         return size, CellAxis("height", "Height (m)", self.settings.height_bin)
 
     def phenotype(self, genome: Any) -> Robot:
         return build(self.encoding.design(genome), self.settings)
+
+    def develops_voxels(self, genome: Any = None) -> bool:
+        """Return whether a genome, or else a random one, is a voxel robot. Without its code, it says no."""
+        if not self.settings.part("engine").takes_voxels:
+            return False
+        with suppress(MorphoError):  # which is reported where the robot is needed
+            genome = self.create(default_rng(0)) if genome is None else genome
+            return isinstance(self.encoding.design(genome), VoxelRobot)
+        return False
 
     def create(self, rng: Generator) -> Any:
         for _ in range(_DRAWS_FOR_A_BODY_THAT_FITS):

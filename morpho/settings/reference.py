@@ -10,6 +10,7 @@ from morpho.settings.catalogue import catalogue
 from morpho.settings.combined import Settings, combined_model
 from morpho.settings.lookup import all_classes
 from morpho.settings.plugin import Plugin, read_preset, roles_in
+from morpho.settings.presets import preset_files
 
 
 class Entry(NamedTuple):
@@ -46,14 +47,16 @@ def reference(root: type[Settings], problem: type[Plugin]) -> dict[str, list[Ent
 
 
 def settings_toml(sections: dict[str, list[Entry]]) -> str:
-    """Return a settings file that sets every default, except those that some plug-in's preset changes."""
-    lines = []
+    """Return a settings file that sets every default, except those that some preset changes."""
+    lines, in_named_presets = [], {name for path in preset_files().values() for name in read_preset(path, ())}
     for heading, entries in sections.items():
         lines += [f"# ---- {heading.splitlines()[0]} ----", ""]
         for name, default, presets, meaning in entries:
             assignment = f"{name} = {default}" if default else f"# {name} ="
             if presets:
                 assignment = f"# {assignment.removeprefix('# ')}  # {', '.join(presets)}"
+            elif name in in_named_presets:  # or the file would undo `--preset`
+                assignment = f"# {assignment.removeprefix('# ')}"
             lines += [*(f"# {line}" for line in meaning.splitlines()), assignment, ""]
     return "\n".join(lines).rstrip()
 

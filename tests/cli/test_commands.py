@@ -73,6 +73,7 @@ def test_export(small_run, tmp_path):
         ("search --preset voxels --set hidden_neurons=7", "muscle_drive=network"),
         ("search --preset voxels --set palette=[{density=900}]", "no muscle"),
         ("search --preset voxels --set palette=[{amplitude=0.1,youngs_modulus=1e12}]", "substeps"),
+        ("search --preset voxels --set grid=1", "raise grid"),
         ("search --preset voxels --from snake", "only from its own champions"),
         ("search --engine soft --set youngs_modulus=1e12", "substeps"),
         ("search --seeds 29-20", "such as 20-29"),

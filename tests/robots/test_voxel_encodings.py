@@ -11,6 +11,7 @@ import morpho
 from morpho.robots.encodings.cppn import CppnGenome
 from morpho.robots.voxels.cppn import Cppn, outputs_for
 from morpho.robots.voxels.cppn_mutations import MUTATIONS, random_cppn
+from morpho.runs.setting_up import read_config, set_up
 from tests.helpers import ALGORITHMS, cli, robots
 
 TINY = {
@@ -27,7 +28,11 @@ ENCODINGS = pytest.mark.parametrize("encoding", ["cppn", "voxels"])
 
 def drawn(*links, **settings):
     cppn = Cppn((*((name, "linear") for name in outputs_for(4)), ("hidden 1", "absolute")), links)
-    return robots(encoding="cppn", grid=5, **{"max_fill": 1} | settings).phenotype(CppnGenome(cppn)).voxels
+    return (
+        robots(encoding="cppn", grid=5, **{"max_fill": 1, "symmetric": False} | settings)
+        .phenotype(CppnGenome(cppn))
+        .voxels
+    )
 
 
 def test_a_cppn_draws_presence_material_and_phase():
@@ -145,6 +150,18 @@ def test_a_search_from_a_grid_keeps_its_palette_and_can_evolve_its_brain_alone(t
     assert (evolved.voxels.palette, evolved.voxels.size) == (robot.voxels.palette, 0.02)
 
 
+def test_a_founder_takes_the_clock_and_the_network_that_the_settings_ask_for():
+    robot = morpho.voxel_robot([[[3]]], input_weights={"bias": [1, 2]}, motor_weights=[3, 4])
+    encoding = robots(encoding="voxels", muscle_drive="network", min_clock_hz=2, max_clock_hz=2).encoding
+    founder = encoding.as_founder(robot)
+    assert (founder.clock_hz, founder.motor_weights, founder.input_weights["bias"]) == (
+        2,
+        (3, 4, 0),
+        (1, 2, 0),
+    )
+    assert founder.input_weights["voxel-touch"] == (0, 0, 0)
+
+
 class Speckles(morpho.Encoding):
     def create(self, rng):
         return rng.integers(0, 5, (3, 3, 2))
@@ -161,6 +178,14 @@ def test_a_user_s_encoding_can_develop_voxels_and_its_empty_children_are_aborted
     run = morpho.evolve(encoding=Speckles(), out=tmp_path, workers=1, **settings)
     assert "aborted" in set(run.history().fate)
     assert label(morpho.load(run.champion).robot.voxels.filled)[1] == 1
+    with pytest.raises(morpho.MorphoError, match="density would change nothing"):
+        morpho.evolve(encoding=Speckles(), out=tmp_path / "other", density=5, **settings)
+
+
+def test_a_file_of_every_default_does_not_undo_the_preset(tmp_path):
+    (tmp_path / "my.toml").write_text(cli("settings").stdout)
+    settings = set_up([{"preset": "voxels"}, read_config(tmp_path / "my.toml")], None).settings
+    assert (settings.encoding, settings.algorithm, settings.self_collision) == ("cppn", "halving", True)
 
 
 @pytest.mark.parametrize(("task", "distance"), [("reach", "metres"), ("travel", "fitness")])

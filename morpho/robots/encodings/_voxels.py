@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator, default_rng
+from numpy.random import Generator
 
 from morpho.anatomy.robot import Neuron
 from morpho.anatomy.voxels.body import Array
@@ -18,7 +18,7 @@ from morpho.robots.design import Design, is_unviable
 from morpho.robots.encoding import Encoding
 from morpho.robots.trees.brain import first_weight_scale, random_frequency, random_weights, wanted_signals
 from morpho.robots.trees.brain_mutations import mutate_weights, tune_clock
-from morpho.robots.trees.weights import brain_vector, with_brain_vector
+from morpho.robots.trees.weights import brain_vector, with_brain_vector, with_frequency
 from morpho.robots.voxels.settings import VoxelSettings
 from morpho.settings.plugin import Unread, read_preset
 from morpho.settings.presets import preset_path
@@ -28,24 +28,13 @@ _TRIES = 50
 _PHASE_DIGITS = 2  # a finer change of phase would make no difference to the gait
 # Every voxel robot takes the defaults of `--preset voxels`, apart from these.
 _OF_THE_SEARCH = ("encoding", "algorithm", "population", "generations")
-_FOR_TREES = (
-    "resolution",
-    "density",
-    "youngs_modulus",
-    "poisson_ratio",
-    "damping_time",
-    "least_damping",
-    "muscle_strain",
-    "link_friction",
-    "motor_range",
-    "angle_inputs",
-)
 _FOR_NETWORKS = (
     "hidden_neurons",
     "max_weight",
     "clock_input",
     "bias_input",
     "bearing_input",
+    "inputs",
     "feedback_scale",
     "small_step_chance",
     "network_change_chance",
@@ -64,7 +53,6 @@ class VoxelEncoding(Encoding[Any]):
         }
     )
     is_immutable = True
-    part_name = VoxelRobot.part_name
 
     @abstractmethod
     def random_body(self, rng: Generator) -> Any:
@@ -108,6 +96,8 @@ class VoxelEncoding(Encoding[Any]):
         for _ in range(_TRIES):
             if self._working_robot(genome := self.random_body(rng)):
                 break
+        else:
+            raise MorphoError("no random body has a muscle; raise grid, or for a CPPN max_fill")
         if self.founder is not None and self.settings.mutate == "body":
             return replace(genome, neurons=self.founder.neurons, clock_hz=self.founder.clock_hz)
         return self._with_new_brain(genome, rng)
@@ -140,7 +130,9 @@ class VoxelEncoding(Encoding[Any]):
 
     def derived_settings(self, genome: Any) -> dict[str, Any]:
         """Keep the genome's drive, and move the range of frequencies to hold its clock."""
-        suited: dict[str, Any] = {"muscle_drive": "network"} if genome.neurons else {}
+        suited: dict[str, Any] = {}
+        if genome.neurons:
+            suited = {"muscle_drive": "network", "hidden_neurons": len(genome.neurons[-1].weights)}
         if (
             hertz := genome.clock_hz
         ) and not self.settings.min_clock_hz <= hertz <= self.settings.max_clock_hz:
@@ -148,26 +140,31 @@ class VoxelEncoding(Encoding[Any]):
         return suited
 
     def as_founder(self, genome: Any) -> Any:
-        """Give a founder the drive that the settings ask for. A new network or input starts out unheeded."""
+        """Give a founder the drive that the settings ask for. Whatever is added to it starts out unheeded."""
         self._require_muscle()
         if not (self._working_robot(genome) or self.varies_body):
             raise MorphoError(
                 "this robot has no muscle for a brain to work; give it one, or evolve its body too"
             )
-        genome = replace(genome, clock_hz=genome.clock_hz or random_frequency(self.settings, default_rng(0)))
+        genome = with_frequency(genome, genome.clock_hz, self.settings)
         if not self.has_network:
             return replace(genome, neurons=())
-        robot = self.develop(genome)
-        motor = robot.motor_weights or (1.5, *[0.0] * (self.settings.hidden_neurons - 1))
+        robot, hidden = self.develop(genome), self.settings.hidden_neurons
+        motor = robot.motor_weights or (1.5,)
+        if len(motor) > hidden:
+            raise MorphoError(
+                f"this robot has {len(motor)} hidden neurons; set hidden_neurons to that or more"
+            )
         weights = robot.input_weights or {"clock-sine": motor}  # which follows the clock much as it did
-        unheeded = dict.fromkeys(self._input_names(), (0.0,) * len(motor))
-        return replace(genome, neurons=shared_network(unheeded | weights, motor))
+        added = (0.0,) * (hidden - len(motor))
+        rows = dict.fromkeys(self._input_names(), (0.0,) * hidden) | {
+            name: row + added for name, row in weights.items()
+        }
+        return replace(genome, neurons=shared_network(rows, motor + added))
 
     def unread(self, genome: Any) -> Iterable[Unread]:
         return [
-            Unread(
-                True, _FOR_TREES, "it is for trees of links; a voxel robot's materials are in its palette"
-            ),
+            Unread(True, ["angle_inputs"], "a voxel robot has no joints"),
             Unread(
                 not self.has_network, _FOR_NETWORKS, "the muscles follow the clock; set muscle_drive=network"
             ),

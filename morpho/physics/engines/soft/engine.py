@@ -19,6 +19,11 @@ from morpho.support.errors import MorphoError
 if TYPE_CHECKING:
     from morpho.physics.episode import Episode
 
+_FOR_TREES = {*SoftMechanics.model_fields, "link_friction", "motor_range"} - {
+    "muscle_rate",
+    "step_refinement",
+}
+
 
 class Soft(Engine):
     """Voxel robots, and trees of elastic links that muscles bend and twist."""
@@ -72,4 +77,9 @@ class Soft(Engine):
             *super().unread(genome),
             Unread(True, ["motor_torque"], "a soft robot has muscles, whose strength is muscle_strain"),
             Unread(True, ["link_mass"], "a soft robot's mass comes from its density"),
+            Unread(
+                self.settings.part("problem").develops_voxels(genome),  # type: ignore[attr-defined]
+                _FOR_TREES,
+                "it is for trees of links; a voxel robot's materials are in its palette",
+            ),
         ]

@@ -80,10 +80,13 @@ def test_every_pair_of_unbonded_voxels_that_touch_is_listed(seed):
     assert touches > 10
 
 
-def pincer():
+def pincer(thickness=1, gap=0.4):
     """Two fingers on one hand, each on a knuckle that can swing it into the other."""
-    hand, finger = link((1, 4, 1), sensor=True), link((4, 1, 1), 0, "+x", "z")
-    fingers = (replace(finger, attachment=replace(finger.attachment, offset=(0, y, 0))) for y in (-0.7, 0.7))
+    hand, finger = link((1, 4, 1), sensor=True), link((4, thickness, 1), 0, "+x", "z")
+    fingers = (
+        replace(finger, attachment=replace(finger.attachment, offset=(0, y, 0)))
+        for y in np.multiply((-0.5, 0.5), thickness + gap).tolist()
+    )
     return replace(soft_robot(built(hand, *fingers)), neurons=())
 
 
@@ -101,6 +104,13 @@ def test_the_links_of_a_soft_tree_stop_each_other_and_make_no_momentum(resolutio
 
     assert -0.25 < least_gap(True) < 0.05  # the fingers are 1 m thick, and meet at their corners
     assert least_gap(False) < -0.5
+
+
+@pytest.mark.parametrize("thickness", [0.05, 0.12, 0.25, 1])
+def test_links_that_start_side_by_side_stay_at_rest(thickness):
+    rig = Rig(pincer(thickness, gap=0.002), lift=5, self_collision=True)
+    start = rig.shape
+    assert rig.run(0.25).shape == pytest.approx(start, abs=1e-3)
 
 
 def test_joined_links_do_not_collide():
