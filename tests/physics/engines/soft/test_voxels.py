@@ -48,6 +48,14 @@ def test_a_free_muscle_reaches_its_stated_size_at_its_own_phase(amplitude, poiss
         assert rig.episode.read("activation") == pytest.approx([wave] * 6, abs=0.005)
 
 
+def test_a_clock_that_is_faster_than_the_flesh_is_still_followed():
+    robot = morpho.voxel_robot([[[3]]], clock_hz=960 + 240 / 4)  # a quarter of a cycle further at each tick
+    rig = Rig(robot, lift=1)
+    activations = [rig.run(1 / 240).episode.read("activation")[0] for _ in range(8)]
+    assert activations == pytest.approx([1, 0, -1, 0] * 2, abs=0.32)
+    assert rig.episode.lattice.timing.substeps == 85
+
+
 def test_the_default_muscles_work_in_antiphase_after_any_delay():
     robot = morpho.voxel_robot([[[1, 2, 3, 4]]], delay=0.5)
     trajectory = morpho.evaluate(robot, steps=240, gravity=0).trajectory

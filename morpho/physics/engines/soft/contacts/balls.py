@@ -86,19 +86,16 @@ def sphere_addresses(numbers: NDArray[np.intp]) -> Integers:
 def _exemptions(bonds: Integers) -> Exemptions:
     """List, for each ball, itself and the later balls that share a bond with it."""
     count, width = bonds.shape
-    # Going backward, `latest` and `following` chain each bond's places in the balls from this one on.
-    latest, following = np.full(bonds.max() + 1, -1), np.empty(bonds.size, np.int64)
-    firsts, lanes_by_row = np.empty(bonds.shape, np.int64), np.zeros(count // WIDTH + 1, np.uint32)
-    for ball in range(count - 1, -1, -1):
-        for column in range(width):
-            bond = bonds[ball, column]
-            firsts[ball, column] = -1
-            if bond >= 0:
-                following[ball * width + column] = latest[bond]
-                latest[bond] = firsts[ball, column] = ball * width + column
-    ends, rows, lanes = np.zeros(count + 1, np.int64), [0][:0], [0][:0]
+    # For each place in the flattened `bonds`, `following` has the next place with the same bond, or -1.
+    flat, following, latest = bonds.ravel(), np.full(bonds.size, -1), np.full(bonds.max() + 1, -1)
+    for place in range(bonds.size - 1, -1, -1):
+        if flat[place] >= 0:
+            following[place], latest[flat[place]] = latest[flat[place]], place
+    ends, lanes_by_row = np.zeros(count + 1, np.int64), np.zeros(count // WIDTH + 1, np.uint32)
+    rows, lanes = [0][:0], [0][:0]  # which tells Numba that these empty lists are of integers
     for ball in range(count):
-        for place in firsts[ball]:
+        for first in range(ball * width, (ball + 1) * width):
+            place = first
             while place >= 0:
                 row, lane = divmod(place // width, WIDTH)
                 if not lanes_by_row[row]:

@@ -28,6 +28,7 @@ from morpho.physics.world import Nudge
 
 MATERIAL_ROWS = 6
 _MOST_LAG = 0.5  # of any voxel but a muscle, whose strain changes too fast to have one
+_LEAST_SUBSTEPS_IN_A_CYCLE = 20  # of the clock, which would otherwise alias
 _TOUCH_MARGIN = 0.02  # in voxels
 # A muscle may change at twice the clock's own greatest rate. That softens its first step to its phase.
 _RATE_PER_HERTZ = 4 * math.pi
@@ -39,9 +40,7 @@ class Cells(NamedTuple):
 
     filled: int  # how many lanes hold a cell, in all the rows together
     gradient_scale: float
-    materials: (
-        Rows  # MATERIAL_ROWS: shear, bulk, bending, twisting, the damping time in substeps, and the lag
-    )
+    materials: Rows  # MATERIAL_ROWS: shear, bulk, bending, twisting, damping time in substeps, and lag
     strains: Rows  # STRAIN_ROWS: the `cell.Strain` at the last substep, or its running mean
     volumes: Rows  # as a share of the volume at rest
     spheres: Rows  # SPHERE_ROWS: the centre, and the radius of the ball by which it collides
@@ -77,7 +76,8 @@ def build_lattice(robot: VoxelRobot, world: SoftWorld, nudge: Nudge) -> Lattice:
     """Return a voxel robot's lattice, at rest in its start pose."""
     voxels, flesh = robot.voxels, flesh_of(robot.voxels)
     most_lags = _MOST_LAG * (voxels.by_voxel("amplitude") == 0)
-    timing = Timing.of(stable_substeps(flesh, world.steps_per_second, lags=most_lags), world)
+    for_clock = math.ceil(_LEAST_SUBSTEPS_IN_A_CYCLE * robot.clock_hz / world.steps_per_second)
+    timing = Timing.of(max(stable_substeps(flesh, world.steps_per_second, lags=most_lags), for_clock), world)
     lags = least_lags(flesh, timing.seconds)
     dampings = (1 - lags) * flesh.damping_time / timing.seconds
     shear, bulk, bending, twisting = flesh.coefficients()
@@ -114,15 +114,14 @@ def build_lattice(robot: VoxelRobot, world: SoftWorld, nudge: Nudge) -> Lattice:
         frictions=packed_rows(world.ground_friction * mean_at_nodes("friction")),
         grips=packed_rows(world.ground_friction * mean_at_nodes("grip")),
     )
+    node_rows = len(nodes.inverse_masses)
     return Lattice(
         nodes=nodes,
         drags=packed_rows(mean_at_nodes("drag") * timing.seconds),
         cells=cells,
         muscles=muscles,
-        routes=build_routes(voxels.mesh.corners, len(nodes.inverse_masses)),
-        contacts=_contacts(voxels, cells.spheres, len(nodes.inverse_masses))
-        if world.self_collision
-        else None,
+        routes=build_routes(voxels.mesh.corners, node_rows),
+        contacts=_contacts(voxels, cells.spheres, node_rows) if world.self_collision else None,
         ground=build_ground(nodes.positions, world, _TOUCH_MARGIN * voxels.size),
         timing=timing,
     )
