@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from morpho.anatomy.robot import Robot
+from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.evolution.descriptors import Descriptors
 from morpho.evolution.fitness import Numbers, Score, as_numbers_returned, mean_fitness
 from morpho.evolution.problem import Trial
@@ -24,6 +25,7 @@ from morpho.robots.starts import retest_nudges, selection_nudge
 from morpho.robots.task import Task
 
 _FRAMES_PER_SECOND = 60
+_FRAMES_PER_CYCLE = 10  # at least, of a voxel robot's clock, which may run at 40 Hz or more
 
 Value = TypeVar("Value")
 # Work that needs episodes: it yields a request for each, is sent its trajectory, and returns its result.
@@ -51,9 +53,7 @@ class Scorer:
         self.engine: Engine = settings.part("engine")
         self.task: Task = settings.part("task")
         self._descriptors: Descriptors | None = settings.part("descriptors")
-        self._frame_interval = max(settings.steps_per_second // _FRAMES_PER_SECOND, 1)
-        needs_every_frame = self.task.needs_every_frame or self._descriptors is not None
-        self._scoring_interval = self._frame_interval if needs_every_frame else None
+        self._needs_every_frame = self.task.needs_every_frame or self._descriptors is not None
         # Recording a channel takes time, so one that the user's code reads is added only once it has.
         self._channels: set[Channel] = {"centre", *(self.task.channels or ())}
 
@@ -81,7 +81,9 @@ class Scorer:
 
     def record(self, robot: Robot, nudge: Nudge = NO_NUDGE) -> Trajectory:
         """Return a robot's episode with every channel, at the frame rate of a replay."""
-        return self._run_together([self._legs(robot, nudge, channels_of(robot), self._frame_interval)])[0]
+        return self._run_together(
+            [self._legs(robot, nudge, channels_of(robot), self._frame_interval(robot))]
+        )[0]
 
     def retest(self, robot: Robot, fitness: float | None = None) -> Retest:
         """Return a robot's mean score over nudged starts, given its `fitness` from the plain one."""
@@ -145,8 +147,16 @@ class Scorer:
     def _result(self, robot: Robot, nudge: Nudge, cutoff: Cutoff | None = None) -> Script[Result]:
         channels = tuple(name for name in channels_of(robot) if name in self._channels)
         return self.judge(
-            (yield from self._legs(robot, nudge, channels, self._scoring_interval, cutoff)), nudge
+            (yield from self._legs(robot, nudge, channels, self._scoring_interval(robot), cutoff)), nudge
         )
+
+    def _frame_interval(self, robot: Robot) -> int:
+        """Return the steps between the frames of a recording."""
+        rate = max(_FRAMES_PER_SECOND, _FRAMES_PER_CYCLE * robot.clock_hz * isinstance(robot, VoxelRobot))
+        return max(int(self.settings.steps_per_second // rate), 1)
+
+    def _scoring_interval(self, robot: Robot) -> int | None:
+        return self._frame_interval(robot) if self._needs_every_frame else None
 
     def _legs(
         self,
@@ -186,7 +196,10 @@ class Scorer:
 
         def run_again() -> Mapping[Channel, Any]:
             script = self._legs(
-                trajectory.robot, nudge, channels_of(trajectory.robot), self._scoring_interval
+                trajectory.robot,
+                nudge,
+                channels_of(trajectory.robot),
+                self._scoring_interval(trajectory.robot),
             )
             return self._run_together([script])[0].channels
 

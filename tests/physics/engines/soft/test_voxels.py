@@ -56,6 +56,12 @@ def test_a_clock_that_is_faster_than_the_flesh_is_still_followed():
     assert rig.episode.lattice.timing.substeps == 85
 
 
+@pytest.mark.parametrize(("clock_hz", "interval"), [(4, 4), (12, 2), (40, 1)])
+def test_a_fast_clock_is_recorded_more_often(clock_hz, interval):
+    trajectory = morpho.evaluate(morpho.voxel_robot([[[3]]], clock_hz=clock_hz), steps=12).trajectory
+    assert trajectory.steps.tolist() == list(range(0, 13, interval))
+
+
 def test_the_default_muscles_work_in_antiphase_after_any_delay():
     robot = morpho.voxel_robot([[[1, 2, 3, 4]]], delay=0.5)
     trajectory = morpho.evaluate(robot, steps=240, gravity=0).trajectory
