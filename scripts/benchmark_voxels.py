@@ -9,6 +9,7 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 import numpy as np
 from measuring import least_cpu_seconds
@@ -37,7 +38,7 @@ def compare(binary: Path, folder: Path) -> None:
     ratios = [theirs / ours for _, theirs, ours in rows["all"]]
     print(
         f"By file: least {min(ratios):.1f}, "
-        f"geometric mean {np.exp(np.log(ratios).mean()):.1f}, most {max(ratios):.1f}"
+        f"geometric mean {geometric_mean(ratios):.1f}, most {max(ratios):.1f}"
     )
 
 

@@ -35,7 +35,7 @@ def measure_body(robot: Robot) -> dict[str, float]:
 def _count_voxels(robot: VoxelRobot) -> dict[str, float]:
     return {
         "voxels": robot.voxels.count,
-        "muscles": int(np.count_nonzero(robot.voxels.by_voxel("amplitude"))),
+        "muscles": int(robot.voxels.is_muscle.sum()),
         "hidden_neurons": len(robot.motor_weights),
     }
 

@@ -76,6 +76,11 @@ class Voxels:
         return self.materials[self.filled].astype(np.intp) - 1
 
     @property
+    def is_muscle(self) -> NDArray[np.bool_]:
+        """Whether each voxel is of a material that swells and shrinks."""
+        return self.by_voxel("amplitude") > 0
+
+    @property
     def moduli(self) -> Array:
         """Each voxel's Young's modulus, in Pa."""
         return self.by_voxel("youngs_modulus") * self.stiffness[self.filled]

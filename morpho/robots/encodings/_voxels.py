@@ -187,7 +187,7 @@ class VoxelEncoding(Encoding[Any]):
             if is_unviable(error):
                 return None
             raise
-        return robot if robot.voxels.by_voxel("amplitude").any() else None
+        return robot if robot.voxels.is_muscle.any() else None
 
     def _mutate_once(self, genome: Any, rng: Generator) -> tuple[Any, str]:
         settings = self.settings

@@ -59,7 +59,7 @@ class DirectEncoding(VoxelEncoding):
         can_shift = settings.phase_spread and settings.mutate != "body"
         if not self.varies_body or (can_shift and rng.random() < _PHASE_CHANGE_CHANCE):
             moved = self.muscle_phases(voxels.materials, rng.normal(voxels.phases, settings.phase_spread))
-            is_chosen[voxels.filled] &= voxels.by_voxel("amplitude") > 0
+            is_chosen[voxels.filled] &= voxels.is_muscle
             return replace(
                 genome, voxels=replace(voxels, phases=np.where(is_chosen, moved, voxels.phases))
             ), "phases"
@@ -122,4 +122,4 @@ class DirectEncoding(VoxelEncoding):
 
 def _muscles(voxels: Voxels) -> Any:
     """Return the indices of the muscles in the grid."""
-    return tuple(np.argwhere(voxels.filled)[voxels.by_voxel("amplitude") > 0].T)
+    return tuple(np.argwhere(voxels.filled)[voxels.is_muscle].T)

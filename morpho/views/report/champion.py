@@ -60,7 +60,7 @@ def champion_section(champion: Champion, title: str, lead: str) -> Section:
 def _size(robot: Robot) -> Fact:
     neurons = counted(len(robot.neurons), "neuron")
     if isinstance(robot, VoxelRobot):
-        muscles = counted(int((robot.voxels.by_voxel("amplitude") > 0).sum()), "muscle")
+        muscles = counted(int(robot.voxels.is_muscle.sum()), "muscle")
         note = f"{muscles}, {neurons if robot.neurons else f'a {robot.clock_hz:.3g} Hz clock'}"
     else:
         note = f"{counted(sum(link.sensor for link in robot.links), 'sensor')}, {neurons}"

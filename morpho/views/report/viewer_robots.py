@@ -80,7 +80,7 @@ def _add_voxels(scene: viser.SceneApi, lane: Lane, voxels: Voxels) -> Poser:
 
     Faces move from mesh to mesh as muscles work. All have the same vertices, which viser stores once.
     """
-    quads, is_muscle = lane.playback.surface.quads, voxels.by_voxel("amplitude") > 0
+    quads, is_muscle = lane.playback.surface.quads, voxels.is_muscle
     add = partial(scene.add_mesh_simple, vertices=lane.vertices(0)[0])
     one_of_each = np.unique(voxels.materials[voxels.filled], return_index=True)[1]
     colours = {

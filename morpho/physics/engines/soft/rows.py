@@ -25,6 +25,12 @@ def packed_rows(*columns: NDArray[Any]) -> Rows:
 
 
 @inlined
+def packed_address(number: Any, columns: int) -> Any:
+    """Return the address of an item, or of an array of them, in `packed_rows` of so many columns."""
+    return number // WIDTH * columns * WIDTH + number % WIDTH
+
+
+@inlined
 def load(rows: Rows, row: int) -> Number:
     """Return one row of an array as lanes."""
     return load_at(rows, row * WIDTH)

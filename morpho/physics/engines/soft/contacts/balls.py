@@ -77,11 +77,6 @@ def build_contacts(balls: Balls, bonds: Integers, spacing: float, mirrors: Integ
     )
 
 
-def sphere_addresses(numbers: NDArray[np.intp]) -> Integers:
-    """Return the addresses of the spheres that have these numbers."""
-    return np.asarray(numbers + numbers // WIDTH * (SPHERE_ROWS - 1) * WIDTH, np.int64)
-
-
 @compiled(variant=WIDTH, allocates=True)
 def _exemptions(bonds: Integers) -> Exemptions:
     """List, for each ball, itself and the later balls that share a bond with it."""

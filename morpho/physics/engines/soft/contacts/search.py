@@ -18,7 +18,7 @@ from morpho.physics.engines.soft.lanes import (
     where_not_above,
 )
 from morpho.physics.engines.soft.nodes import Nodes
-from morpho.physics.engines.soft.rows import at_node, load, load_triple, set_at_node, store
+from morpho.physics.engines.soft.rows import at_node, load, load_triple, packed_address, set_at_node, store
 from morpho.physics.vectors import dot, scale, subtract
 from morpho.support.compiling import inlined
 
@@ -63,7 +63,7 @@ def _measure(contacts: Contacts, positions: Rows) -> None:
     ordered, margin = contacts.ordered, np.float32(contacts.skin / 2)
     for ball in range(len(contacts.balls.addresses)):
         centre, radius = sphere_of(contacts.balls, ball, positions)
-        set_at_node(ordered, ball // WIDTH * SPHERE_ROWS * WIDTH + ball % WIDTH, centre)
+        set_at_node(ordered, packed_address(ball, SPHERE_ROWS), centre)
         ordered[ball // WIDTH * SPHERE_ROWS + 3, ball % WIDTH] = radius + margin
     for row in range(len(contacts.near_rows)):
         radii = load(ordered, row * SPHERE_ROWS + 3)
@@ -78,7 +78,7 @@ def _measure(contacts: Contacts, positions: Rows) -> None:
 def _list_near_rows(contacts: Contacts, row: int) -> int:
     """List this row of balls and the later ones whose boxes meet its own, and return how many there are."""
     boxes, count = contacts.boxes, 0
-    own = row // WIDTH * BOX_ROWS * WIDTH + row % WIDTH
+    own = packed_address(row, BOX_ROWS)
     low, high = at_node(boxes, own), at_node(boxes, own + 3 * WIDTH)
     for box_row in range(row // WIDTH, len(boxes) // BOX_ROWS):
         over = subtract(load_triple(boxes, box_row * BOX_ROWS), high)
@@ -98,7 +98,7 @@ def _list_pairs(contacts: Contacts, ball: int, near_count: int, count: int) -> i
     """Add a ball's pairs with later balls to the `count` that are listed, and return the new count."""
     ordered, exempt, (ends, rows, lanes) = contacts.ordered, contacts.exempt_lanes, contacts.exemptions
     own_row, lane = ball // WIDTH, ball % WIDTH
-    centre = at_node(ordered, own_row * SPHERE_ROWS * WIDTH + lane)
+    centre = at_node(ordered, packed_address(ball, SPHERE_ROWS))
     radius = ordered[own_row * SPHERE_ROWS + 3, lane]
     for entry in range(ends[ball], ends[ball + 1]):
         exempt[rows[np.uint64(entry)]] = lanes[np.uint64(entry)]

@@ -6,13 +6,13 @@ from numpy.typing import NDArray
 from morpho.anatomy.voxels.mesh import CORNERS
 from morpho.physics.engines.soft.contacts.balls import (
     RADIUS,
+    SPHERE_ROWS,
     Balls,
     Contacts,
     build_contacts,
-    sphere_addresses,
 )
 from morpho.physics.engines.soft.material import Array
-from morpho.physics.engines.soft.rows import packed_rows
+from morpho.physics.engines.soft.rows import packed_address, packed_rows
 from morpho.physics.engines.soft.trees.layout import LINKS_PER_GROUP, Layout
 
 _MOST_BALLS_ALONG_A_SIDE = 32
@@ -33,7 +33,7 @@ def tree_contacts(sizes: Array, joints: NDArray[np.int64], layout: Layout) -> Co
         nodes=layout.addresses(len(sizes))[links[:, None], *np.moveaxis(corners, 2, 0)],
         weights=np.ascontiguousarray((1 - np.abs(places - corners)).prod(axis=2), np.float32),
         spheres=packed_rows(*np.zeros((3, len(links))), radii[links]),
-        addresses=sphere_addresses(np.arange(len(links))),
+        addresses=packed_address(np.arange(len(links)), SPHERE_ROWS),
         are_placed=False,
     )
     # A link has a bond of its own, and shares each child's.

@@ -14,13 +14,12 @@ from morpho.physics.engines.soft.contacts.balls import (
     Balls,
     Contacts,
     build_contacts,
-    sphere_addresses,
 )
 from morpho.physics.engines.soft.ground import Ground, build_ground
 from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows
 from morpho.physics.engines.soft.material import Array, Flesh, crossing_time
 from morpho.physics.engines.soft.nodes import Nodes, Timing
-from morpho.physics.engines.soft.rows import UNSTRAINED, packed_rows
+from morpho.physics.engines.soft.rows import UNSTRAINED, packed_address, packed_rows
 from morpho.physics.engines.soft.settings import SoftWorld
 from morpho.physics.engines.soft.time_step import least_lags, stable_substeps
 from morpho.physics.engines.soft.voxels.routes import Routes, build_routes
@@ -75,7 +74,7 @@ class Lattice(NamedTuple):
 def build_lattice(robot: VoxelRobot, world: SoftWorld, nudge: Nudge) -> Lattice:
     """Return a voxel robot's lattice, at rest in its start pose."""
     voxels, flesh = robot.voxels, flesh_of(robot.voxels)
-    most_lags = _MOST_LAG * (voxels.by_voxel("amplitude") == 0)
+    most_lags = _MOST_LAG * ~voxels.is_muscle
     for_clock = math.ceil(_LEAST_SUBSTEPS_IN_A_CYCLE * robot.clock_hz / world.steps_per_second)
     timing = Timing.of(max(stable_substeps(flesh, world.steps_per_second, lags=most_lags), for_clock), world)
     lags = least_lags(flesh, timing.seconds)
@@ -143,7 +142,7 @@ def node_masses(voxels: Voxels) -> Array:
 
 def node_addresses(nodes: NDArray[np.intp]) -> NDArray[np.int64]:
     """Return the addresses of the nodes that have these numbers."""
-    return np.asarray(nodes + nodes // WIDTH * 2 * WIDTH, np.int64)
+    return np.asarray(packed_address(nodes, 3), np.int64)
 
 
 def _share_out(voxels: Voxels, amounts: Array) -> Array:
@@ -159,7 +158,9 @@ def _contacts(voxels: Voxels, spheres: Rows, node_rows: int) -> Contacts:
     outer = outer[np.argsort(_SPACED_BITS[mesh.places[outer]] @ (4, 2, 1))]
     corners, neighbours = mesh.corners[outer], mesh.neighbours[outer]
     weights = np.full(corners.shape, 1 / 8, np.float32)
-    balls = Balls(node_addresses(corners), weights, spheres, sphere_addresses(outer), are_placed=True)
+    balls = Balls(
+        node_addresses(corners), weights, spheres, packed_address(outer, SPHERE_ROWS), are_placed=True
+    )
     # Voxels that share a node or a neighbour are held apart by the flesh itself.
     bonds = np.hstack([corners + voxels.count, neighbours], dtype=np.int64)
     return build_contacts(balls, bonds, voxels.size, np.zeros(node_rows, np.int64))
