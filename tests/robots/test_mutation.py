@@ -18,6 +18,7 @@ from morpho.robots.trees.body_mutations import (
     resize_link,
 )
 from morpho.robots.trees.genome import check_genome, random_genome
+from morpho.robots.trees.sequences import pick_by_odds
 from morpho.robots.trees.settings import GenomeSettings
 from morpho.robots.trees.weights import brain_vector, with_brain_vector
 from tests.helpers import DEFAULTS, SEEDS, built, grown, link, robot_settings
@@ -229,3 +230,10 @@ def test_a_brain_is_its_vector(seed):
     assert halved.clock_hz == pytest.approx(first.clock_hz**0.5)
     assert brain_vector(halved, EVERYTHING) == pytest.approx(vector / 2)
     assert_legal(with_brain_vector(first, vector * 1e6, EVERYTHING))
+
+
+@pytest.mark.parametrize("odds", [(1,), (0, 3, 0), (60, 30, 10), (5, 0, 7.3, 10, 15, 0, 40, 8, 0.1)])
+def test_picking_by_odds_draws_what_numpy_would(odds):
+    ours, numpys, chances = np.random.default_rng(0), np.random.default_rng(0), np.divide(odds, sum(odds))
+    for _ in range(500):
+        assert pick_by_odds(range(len(odds)), odds, ours) == numpys.choice(len(odds), p=chances)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, Literal
+from typing import Literal
 
 from morpho.anatomy.geometry import ORIGIN, Axis, Vector, made_unique
 
@@ -46,19 +46,26 @@ class Link:
 Body = tuple[Link, ...]
 
 
-def as_tree(body: Body) -> Any:
-    """Return the body as a networkx DiGraph whose nodes are link indices.
+def attachments(body: Body) -> dict[int, Attachment]:
+    """Return the attachment of every link but the root, by the link's index."""
+    return {index: link.attachment for index, link in enumerate(body) if link.attachment}
 
-    Each edge runs from a parent to its child, and carries the `face` of the parent that the child sits on.
-    """
-    import networkx as nx  # it is slow to load, so it is imported only when needed
 
-    tree = nx.DiGraph()
-    tree.add_nodes_from(range(len(body)))
-    for index, link in enumerate(body):
-        if link.attachment:
-            tree.add_edge(link.attachment.parent, index, face=link.attachment.face)
-    return tree
+def branches(body: Body) -> list[tuple[Face, ...]]:
+    """Return, for each link, the faces that lead out to it from the root. Their number is its depth."""
+    found: list[tuple[Face, ...]] = [()]
+    for place in attachments(body).values():
+        found.append((*found[place.parent], place.face))
+    return found
+
+
+def limb(body: Body, base: int) -> list[int]:
+    """Return the indices of a link and of all that grow from it, in order."""
+    found = [base]
+    for index, place in attachments(body).items():
+        if place.parent in found:
+            found.append(index)
+    return found
 
 
 def sensing_links(body: Body) -> list[int]:
@@ -68,7 +75,7 @@ def sensing_links(body: Body) -> list[int]:
 
 def link_names(body: Body) -> list[str]:
     """Return a unique name for each link. An unnamed link is called by its index, such as `link3`."""
-    return made_unique(link.name or f"link{index}" for index, link in enumerate(body))
+    return made_unique([link.name or f"link{index}" for index, link in enumerate(body)])
 
 
 def joint_place(centre: Vector, size: Vector, place: Attachment) -> Vector:
@@ -103,14 +110,15 @@ def intersects_itself(body: Body) -> bool:
 
 def first_intersection(body: Body) -> tuple[int, int] | None:
     """Return the indices of the first two links that overlap at rest, or None if none do."""
-    boxes = [(centre, link.size) for centre, link in zip(link_centres(body), body, strict=True)]
-    return next(
-        ((a, b) for a, b in combinations(range(len(body)), 2) if _overlap(*boxes[a], *boxes[b])), None
-    )
+    centres = link_centres(body)
+    for one, other in combinations(range(len(body)), 2):
+        if _overlap(centres[one], body[one].size, centres[other], body[other].size):
+            return one, other
+    return None
 
 
 def _overlap(centre: Vector, size: Vector, other_centre: Vector, other_size: Vector) -> bool:
-    for axis in range(3):
+    for axis in (0, 1, 2):
         if abs(centre[axis] - other_centre[axis]) > (size[axis] + other_size[axis]) / 2 - _OVERLAP_TOLERANCE:
             return False
     return True

@@ -12,8 +12,9 @@ from morpho.robots.trees.body import (
     Attachment,
     Body,
     Link,
-    as_tree,
+    attachments,
     intersects_itself,
+    limb,
     sensing_links,
 )
 from morpho.robots.trees.brain import Weights, Wiring, hidden_count, random_weights, random_wiring
@@ -58,7 +59,8 @@ def add_links(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genom
 
 def remove_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
     """Remove a link that has no children."""
-    leaf = pick([link for link, children in as_tree(genome.body).out_degree if children == 0], rng)
+    parents = {place.parent for place in attachments(genome.body).values()}
+    leaf = pick([index for index in range(len(genome.body)) if index not in parents], rng)
     body = tuple(_renumbered(link, leaf) for link in without_item(genome.body, leaf))
     if len(body) == 1 or sensing_links(genome.body) == [leaf]:
         return None
@@ -83,25 +85,21 @@ def stretch_link(genome: Genome, settings: GenomeSettings, rng: Generator) -> Ge
 
 def turn_axis(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
     """Give one joint another axis."""
-    index, place = pick(
-        [(index, link.attachment) for index, link in enumerate(genome.body) if link.attachment], rng
-    )
+    index, place = pick(list(attachments(genome.body).items()), rng)
     turned = replace(place, axis=pick([axis for axis in AXES if axis != place.axis], rng))
     return replace(genome, body=with_item(genome.body, index, replace(genome.body[index], attachment=turned)))
 
 
 def mirror_limb(genome: Genome, settings: GenomeSettings, rng: Generator) -> Genome | None:
     """Copy a limb to the opposite face of its parent, to move with the original or against it."""
-    import networkx as nx
-
     body, brain, free = genome.body, genome.brain, open_faces(genome.body)
-    places = {index: link.attachment for index, link in enumerate(body) if link.attachment}
-    limbs = [index for index, place in places.items() if (place.parent, OPPOSITE[place.face]) in free]
-    if not limbs:
+    places = attachments(body)
+    bases = [index for index, place in places.items() if (place.parent, OPPOSITE[place.face]) in free]
+    if not bases:
         return None
-    base, phase = pick(limbs, rng), pick((1, -1), rng)
+    base, phase = pick(bases, rng), pick((1, -1), rng)
     outward, copies = places[base].face, {places[base].parent: places[base].parent}
-    for index in sorted({base, *nx.descendants(as_tree(body), base)}):
+    for index in limb(genome.body, base):
         place, copies[index] = places[index], len(body)
         face = OPPOSITE[place.face] if place.face in (outward, OPPOSITE[outward]) else place.face
         # A mirror reverses every turn but that about its own normal.
@@ -157,8 +155,8 @@ def _resized(genome: Genome, index: int, size: Vector) -> Genome | None:
 
 
 def _scaled(offset: Vector, factors: Sequence[float]) -> Vector:
-    x, y, z = (along * factor + 0.0 for along, factor in zip(offset, factors, strict=True))
-    return x, y, z
+    (x, y, z), (along_x, along_y, along_z) = offset, factors
+    return x * along_x + 0.0, y * along_y + 0.0, z * along_z + 0.0  # adding 0.0 turns -0.0 into 0.0
 
 
 def _with_sensor_weights(genome: Genome, index: int, weights: Weights) -> Genome:

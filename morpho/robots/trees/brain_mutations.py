@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from numpy.random import Generator
 
 from morpho.robots.trees.brain import Weights, hidden_count, random_weights
@@ -76,10 +75,10 @@ def _nudge(genome: Brained, settings: BrainGenomeSettings, rng: Generator) -> tu
     options = {"nudge-input": inputs, "nudge-motor": motors, "nudge-all": inputs + motors}
     name = pick([name for name, layer in options.items() if layer], rng)
     chosen = options[name] if name == "nudge-all" else [pick(options[name], rng)]
-    spread = settings.max_weight * _step_size(settings, rng) / len(chosen) ** 0.5
+    most = settings.max_weight
+    spread = most * _step_size(settings, rng) / len(chosen) ** 0.5
     for index in chosen:
-        moved = rng.normal(rows[index], spread)
-        rows[index] = tuple(np.clip(moved, -settings.max_weight, settings.max_weight).tolist())
+        rows[index] = tuple([min(max(rng.normal(weight, spread), -most), most) for weight in rows[index]])
     return with_weight_rows(genome, rows), name
 
 

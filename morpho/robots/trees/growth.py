@@ -12,7 +12,8 @@ from morpho.robots.trees.body import (
     Body,
     Face,
     Link,
-    as_tree,
+    attachments,
+    branches,
     intersects_itself,
 )
 from morpho.robots.trees.sequences import pick, with_item
@@ -37,16 +38,14 @@ def random_stiffness(settings: GenomeSettings, rng: Generator) -> float:
 
 def open_faces(body: Body, max_depth: int | None = None) -> list[tuple[int, Face]]:
     """Return each (link, face) that may take a child: unused, not -z, and not back along its branch."""
-    import networkx as nx
-
-    tree = as_tree(body)
-    deepest_parent = None if max_depth is None else max_depth - 1
-    faces: list[tuple[int, Face]] = []
-    for link, branch in sorted(nx.single_source_shortest_path(tree, 0, cutoff=deepest_parent).items()):
-        backwards = {OPPOSITE[tree.edges[edge]["face"]] for edge in nx.utils.pairwise(branch)}
-        used = {edge["face"] for edge in tree[link].values()}
-        faces += [(link, face) for face in GROWTH_FACES if face not in backwards | used]
-    return faces
+    used = {(place.parent, place.face) for place in attachments(body).values()}
+    return [
+        (link, face)
+        for link, branch in enumerate(branches(body))
+        if max_depth is None or len(branch) < max_depth
+        for face in GROWTH_FACES
+        if (link, face) not in used and OPPOSITE[face] not in branch
+    ]
 
 
 def random_link(faces: Sequence[tuple[int, Face]], settings: GenomeSettings, rng: Generator) -> Link:
@@ -73,18 +72,13 @@ def _draw_link(attachment: Attachment | None, settings: GenomeSettings, rng: Gen
 
 
 def _grow(size: int, settings: GenomeSettings, rng: Generator) -> Body | None:
-    import networkx as nx
-
     body: Body = (_draw_link(None, settings, rng),)
     while len(body) < size:
         link = _fitting_link(body, settings, rng)
         if link is None:
             return None
         body += (link,)
-        if (
-            _has_no_sensor(body)
-            and nx.shortest_path_length(as_tree(body), 0, len(body) - 1) == settings.max_depth
-        ):
+        if _has_no_sensor(body) and len(branches(body)[-1]) == settings.max_depth:
             body = with_item(body, len(body) - 1, replace(link, sensor=True))
     if _has_no_sensor(body):
         chosen = pick(range(size), rng)

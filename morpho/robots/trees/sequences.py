@@ -1,6 +1,8 @@
 """Choosing from and editing the tuples that genomes are made of."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -16,8 +18,15 @@ def pick(options: Sequence[Item], rng: Generator) -> Item:
 
 def pick_by_odds(options: Sequence[Item], odds: Iterable[float], rng: Generator) -> Item:
     """Return one of the options, with chances in proportion to the odds."""
-    weights = np.fromiter(odds, float)
-    return options[rng.choice(len(options), p=weights / weights.sum())]
+    return options[bisect_right(_running_chances(tuple(odds)), rng.random())]
+
+
+@lru_cache(maxsize=64)
+def _running_chances(odds: tuple[float, ...]) -> tuple[float, ...]:
+    """Return the chance of each option or an earlier one, rounded just as `Generator.choice` rounds it."""
+    weights = np.array(odds, float)
+    totals = (weights / weights.sum()).cumsum()
+    return tuple((totals / totals[-1]).tolist())
 
 
 def with_item(items: tuple[Item, ...], index: int, item: Item) -> tuple[Item, ...]:

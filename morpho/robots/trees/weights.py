@@ -22,10 +22,10 @@ def weight_rows(genome: Brained) -> tuple[Weights, ...]:
     """Return a brain's rows, some of them empty. Outside a tree, each has the weights into one neuron."""
     if not isinstance(genome, Genome):
         return tuple(neuron.weights for neuron in genome.neurons)
-    links = (
-        row for wiring in genome.brain for row in (wiring.from_sensor, wiring.to_motor, wiring.from_angle)
-    )
-    return (*links, *(signal.weights for signal in genome.signals))
+    rows: list[Weights] = []
+    for wiring in genome.brain:
+        rows += wiring.from_sensor, wiring.to_motor, wiring.from_angle
+    return (*rows, *[signal.weights for signal in genome.signals])
 
 
 def with_weight_rows(genome: Brained, rows: Sequence[Weights]) -> Brained:
@@ -34,9 +34,9 @@ def with_weight_rows(genome: Brained, rows: Sequence[Weights]) -> Brained:
         pairs = zip(genome.neurons, rows, strict=True)
         return replace(genome, neurons=tuple(replace(neuron, weights=row) for neuron, row in pairs))
     remaining = iter(rows)
-    brain = tuple(Wiring(*islice(remaining, _ROWS_PER_LINK)) for _ in genome.brain)
-    signals = tuple(Signal(signal.name, next(remaining)) for signal in genome.signals)
-    return replace(genome, brain=brain, signals=signals)
+    brain = tuple([Wiring(next(remaining), next(remaining), next(remaining)) for _ in genome.brain])
+    signals = tuple([Signal(signal.name, next(remaining)) for signal in genome.signals])
+    return Genome(genome.body, brain, signals, genome.clock_hz)
 
 
 def layers(genome: Brained) -> tuple[list[int], list[int]]:
