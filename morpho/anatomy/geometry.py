@@ -1,7 +1,10 @@
 """Vectors, axes, and the limits on a link's name and size."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 Vector = tuple[float, float, float]
 Axis = Literal["x", "y", "z"]
@@ -15,6 +18,12 @@ LINK_LIMIT = 100
 
 class UnviableBody(ValueError):
     """Raised for a body that growth or mutation may fairly give, but that cannot be a robot."""
+
+
+def mean_by_mass(vectors: NDArray[np.float64], masses: Sequence[float]) -> NDArray[np.float64]:
+    """Return the weighted mean of (n, 3) vectors. It rounds as `np.average` does, without its slow checks."""
+    weights = np.array(masses, float)
+    return np.asarray((vectors * weights[:, None]).sum(axis=0) / weights.sum())
 
 
 def made_unique(names: Iterable[str]) -> list[str]:

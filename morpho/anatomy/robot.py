@@ -124,8 +124,8 @@ class Joint:
 
     def __post_init__(self) -> None:
         # PyBullet takes an axis as given, and one that is not of unit length makes momentum from nothing.
-        length = math.hypot(*self.axis)
-        object.__setattr__(self, "axis", tuple(part / length for part in self.axis))
+        (x, y, z), length = self.axis, math.hypot(*self.axis)
+        object.__setattr__(self, "axis", (x / length, y / length, z / length))
 
     @property
     def is_hinge(self) -> bool:

@@ -1,7 +1,8 @@
 """A design is a robot before any settings apply: what an encoding develops, and what a champion stores."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import asdict, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import fields, is_dataclass, replace
+from functools import lru_cache
 from typing import Annotated, Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from morpho.anatomy.voxels.body import checked_voxels
 from morpho.anatomy.voxels.robot import VoxelRobot, check_voxel_robot
 from morpho.anatomy.voxels.stored import plain_voxel_sizes, voxel_robot_from_plain, voxel_robot_to_plain
 from morpho.robots.formats.robot_toml import robot_from_tables
-from morpho.robots.trees.development import develop
+from morpho.robots.trees.development import develop, develop_like
 from morpho.robots.trees.genome import Genome, check_genome
 from morpho.runs.migrations import upgraded_genome
 from morpho.support.errors import MorphoError, first_fault
@@ -74,26 +75,47 @@ def is_unviable(error: MorphoError) -> bool:
 
 def build(design: Design, settings: Any) -> Robot:
     """Return the robot that a design gives under these settings, standing at the start."""
+    return build_all([design], settings)[0]
+
+
+def build_all(designs: Sequence[Design], settings: Any) -> list[Robot]:
+    """Return each design's robot. Trees with the very same `body` get the very same `links` and `joints`."""
+    # Bodies are known by identity, since hashing one is slow, and equal ones may differ in a zero's sign.
+    by_body: dict[int, Robot] = {}
+    robots = []
+    for design in designs:
+        if not isinstance(design, Genome):
+            robot = _placed(design, settings)
+        elif sibling := by_body.get(id(design.body)):
+            robot = develop_like(sibling, design)
+        else:
+            robot = by_body[id(design.body)] = _placed(design, settings)
+        _check_inputs(robot, settings)
+        robots.append(robot)
+    return robots
+
+
+def _placed(design: Design, settings: Any) -> Robot:
     engine = settings.part("engine")
     if isinstance(design, Genome):
-        robot = develop(design, [engine.link_mass(link.size) for link in design.body], settings.target)
-    elif isinstance(design, Imported):
+        return develop(design, [engine.link_mass(link.size) for link in design.body], settings.target)
+    if isinstance(design, Imported):
         keeps_ground = settings.terrain == "flat" and not settings.stock_ground
         ground, props = design.scenery.ground, design.scenery.props
         scenery = Scenery(ground if keeps_ground else (), props if settings.world_objects else ())
-        robot = assemble(replace(design, scenery=scenery), settings.target)
-    elif isinstance(design, VoxelRobot):
-        robot = replace(design, goal=settings.target)
-    else:
-        # Flesh weighs what its density says, whatever mass a link was given.
-        links = [
-            replace(link, mass=engine.link_mass(link.size)) if engine.is_soft else link
-            for link in design.links
-        ]
-        robot = replace(design, links=tuple(links), goal=settings.target)
+        return assemble(replace(design, scenery=scenery), settings.target)
+    if isinstance(design, VoxelRobot):
+        return replace(design, goal=settings.target)
+    # Flesh weighs what its density says, whatever mass a link was given.
+    links = [
+        replace(link, mass=engine.link_mass(link.size)) if engine.is_soft else link for link in design.links
+    ]
+    return replace(design, links=tuple(links), goal=settings.target)
+
+
+def _check_inputs(robot: Robot, settings: Any) -> None:
     for kind in {neuron.kind for neuron in robot.neurons}.difference(robot.neuron_kinds, settings.inputs):
         raise MorphoError(f"this brain reads the input {kind[:60]!r}, which is missing; add it to `inputs`")
-    return robot
 
 
 def _as_imported(robot: Robot) -> Imported:
@@ -123,7 +145,21 @@ class _Holder(BaseModel):
 
 def design_to_plain(design: Design) -> Any:
     """Return a design as data that JSON can hold."""
-    return voxel_robot_to_plain(design) if isinstance(design, VoxelRobot) else asdict(design)
+    return voxel_robot_to_plain(design) if isinstance(design, VoxelRobot) else _as_dicts(design)
+
+
+def _as_dicts(value: Any) -> Any:
+    """Return a value with a dict for each dataclass in it. `asdict` would spend its time copying numbers."""
+    if isinstance(value, (tuple, list)):
+        return tuple([item if type(item) is float else _as_dicts(item) for item in value])
+    if names := _field_names(value.__class__):
+        return {name: _as_dicts(getattr(value, name)) for name in names}
+    return value
+
+
+@lru_cache(maxsize=64)
+def _field_names(kind: type) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(kind)) if is_dataclass(kind) else ()
 
 
 def design_from_plain(plain: Any) -> Design:

@@ -14,7 +14,7 @@ from morpho.evolution.descriptors import CellAxis
 from morpho.evolution.fitness import Score
 from morpho.evolution.genetics import Mutant
 from morpho.evolution.problem import Problem, Trial
-from morpho.robots.design import Design, build, design_to_plain, is_unviable, plain_sizes
+from morpho.robots.design import Design, build, build_all, design_to_plain, is_unviable, plain_sizes
 from morpho.robots.encoding import Encoding
 from morpho.robots.measurements import height_of, measure_body
 from morpho.robots.scoring import Scorer
@@ -144,13 +144,15 @@ class Robots(Problem[Any]):
 
     def evaluate_batch(self, trials: Sequence[Trial]) -> list[Score]:
         designs = [self._design_if_viable(trial.genome) for trial in trials]
-        robots = [design and build(design, self.settings) for design in designs]
+        robots = iter(build_all([design for design in designs if design], self.settings))
         runnable = [
-            trial._replace(genome=robot) for trial, robot in zip(trials, robots, strict=True) if robot
+            Trial(next(robots), trial.starts, trial.fitness_to_beat)
+            for trial, design in zip(trials, designs, strict=True)
+            if design
         ]
         scores = iter(self.scorer.scores(runnable))
         # A sampled vector can give a body that no mutation would have let through. It counts as diverged.
-        return [next(scores) if robot else Score(None, self.steps_per_episode) for robot in robots]
+        return [next(scores) if design else Score(None, self.steps_per_episode) for design in designs]
 
     def cell(self, genome: Any) -> tuple[int, ...]:
         """Return the bins of the body's number of links or voxels, and of its height."""
