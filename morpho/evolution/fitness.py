@@ -4,6 +4,7 @@ import math
 import reprlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from numbers import Integral, Real
 from statistics import fmean, mean
 from typing import Any
@@ -37,7 +38,7 @@ class Score:
     @classmethod
     def mean_of(cls, episodes: Sequence[Numbers], steps: int, descriptors: Numbers = ()) -> "Score":
         """Return the mean of each episode's objectives, or no fitness if any number is not finite."""
-        if not all(math.isfinite(number) for numbers in (*episodes, descriptors) for number in numbers):
+        if not all(map(math.isfinite, chain(*episodes, descriptors))):
             return cls(None, steps)
         for numbers in episodes:
             require_as_many_objectives(len(episodes[0]), len(numbers))
@@ -141,6 +142,8 @@ def cost(measure: Measure, fitness: float | None) -> float:
 
 def as_numbers_returned(value: Any, source: str = "the fitness function") -> Numbers:
     """Return what a user's function gave as floats, whether it was one number or a row of them."""
+    if type(value) is float:
+        return (value,)  # the usual case, for which the checks below are slow
     value = value.tolist() if isinstance(value, np.ndarray) else value
     row = value if isinstance(value, list | tuple) else [value]
     if not 1 <= len(row) <= MOST_NUMBERS or not all(isinstance(each, Real | np.bool_) for each in row):

@@ -65,20 +65,25 @@ class Trajectory:
     @property
     def legs(self) -> list[Self]:
         """The trajectory of each leg."""
-        ends = [0, *np.flatnonzero(self.steps[1:] == 0) + 1, len(self.steps)]
-        if len(ends) == 2:
+        later = self.steps[1:]
+        if np.count_nonzero(later) == len(later):  # since each leg begins at step 0
             return [self]
+        ends = [0, *np.flatnonzero(later == 0) + 1, len(self.steps)]
         parts = [slice(*pair) for pair in pairwise(ends)]
         return [
             replace(self, steps=self.steps[part], channels={name: self[name][part] for name in self.channels})
             for part in parts
         ]
 
+    @property
+    def steps_taken(self) -> int:
+        """The number of steps that were simulated, over all of its legs."""
+        return sum([int(leg.steps[-1] - leg.steps[0]) for leg in self.legs])
+
     def copy(self) -> Self:
         """Return a trajectory whose arrays can be edited without changing this one."""
-        return replace(
-            self, steps=self.steps.copy(), channels={name: self[name].copy() for name in self.channels}
-        )
+        channels = {name: samples.copy() for name, samples in self.channels.items()}
+        return replace(self, steps=self.steps.copy(), channels=channels)
 
     @classmethod
     def joined(cls, legs: Sequence[Self]) -> Self:

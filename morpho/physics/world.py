@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
@@ -10,8 +11,8 @@ from pydantic import Field
 
 from morpho.anatomy.chassis import MOST_FRICTION
 from morpho.anatomy.formats.mjcf import Conditions
-from morpho.anatomy.geometry import Vector
-from morpho.anatomy.robot import Robot, rotation_matrix
+from morpho.anatomy.geometry import Vector, mean_by_mass
+from morpho.anatomy.robot import Quaternion, Robot, rotation_matrix
 from morpho.settings.section import Scope, Section
 
 Coordinate = Annotated[float, Field(ge=-10_000, le=10_000)]
@@ -116,28 +117,43 @@ class Nudge:
     heading: float = 0.0  # of the tilt's axis, in rad from +x
     turn: float = 0.0  # about z and after the tilt, in rad; it takes the robot into the ground's frame
 
-    def quaternion(self) -> tuple[float, float, float, float]:
+    def quaternion(self) -> Quaternion:
         """Return the tilt and the turn as one (x, y, z, w) quaternion."""
-        sine, cosine, half_turn = np.sin(self.tilt / 2), np.cos(self.tilt / 2), self.turn / 2
-        x, y = sine * np.cos(self.heading + half_turn), sine * np.sin(self.heading + half_turn)
-        return x, y, cosine * np.sin(half_turn), cosine * np.cos(half_turn)
+        return self._quaternion
 
     def rotation(self) -> NDArray[np.float64]:
         """Return the tilt and the turn as a (3, 3) matrix."""
-        return rotation_matrix(self.quaternion())
+        return self._rotation.copy()
 
     def shift(self, robot: Robot) -> NDArray[np.float64]:
         """Return what to add after rotating about the origin, lest the tilt move or bury the robot."""
         if not self.tilt:
             return np.array([0.0, 0.0, self.lift])
-        rotation = self.rotation()
-        centres = np.array([link.centre for link in robot.links])
-        level, tilted = centres @ replace(self, tilt=0).rotation().T, centres @ rotation.T
-        sizes = np.array([link.bounds for link in robot.links])
-        clearance = round(float((centres[:, 2] - sizes[:, 2] / 2).min()), 9)  # an imported robot's own
-        shift = np.average(level - tilted, axis=0, weights=[link.mass for link in robot.links])
-        shift[2] = self.lift + clearance - (tilted[:, 2] - sizes @ np.abs(rotation[2]) / 2).min()
-        return np.asarray(shift)
+        links, rotation = robot.links, self._rotation
+        centres, sizes = np.array([link.centre for link in links]), np.array([link.bounds for link in links])
+        level, tilted = centres @ self._level_rotation.T, centres @ rotation.T
+        # An imported robot may start with a clearance of its own.
+        clearance = round(float(min([link.centre[2] - link.bounds[2] / 2 for link in links])), 9)
+        bottoms = tilted[:, 2] - sizes @ np.abs(rotation[2]) / 2
+        shift = mean_by_mass(level - tilted, [link.mass for link in links])
+        shift[2] = self.lift + clearance - min(bottoms.tolist())
+        return shift
+
+    # Many robots are given the same start, so what does not depend on the robot is worked out once.
+
+    @cached_property
+    def _quaternion(self) -> Quaternion:
+        sine, cosine, half_turn = np.sin(self.tilt / 2), np.cos(self.tilt / 2), self.turn / 2
+        x, y = sine * np.cos(self.heading + half_turn), sine * np.sin(self.heading + half_turn)
+        return x, y, cosine * np.sin(half_turn), cosine * np.cos(half_turn)
+
+    @cached_property
+    def _rotation(self) -> NDArray[np.float64]:
+        return rotation_matrix(self._quaternion)
+
+    @cached_property
+    def _level_rotation(self) -> NDArray[np.float64]:
+        return replace(self, tilt=0)._rotation
 
 
 NO_NUDGE = Nudge()

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any, TypeVar
-
-import numpy as np
 
 from morpho.anatomy.robot import Robot
 from morpho.anatomy.voxels.robot import VoxelRobot
@@ -16,7 +14,7 @@ from morpho.evolution.problem import Trial
 from morpho.evolution.retest import Retest
 from morpho.physics.channels import Channel, channels_of, checked_channel
 from morpho.physics.engine import Engine
-from morpho.physics.request import Cutoff, Request
+from morpho.physics.request import Cutoff, Progress, Request, Scene
 from morpho.physics.trajectory import Trajectory
 from morpho.physics.world import NO_NUDGE, Nudge
 from morpho.robots.measurements import extent_of
@@ -67,6 +65,14 @@ class Scorer:
         """Whether the code of the task is here as well."""
         return self.can_simulate and not self.task.is_absent
 
+    @cached_property
+    def _scenes(self) -> list[Scene]:
+        return self.task.scenes()
+
+    @cached_property
+    def _progress(self) -> Progress | None:
+        return self.task.progress
+
     def scores(self, trials: Sequence[Trial]) -> list[Score]:
         """Return the mean score of each trial, whose genome is a developed robot."""
         return self._run_together([self._mean_score(*trial) for trial in trials])
@@ -106,17 +112,20 @@ class Scorer:
 
     def judge(self, trajectory: Trajectory, nudge: Nudge = NO_NUDGE) -> Result:
         """Return the result of an episode that was run from this start."""
-        steps = int(np.diff(trajectory.steps).clip(0).sum())
+        score = self._score(trajectory, nudge)
+        return Result(score, 0.0 if score.fitness is None else self.task.metres(trajectory))
+
+    def _score(self, trajectory: Trajectory, nudge: Nudge) -> Score:
+        steps = trajectory.steps_taken
         if trajectory.diverged or trajectory.stopped:
-            return Result(Score(None, steps, trajectory.stopped))
+            return Score(None, steps, trajectory.stopped)
         # A task that does not say which channels it reads may read any.
         shown = self._for_reading(trajectory, nudge) if self.task.channels is None else trajectory.copy()
         objectives = as_numbers_returned(self.task.fitness(shown))
         descriptors: Numbers = ()
         if self._descriptors and not self._descriptors.is_absent:
             descriptors = self._descriptors.numbers(self._for_reading(trajectory, nudge))
-        score = Score.mean_of([objectives], steps, descriptors)
-        return Result(score, 0.0 if score.fitness is None else self.task.metres(trajectory))
+        return Score.mean_of([objectives], steps, descriptors)
 
     def _mean_score(self, robot: Robot, starts: range, fitness_to_beat: float | None) -> Script[Score]:
         """With early stopping, the mean so far must beat the rival after every episode, not just the last."""
@@ -128,10 +137,11 @@ class Scorer:
         steps, needed = 0, rival or 0.0
         for start in starts:
             cutoff = None
-            if rival is not None and (progress := task.progress):
+            if rival is not None and (progress := self._progress):
                 pace = max(rival / settings.steps, settings.least_rival_speed / settings.steps_per_second)
                 cutoff = Cutoff(progress, needed, settings.catch_up * pace)
-            score = (yield from self._result(robot, selection_nudge(start, settings), cutoff)).score
+            nudge = selection_nudge(start, settings)
+            score = self._score((yield from self._episode(robot, nudge, cutoff)), nudge)
             steps += score.steps
             if score.fitness is None:
                 return Score(None, steps, score.stopped)
@@ -144,11 +154,13 @@ class Scorer:
         descriptors = tuple(map(mean_fitness, zip(*(score.descriptors for score in scores), strict=False)))
         return Score.mean_of([score.all_objectives for score in scores], steps, descriptors)
 
-    def _result(self, robot: Robot, nudge: Nudge, cutoff: Cutoff | None = None) -> Script[Result]:
-        channels = tuple(name for name in channels_of(robot) if name in self._channels)
-        return self.judge(
-            (yield from self._legs(robot, nudge, channels, self._scoring_interval(robot), cutoff)), nudge
-        )
+    def _result(self, robot: Robot, nudge: Nudge) -> Script[Result]:
+        return self.judge((yield from self._episode(robot, nudge)), nudge)
+
+    def _episode(self, robot: Robot, nudge: Nudge, cutoff: Cutoff | None = None) -> Script[Trajectory]:
+        """Return the script of an episode that records no more than scoring reads."""
+        channels = tuple([name for name in channels_of(robot) if name in self._channels])
+        return self._legs(robot, nudge, channels, self._scoring_interval(robot), cutoff)
 
     def _frame_interval(self, robot: Robot) -> int:
         """Return the steps between the frames of a recording."""
@@ -166,13 +178,18 @@ class Scorer:
         interval: int | None,
         cutoff: Cutoff | None = None,
     ) -> Script[Trajectory]:
-        kinds, legs = {neuron.kind for neuron in robot.neurons}, list[Trajectory]()
-        inputs: Any = tuple(each for each in self.settings.chosen("inputs") if each.name in kinds)
-        for scene in self.task.scenes():
+        inputs: Any = tuple(
+            each
+            for each in self.settings.chosen("inputs")
+            if any(neuron.kind == each.name for neuron in robot.neurons)
+        )
+        legs: list[Trajectory] = []
+        for scene in self._scenes:
             legs.append((yield Request(robot, scene, nudge, channels, interval, cutoff, inputs)))
             if legs[-1].diverged:
                 break
-        return replace(Trajectory.joined(legs), robot=robot)
+        whole = Trajectory.joined(legs)
+        return whole if whole.robot is robot else replace(whole, robot=robot)
 
     def _run_together(self, scripts: Sequence[Script[Value]]) -> list[Value]:
         """Carry scripts through to their results, giving the engine a request from several at a time."""

@@ -1,6 +1,7 @@
 """Nudged starts, for selection and for retests. Gaits are chaotic, so a small nudge is a new draw."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,10 +21,21 @@ def retest_nudges(settings: RetestSettings) -> list[Nudge]:
 
 def selection_nudge(start: int, settings: RetestSettings) -> Nudge:
     """Return the start with this number. Start 0 is the plain one."""
-    return random_nudge(settings, np.random.default_rng((_SELECTION_SEED, start))) if start else NO_NUDGE
+    if not start:
+        return NO_NUDGE
+    return _numbered_nudge(start, settings.min_lift, settings.max_lift, settings.max_tilt)
 
 
 def random_nudge(settings: RetestSettings, rng: np.random.Generator) -> Nudge:
     """Return a random lift and tilt."""
-    highest = (settings.max_lift, math.radians(settings.max_tilt), 2 * math.pi)
-    return Nudge(*rng.uniform((settings.min_lift, 0, 0), highest).tolist())
+    return _drawn_nudge(rng, settings.min_lift, settings.max_lift, settings.max_tilt)
+
+
+@lru_cache(maxsize=256)  # since children that are compared with each other are given the same starts
+def _numbered_nudge(start: int, min_lift: float, max_lift: float, max_tilt: float) -> Nudge:
+    return _drawn_nudge(np.random.default_rng((_SELECTION_SEED, start)), min_lift, max_lift, max_tilt)
+
+
+def _drawn_nudge(rng: np.random.Generator, min_lift: float, max_lift: float, max_tilt: float) -> Nudge:
+    lift, tilt = rng.uniform(min_lift, max_lift), rng.uniform(0, math.radians(max_tilt))
+    return Nudge(lift, tilt, heading=rng.uniform(0, 2 * math.pi))

@@ -94,7 +94,7 @@ class Task(Plugin, Measure):
     def distance_left(self, trajectory: Trajectory, sample: int) -> float:
         """Return the level distance from the centre of mass to the goal at a sample, averaged over legs."""
         legs = zip(trajectory.legs, self.goals, strict=True)
-        return fmean(math.dist(leg["centre"][sample, :2], goal) for leg, goal in legs)
+        return fmean([math.dist(leg["centre"][sample, :2].tolist(), goal) for leg, goal in legs])
 
     @classmethod
     def from_function(cls, function: Callable[..., Any]) -> Plugin:

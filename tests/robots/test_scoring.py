@@ -28,6 +28,11 @@ def test_a_diverged_episode_has_no_fitness_however_far_it_got():
     assert robots().scorer.judge(journey((-100, -100, 1), diverged=True)).fitness is None
 
 
+@pytest.mark.parametrize(("steps", "taken"), [([0], 0), ([0, 4, 7], 7), ([0, 4, 8, 0, 4, 8, 0, 3], 19)])
+def test_the_steps_of_every_leg_are_counted(steps, taken):
+    assert Trajectory(np.array(steps), {}, diverged=False).steps_taken == taken
+
+
 def test_retest_starts_are_fixed_distinct_and_small():
     nudges = retest_nudges(robot_settings())
     assert nudges == retest_nudges(robot_settings())

@@ -33,6 +33,18 @@ def test_selection_never_uses_a_retest_start():
     assert not {selection_nudge(start, settings) for start in range(500)} & set(retest_nudges(settings))
 
 
+@pytest.mark.parametrize("change", [{"min_lift": 0.01}, {"max_lift": 1}, {"max_tilt": 20}])
+def test_a_numbered_start_follows_the_settings(change):
+    assert selection_nudge(1, robot_settings()) != selection_nudge(1, robot_settings(**change))
+
+
+def test_editing_a_rotation_leaves_the_start_as_it_was():
+    nudge = selection_nudge(1, robot_settings())
+    before = nudge.rotation().tolist()
+    nudge.rotation().fill(0)
+    assert nudge.rotation().tolist() == before
+
+
 @pytest.mark.parametrize(("catch_up", "last_step"), [(2, 1050), (1.5, 700)])
 def test_a_robot_that_stands_still_is_stopped_once_it_could_not_catch_up(catch_up, last_step):
     stopping = problem(early_stopping=True, catch_up=catch_up, motor_range=0, target=(-100, -100))

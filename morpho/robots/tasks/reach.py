@@ -20,7 +20,7 @@ class Reach(Task):
 
     @property
     def idle_fitness(self) -> float:
-        return fmean(math.hypot(*goal) for goal in self.goals)
+        return fmean([math.hypot(*goal) for goal in self.goals])
 
     @property
     def progress(self) -> Progress | None:
