@@ -140,6 +140,13 @@ class Joint:
         return self.limits
 
     @property
+    def stops(self) -> tuple[float, float] | None:
+        """The range that it cannot leave, if any. pyrosim's half a turn each way counts as having none."""
+        if self.kind == "continuous" or not (limits := self.target_range):
+            return None
+        return None if self.is_hinge and min(-limits[0], limits[1]) > 3.14 else limits
+
+    @property
     def label(self) -> str:
         """A hinge's axis, or else the kind of joint, for people to read."""
         if not self.is_hinge:

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,15 @@ from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.physics.blocks import blocks_for, needs_too_many_blocks
 from morpho.physics.channels import Channel
 from morpho.physics.inputs import Moment
+from morpho.physics.referee import (
+    CHECK_CUTOFF,
+    CHECK_DIVERGENCE,
+    FEED,
+    SAMPLE,
+    is_out_of_reach,
+    is_too_far,
+    timetable_of,
+)
 from morpho.physics.request import Request
 from morpho.physics.terrain import has_sunk
 from morpho.physics.trajectory import Trajectory
@@ -29,8 +38,21 @@ if TYPE_CHECKING:
     from morpho.physics.episode import Episode
     from morpho.physics.on_terrain import OnTerrain
 
-_STEPS_BETWEEN_DIVERGENCE_CHECKS = 250
-_STEPS_BETWEEN_CUTOFF_CHECKS = 50
+
+class Extremes(NamedTuple):
+    """The furthest that a search's mutations can take a body. The defaults say that nothing is known."""
+
+    least_side: float = math.inf
+    most_stiffness: float = 0.0
+    most_links: int = 0
+
+    def including(self, robot: Robot) -> "Extremes":
+        """Return extremes that this robot is within as well."""
+        return Extremes(
+            min(self.least_side, *(min(link.size) for link in robot.links)),
+            max(self.most_stiffness, *(link.stiffness for link in robot.links)),
+            max(self.most_links, len(robot.links)),
+        )
 
 
 class Engine(Plugin):
@@ -76,7 +98,7 @@ class Engine(Plugin):
         except ValueError as error:  # a stored robot, since a file like this is refused as it is read
             raise MorphoError(str(error)) from error
 
-    def check_search(self, largest: Robot, least_side: float, most_stiffness: float) -> None:
+    def check_search(self, largest: Robot, extremes: Extremes) -> None:
         """Raise MorphoError if a search could not simulate its bodies, given the extremes that it allows."""
         self.check_robot(largest)
         if not self.fits_terrain(largest):
@@ -107,7 +129,7 @@ class Engine(Plugin):
             nudge = NO_NUDGE
         if self.settings.terrain == "flat":
             return self.build(robot, self.settings, nudge)
-        from morpho.physics.on_terrain import OnTerrain  # loads SciPy
+        from morpho.physics.on_terrain import OnTerrain  # loads Numba
 
         return OnTerrain(self.build, robot, self.settings, nudge)
 
@@ -115,43 +137,37 @@ class Engine(Plugin):
         """Return the trajectory of each request. None may depend on what else is in the batch."""
         return [self._run_one(request) for request in requests]
 
-    def has_diverged(self, robot: Robot, before: Sequence[float], after: Sequence[float], steps: int) -> bool:
+    def has_diverged(self, robot: Robot, before: Vector, after: Vector, steps: int) -> bool:
         """Return whether the centre of mass has moved too fast over some steps, sunk, or become NaN."""
         world = self.settings
-        is_in_reach = math.dist(before, after) <= world.max_speed / world.steps_per_second * steps
-        return not is_in_reach or has_sunk(robot, world, after, self.has_stock_ground)
+        reach = world.max_speed / world.steps_per_second * steps
+        return is_too_far(before, after, reach) or has_sunk(robot, world, after, self.has_stock_ground)
 
     def _run_one(self, request: Request) -> Trajectory:
         robot, cutoff, world = request.scene.holding(request.robot), request.cutoff, self.settings
-        last = world.steps
-        sampled = {*range(0, last, request.interval or last), last}
-        # Checks keep their own rhythm, so that recording an episode cannot change its verdict.
-        checked = {*range(0, last, _STEPS_BETWEEN_DIVERGENCE_CHECKS), last} - {0}
-        judged = range(_STEPS_BETWEEN_CUTOFF_CHECKS, last if cutoff else 0, _STEPS_BETWEEN_CUTOFF_CHECKS)
-        fed = {step for each in request.inputs for step in range(0, last, each.interval)}
         steps: list[int] = []
         samples: dict[Channel, list[NDArray[Any]]] = {channel: [] for channel in request.channels}
         diverged = stopped = False
 
         with closing(self.start(robot, request.nudge)) as episode:
             now, last_check, last_centre = 0, 0, episode.read("centre").tolist()
-            for step in sorted({*sampled, *checked, *judged, *fed}):
+            for step, duties in timetable_of(request, world.steps).tolist():
                 episode.advance(step - now)
                 now = step
-                if step in checked or step in judged:
+                if duties & (CHECK_DIVERGENCE | CHECK_CUTOFF):
                     centre = episode.read("centre").tolist()
-                if step in checked:
+                if duties & CHECK_DIVERGENCE:
                     diverged = self.has_diverged(robot, last_centre, centre, step - last_check)
                     last_check, last_centre = step, centre
-                if cutoff and step in judged and not diverged:
-                    stopped = cutoff.is_out_of_reach(centre, last - step)
-                if step in fed and not diverged:
+                if cutoff and duties & CHECK_CUTOFF and not diverged:
+                    stopped = is_out_of_reach(cutoff, centre, world.steps - step)
+                if duties & FEED and not diverged:
                     moment = Moment(robot, step / world.steps_per_second, episode.read)
                     due = (each for each in request.inputs if step % each.interval == 0)
                     values = {each.name: each.checked_reading(moment) for each in due}
                     diverged = not all(map(math.isfinite, values.values()))
                     episode.feed({} if diverged else values)
-                if step in sampled or diverged or stopped:
+                if duties & SAMPLE or diverged or stopped:
                     steps.append(step)
                     for channel, recorded in samples.items():
                         recorded.append(episode.read(channel))

@@ -2,6 +2,8 @@
 
 After each physics step an engine notes which links touch the ground, and calls the function that
 `make_control_step` gave it. That function updates the neurons if they need it, and drives the motors.
+
+`think` is also compiled with lanes in place of numbers, and then runs many brains at once.
 """
 
 import math
@@ -12,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.anatomy.robot import Robot
+from morpho.physics.vectors import Number
 from morpho.physics.world import World
 from morpho.support.compiling import compiled, inlined
 
@@ -86,7 +89,7 @@ def build_network(robot: Robot, world: World) -> Network:
         sources=np.array([source for neuron in neurons for source in neuron.sources], np.int64),
         weights=np.array([weight for neuron in neurons for weight in neuron.weights], np.float64),
         fed_values=np.zeros(len(neurons)),
-        radians_per_step=2 * math.pi * robot.clock_hz / world.steps_per_second,
+        radians_per_step=radians_per_step(robot, world),
         goal_x=float(robot.goal[0]),
         goal_y=float(robot.goal[1]),
         reads_pose=any(kind >= _ANGLE for kind in kinds),
@@ -94,13 +97,18 @@ def build_network(robot: Robot, world: World) -> Network:
     )
 
 
+def radians_per_step(robot: Robot, world: World) -> float:
+    """Return how far a robot's clock turns in a step."""
+    return 2 * math.pi * robot.clock_hz / world.steps_per_second
+
+
 @inlined
-def input_value(network: Network, neuron: int, kind: int, touching: Flags, step: int) -> float:
+def input_value(network: Network, neuron: int, kind: int, touching: Flags, step: Number) -> Number:
     """Return the value of an input neuron."""
     if kind == _SENSOR:
-        return 1.0 if touching[network.parts[neuron]] else -1.0
+        return 2.0 * touching[network.parts[neuron]] - 1.0
     if kind == _OUTSIDE:
-        return float(network.fed_values[neuron])
+        return network.fed_values[neuron]
     if kind == _BIAS:
         return 1.0
     if kind == _SINE:
@@ -108,14 +116,15 @@ def input_value(network: Network, neuron: int, kind: int, touching: Flags, step:
     if kind == _COSINE:
         return math.cos(network.radians_per_step * step)
     if kind == _ANGLE:
-        return float(network.pose.angles[network.parts[neuron]])
-    root, axis = network.pose.root, 1 if kind == _BEARING_X else 2
-    x, y = network.goal_x - root[0, 0], network.goal_y - root[0, 1]
-    return float((x * root[axis, 0] + y * root[axis, 1]) / max(math.hypot(x, y), 1e-9))
+        return network.pose.angles[network.parts[neuron]]
+    root = network.pose.root
+    place, axis = root[0], root[1] if kind == _BEARING_X else root[2]
+    x, y = network.goal_x - place[0], network.goal_y - place[1]
+    return (x * axis[0] + y * axis[1]) / max(math.hypot(x, y), 1e-9)
 
 
 @inlined
-def think(network: Network, touching: Flags, step: int, outputs: Array) -> bool:
+def think(network: Network, touching: Flags, step: Number, outputs: Array) -> bool:
     """Update the neurons in order and in place, and write the motor neurons' values into `outputs`.
 
     Return False if the brain is at rest: no value will change until a sensor or an outside input does.

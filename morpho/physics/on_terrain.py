@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial.transform import Rotation
 
 from morpho.anatomy.robot import Robot
 from morpho.physics.blocks import MOVES_PER_SECOND, Blocks
@@ -13,6 +12,28 @@ from morpho.physics.episode import Episode
 from morpho.physics.neurons import Pose
 from morpho.physics.terrain import ground_axes, laid_on_ground
 from morpho.physics.world import Nudge, World
+
+
+class GroundFrame:
+    """Takes what an engine reads in the ground's frame into the world's."""
+
+    def __init__(self, world: World) -> None:
+        from scipy.spatial.transform import Rotation  # it is slow to load, and flat ground does without
+
+        self.axes = ground_axes(world).T
+        self._turn_quaternions = (Rotation.from_matrix(self.axes.T) * Rotation(np.eye(4))).as_quat()
+
+    def to_world(self, channel: str, samples: NDArray[Any]) -> NDArray[Any]:
+        """Return some samples of a channel in the world's frame. Each is rounded as it would be alone."""
+        if channel == "centre":
+            return np.asarray((samples[:, None] @ self.axes)[:, 0])
+        if channel != "shape":
+            return samples
+        if samples.shape[-1] == 3:
+            return np.asarray(samples @ self.axes, samples.dtype)
+        return np.concatenate(
+            [samples[..., :3] @ self.axes, samples[..., 3:] @ self._turn_quaternions], axis=-1
+        )
 
 
 class OnTerrain:
@@ -33,8 +54,7 @@ class OnTerrain:
         robot, nudge = laid_on_ground(robot, world, nudge)
         self._inner = start(robot, world, nudge)
         self.network = self._inner.network
-        self._to_world = ground_axes(world).T
-        self._turn_quaternions = (Rotation.from_matrix(self._to_world.T) * Rotation(np.eye(4))).as_quat()
+        self._frame = GroundFrame(world)
         self._steps_between_moves = max(world.steps_per_second // MOVES_PER_SECOND, 1)
         self._step = 0
 
@@ -61,17 +81,12 @@ class OnTerrain:
 
     def pose(self) -> Pose:
         angles, root = self._inner.pose()
-        return Pose(angles, root @ self._to_world)
+        return Pose(angles, root @ self._frame.axes)
 
     def read(self, channel: str) -> NDArray[Any]:
         if channel == "root":
             return self.pose().channel(channel)
-        values = self._inner.read(channel)
-        if channel not in ("centre", "shape"):
-            return values
-        if values.shape[-1] == 3:
-            return np.asarray(values @ self._to_world, values.dtype)
-        return np.hstack([values[:, :3] @ self._to_world, values[:, 3:] @ self._turn_quaternions])
+        return np.asarray(self._frame.to_world(channel, self._inner.read(channel)[None])[0])
 
     def close(self) -> None:
         self._inner.close()

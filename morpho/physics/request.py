@@ -1,7 +1,5 @@
 """What an engine is asked to run. Apart from any inputs of the user's, a request is plain data."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -29,10 +27,6 @@ class Progress(NamedTuple):
     sign: int
     offset: float = 0.0
 
-    def at(self, centre: Sequence[float]) -> float:
-        """Return the progress of a robot whose centre of mass is here."""
-        return self.offset + self.sign * math.dist(centre[:2], self.point)
-
 
 class Cutoff(NamedTuple):
     """A score to beat. An episode is stopped once even a steady `pace` would not reach it."""
@@ -40,10 +34,6 @@ class Cutoff(NamedTuple):
     progress: Progress
     needed: float  # in m
     pace: float  # in m a step
-
-    def is_out_of_reach(self, centre: Sequence[float], steps_left: int) -> bool:
-        """Return whether a robot whose centre of mass is here can no longer gain what is needed."""
-        return self.progress.at(centre) + self.pace * steps_left < self.needed
 
 
 @dataclass(frozen=True)

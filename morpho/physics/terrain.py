@@ -5,7 +5,6 @@ ground under slanting gravity. Steps and rough ground are a grid of upright bloc
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -14,7 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.anatomy.formats.urdf import STOCK_GROUND_SIDE
+from morpho.anatomy.geometry import Vector
 from morpho.anatomy.robot import Robot
+from morpho.physics.referee import Plane, is_above
 from morpho.physics.world import Nudge, TerrainSettings, World
 from morpho.support.compiling import inlined
 
@@ -62,30 +63,32 @@ def height_at(grid: Grid, places: Any) -> NDArray[np.float64]:
 
 def ground_axes(terrain: TerrainSettings) -> NDArray[np.float64]:
     """Return the matrix that takes a vector from the ground's frame to the world's."""
-    if terrain.terrain == "flat":
-        return np.eye(3)
-    return Nudge(tilt=terrain.incline, heading=-math.pi / 2, turn=terrain.uphill).rotation()
+    return np.eye(3) if terrain.terrain == "flat" else _turned_axes(terrain.incline, terrain.uphill).copy()
 
 
-def has_sunk(robot: Robot, world: World, centre: Sequence[float], has_stock_ground: bool) -> bool:
+@lru_cache(maxsize=8)
+def _turned_axes(incline: float, uphill: float) -> NDArray[np.float64]:
+    return Nudge(tilt=incline, heading=-math.pi / 2, turn=uphill).rotation()
+
+
+def has_sunk(robot: Robot, world: World, centre: Vector, has_stock_ground: bool) -> bool:
     """Return whether a robot's centre of mass is inside the ground, where only a fault could have put it."""
     # A robot may fairly walk off the edge of the stock plane, or into a pit in a ground of its own.
     has_edges = world.stock_ground and has_stock_ground and not world.has_blocks
     if robot.is_fixed or robot.scenery.ground or (has_edges and _is_off_stock_ground(world, centre)):
         return False
-    return not is_above_ground(world, centre)
+    return not is_above(plane_of_hollows(world), centre)
 
 
-def _is_off_stock_ground(world: World, centre: Sequence[float]) -> bool:
+def _is_off_stock_ground(world: World, centre: Vector) -> bool:
     return bool(np.abs((centre @ ground_axes(world))[:2]).max() > STOCK_GROUND_SIDE / 2)
 
 
-def is_above_ground(terrain: TerrainSettings, centre: Sequence[float]) -> bool:
-    """Return whether a point is above the plane through the ground's hollows. NaN is not."""
-    if terrain.terrain == "flat":
-        return centre[2] > 0
-    x, _, z = centre @ ground_axes(terrain)
-    return bool(z > terrain.block_height * (x / terrain.block_side - 0.5) * (terrain.terrain == "steps"))
+def plane_of_hollows(terrain: TerrainSettings) -> Plane:
+    """Return the plane through the ground's lowest points, in the world's frame."""
+    rise = terrain.block_height if terrain.terrain == "steps" else 0.0
+    x, y, z = (ground_axes(terrain) @ (-rise / terrain.block_side, 0, 1)).tolist()
+    return Plane((x, y, z), -rise / 2)
 
 
 def laid_on_ground(robot: Robot, terrain: TerrainSettings, nudge: Nudge) -> tuple[Robot, Nudge]:

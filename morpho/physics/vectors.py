@@ -4,7 +4,7 @@ from typing import Any
 
 from morpho.support.compiling import inlined
 
-# A float, or the soft engine's `Lanes`. The same arithmetic also runs in plain Python, or on a GPU.
+# A float, or `simd.lanes.Lanes`. The same arithmetic also runs in plain Python, or on a GPU.
 Number = Any
 Triple = tuple[Number, Number, Number]
 Matrix = tuple[Triple, Triple, Triple]  # its three columns

@@ -1,6 +1,5 @@
 """How a genome describes a robot."""
 
-import math
 from abc import abstractmethod
 from types import MappingProxyType
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from numpy.random import Generator
 
 from morpho.evolution.genetics import Genetics, Genome
+from morpho.physics.engine import Extremes
 from morpho.robots.design import Design, as_design, in_one_piece
 from morpho.support.errors import MorphoError
 
@@ -78,9 +78,9 @@ class Encoding(Genetics[Genome]):
         return None
 
     @property
-    def extremes(self) -> tuple[float, float]:
-        """The shortest side and the greatest stiffness that mutation can give a link, if it can tell."""
-        return math.inf, 0.0
+    def extremes(self) -> Extremes:
+        """The furthest that mutation can take a body, if it can tell."""
+        return Extremes()
 
     def body_mutation_chance(self, progress: float) -> float | None:
         """Return the chance of a body mutation so far through the run, if it follows a schedule."""

@@ -167,12 +167,8 @@ class Robots(Problem[Any]):
         genome = encoding.largest_first_genome(rng) if self.founder is None else self.founder
         if genome is None or not encoding.is_complete(genome):
             genome = self.create(rng)
-        robot, (least_side, most_stiffness) = self.phenotype(genome), encoding.extremes
-        self.scorer.engine.check_search(
-            robot,
-            min(least_side, *(min(link.size) for link in robot.links)),
-            max(most_stiffness, *(link.stiffness for link in robot.links)),
-        )
+        robot = self.phenotype(genome)
+        self.scorer.engine.check_search(robot, encoding.extremes.including(robot))
         if not self.settings.own_parts():
             return genome, None
         if self.settings.part("algorithm").mutates:

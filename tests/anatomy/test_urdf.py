@@ -107,7 +107,7 @@ def arm(lower, upper):
     return body, nndf(["sensor base", "motor base_arm"], [(0, 1, 9)])
 
 
-@pytest.mark.parametrize("engine", ["pybullet", "mujoco"])
+@pytest.mark.parametrize("engine", ["pybullet", "mujoco", "rigid"])
 @pytest.mark.parametrize(
     ("torque", "lower", "upper"),
     [(0, 0, 0), (100, 0, 0), (100, -0.2, -0.2), (0, -0.1, 0.1), (100, -0.1, 0.1)],

@@ -17,8 +17,8 @@ from tests.anatomy import pyrosim_files as files
 from tests.helpers import built, grown, link, start_episode
 from tests.physics.test_engine_contract import ALL_INPUTS, prepared
 
-ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco", "soft"])
-RIGID_ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco"])
+ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco", "rigid", "soft"])
+RIGID_ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco", "rigid"])
 TERRAINS = pytest.mark.parametrize("terrain", ["flat", "rough"])
 # Listed in an order that no engine would choose, so a mix-up of joints shows.
 LIMBS = built(
@@ -140,7 +140,11 @@ def test_the_angles_and_the_root_are_what_the_neurons_read(engine, terrain):
         assert episode.read("angles").tolist() == values_of(episode, robot, "angle").tolist()
         position, *axes = episode.read("root").reshape(3, 2)
         to_goal = (robot.goal - position) / math.dist(robot.goal, position)
-        assert axes @ to_goal == pytest.approx(values_of(episode, robot, "bearing-x", "bearing-y"), abs=1e-9)
+        bearing, tolerance = (
+            values_of(episode, robot, "bearing-x", "bearing-y"),
+            {"rigid": 1e-6}.get(engine, 1e-9),
+        )
+        assert axes @ to_goal == pytest.approx(bearing, abs=tolerance)
 
 
 @ENGINES

@@ -16,7 +16,7 @@ from morpho.support.errors import MorphoError
 from tests.helpers import ALL_CHANNELS, built, grown, link, robot_settings, simulate, start_episode
 from tests.physics.test_engine_contract import inputs_of, prepared
 
-ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco", "soft"])
+ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco", "rigid", "soft"])
 SLABS = built(link((2, 2, 1), sensor=True), link((2, 2, 1), 0, sensor=True))
 PASSIVE = {"motor_range": 0, "air_drag": 0, "damping_time": 0.01}
 
@@ -139,7 +139,7 @@ def test_blocks_follow_the_robot_and_only_those_left_behind_move():
         Blocks(world, 1000, print)
 
 
-@pytest.mark.parametrize("engine", ["pybullet", "mujoco"])
+@pytest.mark.parametrize("engine", ["pybullet", "mujoco", "rigid"])
 @pytest.mark.parametrize(("terrain", "side"), [("steps", 0.05), ("rough", 0.16)])
 def test_a_slab_rests_on_hundreds_of_level_blocks(engine, terrain, side):
     slab = built(link((2, 2, 0.5), sensor=True), link((1, 1, 0.5), 0))
@@ -181,7 +181,7 @@ def lifting_arm(engine, **changes):
     return replace(robot, neurons=(Neuron("bias"), Neuron("motor", 0, (0,), (-1.0,)))), world
 
 
-@pytest.mark.parametrize("engine", ["pybullet", "mujoco"])
+@pytest.mark.parametrize("engine", ["pybullet", "mujoco", "rigid"])
 def test_a_motor_s_work_is_its_torque_times_its_turn(engine):
     robot, world = lifting_arm(engine, motor_torque=30, steps=40, motor_range=3)
     trajectory = simulate(robot, world, channels=ALL_CHANNELS)

@@ -11,7 +11,7 @@ from morpho.physics.world import Nudge
 from tests.anatomy.pyrosim_files import BODY, BRAIN, write
 from tests.helpers import SMALL, built, grown, link, robots
 
-ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco", "soft"])
+ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco", "rigid", "soft"])
 TOWER = built(link((1, 1, 4), sensor=True), *(link((1, 1, 4), below, "+z") for below in range(4)))
 SECONDS = np.arange(0, 481, 4) / 240
 

@@ -14,7 +14,7 @@ from morpho.anatomy.robot import UPRIGHT, Joint, Piece, Robot, Solid
 
 # PyBullet's motor asks for the speed that closes a tenth of its error in a step, and gets it unless the
 # torque runs out. Here it uses all its torque when it is this far short of that speed, in rad/s.
-_SHARE_CLOSED_EACH_STEP = 0.1
+SHARE_CLOSED_EACH_STEP = 0.1
 _SHORTFALL_AT_FULL_TORQUE = 0.5
 # PyBullet's kind of friction cone, and contacts nearly as hard as its own.
 _OPTIONS = 'integrator="implicitfast" cone="elliptic"'
@@ -61,7 +61,7 @@ def robot_mjcf(robot: Robot, conditions: Conditions, blocks: Sequence[Piece] = (
     """
     torque = conditions.motor_torque
     damping = torque / _SHORTFALL_AT_FULL_TORQUE
-    stiffness = damping * _SHARE_CLOSED_EACH_STEP / conditions.step_seconds
+    stiffness = damping * SHARE_CLOSED_EACH_STEP / conditions.step_seconds
     limit = f' forcerange="{-torque!r} {torque!r}"' if torque else ""
     # PyBullet multiplies two surfaces' frictions.
     on_ground, on_link = (
@@ -142,10 +142,9 @@ def body_names(robot: Robot) -> list[str]:
 
 
 def _has_stops(joint: Joint) -> bool:
-    """Tell whether a joint has real limits. pyrosim's half a turn each way counts as having none."""
-    lower, upper = joint.target_range or (0, 0)
-    is_free = joint.kind == "continuous" or (joint.is_hinge and min(-lower, upper) > 3.14)
-    return lower < upper and not is_free
+    """Tell whether a joint has limits with room between them."""
+    lower, upper = joint.stops or (0, 0)
+    return lower < upper
 
 
 def _shape(piece: Piece) -> str:
@@ -167,8 +166,8 @@ def _motor(joint: Joint) -> str:
 
 def _lock(joint: Joint) -> str:
     """Return the constraint that holds a joint whose limits are equal, which a range cannot do in MuJoCo."""
-    lower, upper = joint.target_range or (0, 1)
-    if lower != upper or joint.kind == "continuous":
+    lower, upper = joint.stops or (0, 1)
+    if lower != upper:
         return ""
     return (
         f'<joint joint1="{escape(joint.name)}" polycoef="{lower!r} 0 0 0 0" {_HARD_CONSTRAINT.format("")}/>'

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator, default_rng
 
+from morpho.physics.engine import Extremes
 from morpho.robots.design import Design, as_design
 from morpho.robots.encodings._brain import BrainEncoding
 from morpho.robots.encodings._mutation import Mutation, mutate
@@ -144,8 +145,8 @@ class Tree(BrainEncoding):
         )
 
     @property
-    def extremes(self) -> tuple[float, float]:
-        return self.settings.min_side, self.settings.stiffness_span**0.5
+    def extremes(self) -> Extremes:
+        return Extremes(self.settings.min_side, self.settings.stiffness_span**0.5, self.settings.max_links)
 
     def unread(self, genome: Any) -> Iterable[Unread]:
         settings, algorithm = self.settings, self.settings.part("algorithm")

@@ -1,13 +1,12 @@
-"""MuJoCo, the faster rigid engine."""
+"""The engine that runs rigid robots in MuJoCo."""
 
 from typing import TYPE_CHECKING, Any
 
-from morpho.anatomy.assembly import placed_ground
-from morpho.anatomy.chassis import Part
 from morpho.anatomy.robot import Robot
 from morpho.physics.engine import Engine
-from morpho.physics.world import Nudge, World
-from morpho.support.errors import MorphoError, require_extra
+from morpho.physics.plain_boxes import require_plain_boxes
+from morpho.physics.world import Nudge
+from morpho.support.errors import require_extra
 
 if TYPE_CHECKING:
     from morpho.physics.episode import Episode
@@ -27,30 +26,5 @@ class Mujoco(Engine):
         require_extra(
             "mujoco", "mujoco", "where MuJoCo has no wheel, as on Intel Macs, use --engine pybullet"
         )
-        if robot.chassis:
-            _check_imported(robot, self.settings)
+        require_plain_boxes(robot, self.settings, self.name)
         super().check_robot(robot)
-
-
-def _check_imported(robot: Robot, world: World) -> None:
-    def refusal(takes: str) -> MorphoError:
-        return MorphoError(f"the mujoco engine takes {takes}; use pybullet")
-
-    for link, part in zip(robot.links, robot.chassis, strict=True):
-        if not link.is_plain_box:
-            raise refusal(f"only plain upright boxes that have a size and a mass, unlike link {link.name!r}")
-        if part.friction not in (None, world.link_friction) or (part.mount and part.mount.damping):
-            raise refusal(f"no friction or damping from link {link.name!r}")
-        if not _is_plain_surface(part):
-            raise refusal(f"no <contact> tags or collision filter from link {link.name!r}")
-    for joint in robot.joints:
-        if not joint.is_hinge:
-            raise refusal(f"only hinges, unlike joint {joint.name!r}")
-    ground = robot.scenery.ground
-    is_plain_ground = all(part.friction is None and _is_plain_surface(part) for part in ground)
-    if not (is_plain_ground and all(piece.is_floor for piece in placed_ground(ground))):
-        raise refusal("only a ground.urdf that is one plain, level slab")
-
-
-def _is_plain_surface(part: Part) -> bool:
-    return not part.contact and all((each.group, each.mask) == (None, None) for each in part.colliders)

@@ -9,7 +9,7 @@ import numpy as np
 from morpho.anatomy.geometry import Vector
 from morpho.anatomy.robot import Robot
 from morpho.anatomy.voxels.robot import VoxelRobot
-from morpho.physics.engine import Engine
+from morpho.physics.engine import Engine, Extremes
 from morpho.physics.engines.soft.settings import SoftMechanics, SoftWorld
 from morpho.physics.engines.soft.trees.flesh import flesh_of, tree_substeps
 from morpho.physics.world import Nudge
@@ -54,12 +54,12 @@ class Soft(Engine):
                 )
         super().check_robot(robot)
 
-    def check_search(self, largest: Robot, least_side: float, most_stiffness: float) -> None:
-        super().check_search(largest, least_side, most_stiffness)
+    def check_search(self, largest: Robot, extremes: Extremes) -> None:
+        super().check_search(largest, extremes)
         if isinstance(largest, VoxelRobot):
             self.start(largest).close()  # which refuses a palette that is too stiff
         else:
-            world = self.settings
+            world, (least_side, most_stiffness, _) = self.settings, extremes
             tree_substeps(flesh_of(np.full((1, 3), least_side), np.array([most_stiffness]), world), world)
 
     def fits_terrain(self, robot: Robot) -> bool:

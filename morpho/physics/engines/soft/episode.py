@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.anatomy.robot import Robot
-from morpho.physics.engines.soft.lanes import WIDTH
 from morpho.physics.episode import Episode
+from morpho.physics.simd.lanes import WIDTH
 from morpho.physics.world import World
 
 _STEPS_BETWEEN_RECENTRINGS = 2500

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows
 from morpho.physics.engines.soft.settings import SoftWorld
+from morpho.physics.simd.lanes import WIDTH, Rows, aligned_rows
 from morpho.physics.terrain import Grid, block_top, cells_under, grid_of, height_at
 from morpho.support.compiling import inlined
 

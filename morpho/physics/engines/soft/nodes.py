@@ -7,9 +7,9 @@ and `drift` moves the nodes.
 from typing import NamedTuple
 
 from morpho.physics.engines.soft.ground import Ground, cross_edges
-from morpho.physics.engines.soft.lanes import WIDTH, Rows, maximum, minimum, not_above, sqrt, where_not_above
 from morpho.physics.engines.soft.rows import load, load_triple, store_triple
 from morpho.physics.engines.soft.settings import SoftWorld
+from morpho.physics.simd.lanes import WIDTH, Rows, maximum, minimum, not_above, sqrt, where_not_above
 from morpho.physics.vectors import Number, Triple, add_scaled, dot, scale, subtract
 from morpho.support.compiling import inlined
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.physics.engines.soft.cell import Strain, Warps
-from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows, load_at, store_at
+from morpho.physics.simd.lanes import WIDTH, Rows, aligned_rows, load_at, store_at
 from morpho.physics.vectors import Number, Triple
 from morpho.support.compiling import inlined
 

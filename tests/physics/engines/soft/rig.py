@@ -4,7 +4,7 @@ import numpy as np
 
 import morpho
 from morpho.anatomy.robot import Robot, Solid
-from morpho.physics.engines.soft.lanes import WIDTH
+from morpho.physics.simd.lanes import WIDTH
 from morpho.physics.world import Nudge
 from tests.helpers import robot_settings, robots
 

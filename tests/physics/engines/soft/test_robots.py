@@ -12,7 +12,7 @@ import pytest
 from numba import njit
 
 import morpho
-from morpho.physics.engines.soft.lanes import WIDTH
+from morpho.physics.simd.lanes import WIDTH
 from morpho.physics.engines.soft.trees.substep import kick_nodes, move_nodes, push_nodes
 from morpho.support.compiling import OPTIONS
 from tests.helpers import SMALL, built, grown, link, robots
@@ -150,7 +150,7 @@ def test_the_other_vector_width_gives_the_same_result(soft_run, tmp_path):
 from unittest import mock
 import numba
 with mock.patch("llvmlite.binding.get_host_cpu_features", lambda: {{"avx512f": {WIDTH == 8}}}):
-    from morpho.physics.engines.soft.lanes import WIDTH
+    from morpho.physics.simd.lanes import WIDTH
 import morpho
 print(WIDTH, morpho.evaluate({str(soft_run.champion)!r}).fitness)
 print(morpho.evaluate({str(tmp_path / "porous.npy")!r}, steps=120).fitness)

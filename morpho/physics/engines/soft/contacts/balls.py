@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows
 from morpho.physics.engines.soft.rows import at_node
+from morpho.physics.simd.lanes import WIDTH, Rows, aligned_rows
 from morpho.physics.vectors import Number, Triple, add_scaled, scale
 from morpho.support.compiling import compiled, inlined
 

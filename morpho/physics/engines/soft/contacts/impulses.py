@@ -8,9 +8,9 @@ import numpy as np
 
 from morpho.physics.engines.soft.contacts.balls import Balls, Contacts, at_ball, sphere_of
 from morpho.physics.engines.soft.contacts.search import is_search_due, search
-from morpho.physics.engines.soft.lanes import WIDTH
 from morpho.physics.engines.soft.nodes import Nodes
 from morpho.physics.engines.soft.rows import at_node, set_at_node
+from morpho.physics.simd.lanes import WIDTH
 from morpho.physics.vectors import Number, Triple, add_scaled, dot, scale, subtract
 from morpho.support.compiling import inlined
 

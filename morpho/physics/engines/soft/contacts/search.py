@@ -7,7 +7,9 @@ rows whose boxes are near the box of its own.
 import numpy as np
 
 from morpho.physics.engines.soft.contacts.balls import BOX_ROWS, SPHERE_ROWS, Contacts, sphere_of
-from morpho.physics.engines.soft.lanes import (
+from morpho.physics.engines.soft.nodes import Nodes
+from morpho.physics.engines.soft.rows import at_node, load, load_triple, packed_address, set_at_node, store
+from morpho.physics.simd.lanes import (
     WIDTH,
     Rows,
     below,
@@ -17,8 +19,6 @@ from morpho.physics.engines.soft.lanes import (
     minimum,
     where_not_above,
 )
-from morpho.physics.engines.soft.nodes import Nodes
-from morpho.physics.engines.soft.rows import at_node, load, load_triple, packed_address, set_at_node, store
 from morpho.physics.vectors import dot, scale, subtract
 from morpho.support.compiling import inlined
 

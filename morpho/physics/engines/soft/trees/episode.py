@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from morpho.anatomy.robot import Robot
 from morpho.physics.engines.soft.episode import SoftEpisode
-from morpho.physics.engines.soft.lanes import WIDTH, aligned_rows
 from morpho.physics.engines.soft.settings import SoftWorld
 from morpho.physics.engines.soft.trees.gauges import NO_GAUGES, Gauges, build_gauges
 from morpho.physics.engines.soft.trees.kernel import WorkMeter, advance, drive, read_pose
@@ -16,6 +15,7 @@ from morpho.physics.engines.soft.trees.lattice import Lattice, build_lattice
 from morpho.physics.engines.soft.trees.layout import LINKS_PER_GROUP, OCTANTS, layout_for
 from morpho.physics.engines.soft.trees.muscle import full_moments
 from morpho.physics.neurons import Pose
+from morpho.physics.simd.lanes import WIDTH, aligned_rows
 from morpho.physics.world import Nudge
 
 

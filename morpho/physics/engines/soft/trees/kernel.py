@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.physics.engines.soft.contacts.impulses import collide
-from morpho.physics.engines.soft.lanes import WIDTH, Rows
 from morpho.physics.engines.soft.pose import direction, read_root
 from morpho.physics.engines.soft.rows import store
 from morpho.physics.engines.soft.trees.gauges import Gauges
@@ -16,6 +15,7 @@ from morpho.physics.engines.soft.trees.layout import LINKS_PER_GROUP, OCTANTS
 from morpho.physics.engines.soft.trees.substep import kick_nodes, move_nodes, muscle_work, push_nodes
 from morpho.physics.engines.soft.trees.ties import pull_ties
 from morpho.physics.neurons import ControllerState, Pose, make_control_step, note_touch
+from morpho.physics.simd.lanes import WIDTH, Rows
 from morpho.physics.vectors import cross, dot
 from morpho.support.compiling import compiled, inlined
 

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from morpho.anatomy.robot import Robot
 from morpho.physics.engines.soft.contacts.balls import Contacts
 from morpho.physics.engines.soft.ground import Ground, build_ground
-from morpho.physics.engines.soft.lanes import Rows, aligned_rows
 from morpho.physics.engines.soft.material import Array, Flesh
 from morpho.physics.engines.soft.nodes import Nodes, Timing
 from morpho.physics.engines.soft.rows import UNSTRAINED
@@ -19,6 +18,7 @@ from morpho.physics.engines.soft.trees.flesh import TIE_ALLOWANCE, flesh_of, tre
 from morpho.physics.engines.soft.trees.layout import LINKS_PER_GROUP, OCTANTS, Layout, to_rows
 from morpho.physics.engines.soft.trees.muscle import muscle_rows
 from morpho.physics.engines.soft.trees.ties import Ties, build_ties
+from morpho.physics.simd.lanes import Rows, aligned_rows
 from morpho.physics.world import Nudge
 
 MATERIAL_ROWS = 18

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows
+from morpho.physics.simd.lanes import WIDTH, Rows, aligned_rows
 
 OCTANTS = 8
 LINKS_PER_GROUP = WIDTH // OCTANTS

@@ -1,7 +1,6 @@
 """This module takes one leapfrog substep of a group of links: cells push on nodes, and the nodes move."""
 
 from morpho.physics.engines.soft.cell import Material, Warps, cell_forces
-from morpho.physics.engines.soft.lanes import Rows, add_partner, maximum, minimum, not_above
 from morpho.physics.engines.soft.nodes import air_resistance, drift, kick
 from morpho.physics.engines.soft.rows import (
     STRAIN_ROWS,
@@ -16,6 +15,7 @@ from morpho.physics.engines.soft.rows import (
 from morpho.physics.engines.soft.trees.lattice import MATERIAL_ROWS, Cells, Lattice
 from morpho.physics.engines.soft.trees.layout import X_BIT, Y_BIT, Z_BIT
 from morpho.physics.engines.soft.trees.muscle import MUSCLE_ROWS
+from morpho.physics.simd.lanes import Rows, add_partner, maximum, minimum, not_above
 from morpho.physics.vectors import Number, dot, scale, subtract
 from morpho.support.compiling import inlined
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.physics.engines.soft.lanes import WIDTH, Rows
 from morpho.physics.engines.soft.material import Array
+from morpho.physics.simd.lanes import WIDTH, Rows
 from morpho.support.compiling import compiled, inlined
 
 _NEGLIGIBLE = 1e-9

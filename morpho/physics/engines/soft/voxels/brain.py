@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.anatomy.voxels.robot import VOXEL_SENSES, VoxelRobot
-from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows, maximum, minimum
 from morpho.physics.engines.soft.rows import load, store
 from morpho.physics.engines.soft.voxels.lattice import Lattice, Muscles
 from morpho.physics.neurons import ControllerState, input_value
+from morpho.physics.simd.functions import tanh
+from morpho.physics.simd.lanes import WIDTH, Rows, aligned_rows
 from morpho.physics.vectors import Number
 from morpho.support.compiling import inlined
 
@@ -60,8 +61,8 @@ def think(brain: Brain, lattice: Lattice, controller: ControllerState, step: int
             total = nothing
             for neuron in range(len(brain.senses)):
                 total = total + brain.hidden_weights[hidden, neuron] * load(brain.inputs, neuron * rows + row)
-            motor = motor + brain.motor_weights[hidden] * _tanh(total)
-        store(brain.outputs, row, _tanh(motor))
+            motor = motor + brain.motor_weights[hidden] * tanh(total)
+        store(brain.outputs, row, tanh(motor))
 
 
 @inlined
@@ -88,11 +89,3 @@ def _sense(brain: Brain, neuron: int, lattice: Lattice, controller: ControllerSt
         sine, cosine = math.sin(angle), math.cos(angle)
         for row in range(len(brain.outputs)):
             store(brain.inputs, first + row, clock_reading(lattice.muscles, row, sine, cosine))
-
-
-@inlined
-def _tanh(value: Number) -> Number:
-    """Return tanh to within 0.0014, by a Padé approximant, since no processor has it for a whole vector."""
-    x = maximum(minimum(value, 3.6467), -3.6467)  # where the approximant reaches 1
-    square = x * x
-    return x * (945 + square * (105 + square)) / (945 + square * (420 + 15 * square))

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.physics.engines.soft.contacts.impulses import collide
-from morpho.physics.engines.soft.lanes import WIDTH, first_lane
 from morpho.physics.engines.soft.nodes import drift
 from morpho.physics.engines.soft.pose import read_root
 from morpho.physics.engines.soft.rows import load
@@ -15,6 +14,7 @@ from morpho.physics.engines.soft.voxels.lattice import Lattice
 from morpho.physics.engines.soft.voxels.routes import Routes
 from morpho.physics.engines.soft.voxels.substep import activate, kick_nodes, push_corners
 from morpho.physics.neurons import ControllerState, Flags, Pose
+from morpho.physics.simd.lanes import WIDTH, first_lane
 from morpho.support.compiling import compiled, inlined
 
 

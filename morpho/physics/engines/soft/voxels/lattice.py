@@ -16,13 +16,13 @@ from morpho.physics.engines.soft.contacts.balls import (
     build_contacts,
 )
 from morpho.physics.engines.soft.ground import Ground, build_ground
-from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows
 from morpho.physics.engines.soft.material import Array, Flesh, crossing_time
 from morpho.physics.engines.soft.nodes import Nodes, Timing
 from morpho.physics.engines.soft.rows import UNSTRAINED, packed_address, packed_rows
 from morpho.physics.engines.soft.settings import SoftWorld
 from morpho.physics.engines.soft.time_step import least_lags, stable_substeps
 from morpho.physics.engines.soft.voxels.routes import Routes, build_routes
+from morpho.physics.simd.lanes import WIDTH, Rows, aligned_rows
 from morpho.physics.world import Nudge
 
 MATERIAL_ROWS = 6

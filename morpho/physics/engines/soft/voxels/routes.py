@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morpho.physics.engines.soft.cell import Corners, Warps
-from morpho.physics.engines.soft.lanes import WIDTH, Rows, aligned_rows, load_at, permute, store_at
 from morpho.physics.engines.soft.rows import load_triple
+from morpho.physics.simd.lanes import WIDTH, Rows, aligned_rows, load_at, permute, store_at
 from morpho.physics.vectors import Triple, add
 from morpho.support.compiling import compiled, inlined
 

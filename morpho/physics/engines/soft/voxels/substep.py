@@ -2,7 +2,6 @@
 
 from morpho.physics.engines.soft.cell import Material, Strain, cell_forces, centre_of
 from morpho.physics.engines.soft.contacts.balls import SPHERE_ROWS
-from morpho.physics.engines.soft.lanes import WIDTH, maximum, minimum, not_above
 from morpho.physics.engines.soft.nodes import air_resistance, kick
 from morpho.physics.engines.soft.rows import (
     STRAIN_ROWS,
@@ -15,6 +14,7 @@ from morpho.physics.engines.soft.rows import (
 )
 from morpho.physics.engines.soft.voxels.lattice import MATERIAL_ROWS, Cells, Lattice, Muscles
 from morpho.physics.engines.soft.voxels.routes import add_corners, load_corners, spread, store_corners
+from morpho.physics.simd.lanes import WIDTH, maximum, minimum, not_above
 from morpho.physics.vectors import Number, Triple, scale, subtract
 from morpho.support.compiling import inlined
 

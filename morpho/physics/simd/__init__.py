@@ -1,0 +1,1 @@
+"""Vector (SIMD) arithmetic for the engines that morpho compiles itself."""
