@@ -52,9 +52,9 @@ class Threads(Dispatcher):
         super().__init__(timeout)
         self._grow_to(size)
 
-    def run(self, slot, shared, requests):
+    def run(self, slot, shared, request):
         began = time.perf_counter()
-        return run_jobs(shared, requests, pickle.loads), time.perf_counter() - began
+        return run_jobs(shared, request, pickle.loads), time.perf_counter() - began
 
 
 def start_workers_with(start, monkeypatch):

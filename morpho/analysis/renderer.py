@@ -6,7 +6,6 @@ cannot. Many clusters allow less. The engine is also slow to start, so one proce
 
 import atexit
 import os
-import pickle
 import sys
 import threading
 from functools import cache
@@ -25,11 +24,12 @@ class Renderer:
 
     def call(self, function: str, *arguments: Any, **options: Any) -> Any:
         """Return the result of the function with this name, or raise MorphoError however it fails."""
-        request = pickle.dumps((_call_in_worker, (function, arguments, options)))
         with self._lock:
             worker = self._worker = self._worker or Worker()
             try:
-                [reply], _ = worker.call([request])
+                return worker.call(_call_in_worker, function, arguments, options)
+            except MorphoError:
+                raise  # the worker has replied, and can go on
             except BaseException as error:
                 # After Ctrl-C too, or the reply to this request would be taken for the next one's.
                 self.close()
@@ -38,10 +38,6 @@ class Renderer:
                         "the chart renderer crashed, as it does when `ulimit -v` is 64 GB or less"
                     ) from error
                 raise
-        result, failure = pickle.loads(reply)
-        if failure:
-            raise failure
-        return result
 
     def close(self) -> None:
         """Stop the worker, if there is one. The next call starts another."""

@@ -1,5 +1,6 @@
 """A candidate is a recipe for a genome. An algorithm writes it, and a worker carries it out."""
 
+import json
 import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -30,7 +31,7 @@ class Individual:
     descriptors: Numbers = field(default=(), compare=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # A parent goes to the workers with each of its children, so it is pickled only once.
+        # A parent goes to the workers with each batch of its children, so it is pickled only once.
         return _unpickled_individual, (self._pickled,)
 
     @cached_property
@@ -105,6 +106,13 @@ class Outcome:
     score: Score
     genome: Any = None
     aborted: bool = False
+    # The worker writes this if the genome has beaten a rival, and so is likely to be kept.
+    genome_json: str | None = field(default=None, compare=False, repr=False)
+
+
+def as_json(problem: Problem[Any], genome: Any) -> str:
+    """Return a genome as a run stores it."""
+    return json.dumps(problem.to_plain(genome))
 
 
 def choice_stream(seed: int, serial: int) -> np.random.Generator:
@@ -119,7 +127,7 @@ def make_genome(problem: Problem[Any], candidate: Candidate) -> Mutant:
     if parent is None:
         return Mutant(problem.as_stored(problem.create(rng)), "random")
     if candidate.recipe == "repeat":
-        return Mutant(parent.genome, "founder" if parent.serial is None else "rescore")
+        return Mutant(copied(parent.genome), "founder" if parent.serial is None else "rescore")
     if candidate.recipe != "vary":
         return Mutant(
             problem.as_stored(problem.with_vector(copied(parent.genome), candidate.recipe)), "sample"
@@ -152,6 +160,9 @@ def try_candidates(problem: Problem[Any], candidates: Sequence[Candidate]) -> li
                     f"the problem {problem.name} returned a trained genome; give it `trains = True`"
                 )
             genome, score = problem.as_stored(score.genome), replace(score, genome=None)
-        is_wanted = candidate.is_wanted(problem, mutation, score.fitness)
-        outcomes.append(Outcome(mutation, score, genome if is_wanted else None))
+        if candidate.is_wanted(problem, mutation, score.fitness):
+            text = as_json(problem, genome) if candidate.rival else None
+            outcomes.append(Outcome(mutation, score, genome, genome_json=text))
+        else:
+            outcomes.append(Outcome(mutation, score))
     return outcomes

@@ -2,11 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
-from typing import NamedTuple
 
 from morpho.evolution.candidate import Candidate, Outcome, try_candidates
 from morpho.parallel.dispatch import Share
+from morpho.parallel.job import Job
 from morpho.support.errors import MorphoError
 
 # Enough that the others have work while one worker is on a slow robot. Workers take the earliest
@@ -14,11 +13,10 @@ from morpho.support.errors import MorphoError
 _CANDIDATES_PER_WORKER = 4
 # Checking the guesses takes as long as there are guesses, so with many it waits for this share to be taken.
 _SHARE_BETWEEN_REVISIONS = 1 / 8
+# After so many checks in a row have found nothing wrong, a guess is checked only when its turn comes.
+_CHECKS_THAT_EARN_TRUST = 512
 
-
-class _Guess(NamedTuple):
-    candidate: Candidate
-    future: Future[Outcome]
+_Guess = tuple[Candidate, Job[Outcome]]
 
 
 class Lookahead:
@@ -28,59 +26,84 @@ class Lookahead:
         self._ask = ask
         self._pool = pool
         self._guesses: deque[_Guess] = deque()
-        self._waste: deque[int] = deque()  # filled from the pool's threads
-        self._is_stale, self._revised_at = False, 0
+        self._wasted: list[Job[Outcome]] = []  # wrong guesses that a worker had started
+        self._is_stale, self._revised_at, self._checks_passed = False, 0, 0
+        self._takes_until_top_up = 0
 
     def take(self, serial: int) -> tuple[Candidate, Outcome]:
         """Wait for the candidate numbered `serial`, which must follow the last one taken."""
-        is_due = self._is_stale and serial >= self._revised_at + _SHARE_BETWEEN_REVISIONS * len(self._guesses)
-        if is_due or (self._guesses and self._guesses[0].candidate != self._ask(serial)):
-            self._is_stale, self._revised_at = False, serial
-            self._revise()
-        for ahead in range(serial + len(self._guesses), serial + _CANDIDATES_PER_WORKER * self._pool.size):
-            candidate = self._ask(ahead)
-            if candidate is None:
-                break
-            self._guesses.append(self._submit(candidate))
-        if not self._guesses:
+        guesses = self._guesses
+        is_due = self._is_stale and serial >= self._revised_at + _SHARE_BETWEEN_REVISIONS * len(guesses)
+        if is_due or (guesses and guesses[0][0] != self._ask(serial)):
+            self._revise(serial)
+        if not self.is_amid_a_batch:
+            self.top_up(serial)
+        if not guesses:
             raise MorphoError(
                 f"the algorithm gave no candidate {serial} when its turn came; `ask` may return None only "
                 "while earlier candidates are untold"
             )
-        candidate, future = self._guesses.popleft()
-        return candidate, future.result()
+        self._takes_until_top_up -= 1
+        candidate, job = guesses.popleft()
+        return candidate, job.result()
+
+    @property
+    def is_amid_a_batch(self) -> bool:
+        """Whether the next outcome is ready, and less than a batch has been taken since the last top-up."""
+        return self._takes_until_top_up > 0 and bool(self._guesses) and self._guesses[0][1].is_done
+
+    def top_up(self, serial: int) -> None:
+        """Guess as far ahead of the next candidate, which is numbered `serial`, as the workers need."""
+        end = serial + _CANDIDATES_PER_WORKER * self._pool.size
+        self._guesses += self._submit(self._ask_for(range(serial + len(self._guesses), end)))
+        self._takes_until_top_up = self._pool.batch
 
     def doubt(self) -> None:
         """Note that the algorithm has changed, so that some guesses may be wrong."""
-        self._is_stale = True
+        self._is_stale = self._checks_passed < _CHECKS_THAT_EARN_TRUST
 
-    def _revise(self) -> None:
-        guesses, self._guesses = self._guesses, deque()
-        while guesses and (candidate := self._ask(guesses[0].candidate.serial)):
-            guess = guesses.popleft()
-            if candidate != guess.candidate:
-                self._discard(guess)
-                guess = self._submit(candidate)
-            self._guesses.append(guess)
-        for guess in guesses:
-            self._discard(guess)
-
-    def abandon(self) -> None:
-        """Discard every guess."""
-        while self._guesses:
+    def abandon(self, spared: int = 0) -> None:
+        """Discard every guess but the first `spared`."""
+        while len(self._guesses) > spared:
             self._discard(self._guesses.pop())
 
     def collect_waste(self) -> int:
         """Return the steps spent on discarded guesses since the last call."""
-        return sum(self._waste.popleft() for _ in range(len(self._waste)))
+        steps, jobs, self._wasted = 0, self._wasted, []
+        for job in jobs:
+            if not job.is_done:
+                self._wasted.append(job)
+            elif not job.fault:
+                steps += job.result().score.steps
+        return steps
 
-    def _submit(self, candidate: Candidate) -> _Guess:
-        return _Guess(candidate, self._pool.submit_item(try_candidates, candidate, priority=candidate.serial))
+    def _revise(self, serial: int) -> None:
+        """Ask for every guess again, and replace those that have changed."""
+        guesses = self._guesses
+        candidates = self._ask_for(range(serial, serial + len(guesses)))
+        self._is_stale, self._revised_at = False, serial
+        self._checks_passed += len(candidates)
+        self.abandon(spared=len(candidates))
+        wrong = [new for new, (old, _) in zip(candidates, guesses, strict=True) if new != old]
+        for candidate in wrong:
+            self._discard(guesses[candidate.serial - serial])
+        for guess in self._submit(wrong):
+            guesses[guess[0].serial - serial] = guess
+
+    def _ask_for(self, serials: range) -> list[Candidate]:
+        """Return the candidates with these numbers, up to the first that the algorithm cannot give yet."""
+        candidates = []
+        for serial in serials:
+            if (candidate := self._ask(serial)) is None:
+                break
+            candidates.append(candidate)
+        return candidates
+
+    def _submit(self, candidates: list[Candidate]) -> list[_Guess]:
+        jobs = self._pool.submit_items(try_candidates, candidates, [each.serial for each in candidates])
+        return list(zip(candidates, jobs, strict=True))
 
     def _discard(self, guess: _Guess) -> None:
-        if not guess.future.cancel():
-            guess.future.add_done_callback(self._count_waste)
-
-    def _count_waste(self, future: Future[Outcome]) -> None:
-        if not future.exception():
-            self._waste.append(future.result().score.steps)
+        self._checks_passed = 0
+        if not (job := guess[1]).cancel():
+            self._wasted.append(job)

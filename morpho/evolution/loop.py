@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from morpho.evolution.algorithm import Algorithm
-from morpho.evolution.candidate import Candidate, Individual, Outcome
+from morpho.evolution.candidate import Candidate, Individual, Outcome, as_json
 from morpho.evolution.fitness import require_as_many_objectives
 from morpho.evolution.lookahead import Lookahead
 from morpho.evolution.records import Child, Details, Fate, Totals
@@ -24,7 +24,7 @@ class Checkpoint(NamedTuple):
     children: list[Child]
     details: dict[int, Details]  # by serial
     totals: Totals
-    state: Any  # the algorithm's
+    state: str  # the algorithm's, as JSON
     phenotypes: Mapping[int, Any] = MappingProxyType({})  # of kept children, if the problem stores any
 
 
@@ -50,7 +50,7 @@ def search(algorithm: Algorithm, totals: Totals, pool: Share) -> Iterator[Checkp
     while is_in_run(totals.children):
         children, details, phenotypes = [], {}, {}
         due = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
-        while is_in_run(totals.children) and time.monotonic() < due:
+        while is_in_run(totals.children) and (time.monotonic() < due or lookahead.is_amid_a_batch):
             candidate, outcome = lookahead.take(totals.children)
             aborts_in_a_row = aborts_in_a_row + 1 if outcome.aborted else 0
             if plan.has_budget and aborts_in_a_row > _MOST_ABORTS_IN_A_ROW:
@@ -73,13 +73,15 @@ def search(algorithm: Algorithm, totals: Totals, pool: Share) -> Iterator[Checkp
                 phenotypes[candidate.serial] = phenotype
             _count(children[-1], totals)
             totals.is_solved = algorithm.is_solved
-        if not is_in_run(totals.children):
+        if is_in_run(totals.children):
+            lookahead.top_up(totals.children)  # so that the workers have work while the checkpoint is stored
+        else:
             lookahead.abandon()
         totals.wasted_steps += lookahead.collect_waste()
         if not isinstance(best := algorithm.best(), Individual):
             raise _mistake(algorithm, "best", "an Individual, such as `candidate.born(outcome)` gives")
         totals.best_serial, totals.best_fitness = best.serial, best.fitness
-        yield Checkpoint(children, details, totals, _storable_state(algorithm), phenotypes)
+        yield Checkpoint(children, details, totals, _state_as_json(algorithm), phenotypes)
 
 
 def _as_row(algorithm: Algorithm, candidate: Candidate, outcome: Outcome, kept: bool) -> Child:
@@ -106,7 +108,7 @@ def _as_row(algorithm: Algorithm, candidate: Candidate, outcome: Outcome, kept: 
         steps=outcome.score.steps,
         first_start=candidate.starts.start,
         episodes=len(candidate.starts),
-        genome=json.dumps(algorithm.problem.to_plain(outcome.genome)) if kept else None,
+        genome=(outcome.genome_json or as_json(algorithm.problem, outcome.genome)) if kept else None,
     )
 
 
@@ -119,9 +121,9 @@ def _count(child: Child, totals: Totals) -> None:
     totals.stopped += child.fate == "stopped"
 
 
-def _storable_state(algorithm: Algorithm) -> Any:
+def _state_as_json(algorithm: Algorithm) -> str:
     try:
-        json.dumps(state := algorithm.state())
+        text = json.dumps(state := algorithm.state())
     except (TypeError, ValueError) as error:
         raise MorphoError(
             f"the state of {algorithm.name} cannot be stored ({error}); return numbers, text, lists and "
@@ -129,7 +131,7 @@ def _storable_state(algorithm: Algorithm) -> Any:
         ) from error
     if state is None:
         raise _mistake(algorithm, "state", "everything that `tell` has changed")
-    return state
+    return text
 
 
 def _mistake(algorithm: Algorithm, method: str, wanted: str) -> MorphoError:

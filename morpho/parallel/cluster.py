@@ -15,7 +15,7 @@ from distributed.client import ClosedClientError
 from morpho.parallel.dispatch import Dispatcher
 from morpho.parallel.pool import ATTEMPTS
 from morpho.parallel.remote import source_hash
-from morpho.parallel.worker import Replies
+from morpho.parallel.worker import Reply
 from morpho.support.errors import MorphoError, note
 from morpho.support.marks.own_code import is_own
 
@@ -45,14 +45,14 @@ class Cluster(Dispatcher):
     def trip_seconds(self) -> float:
         return max(_SECONDS_PER_TASK * self.size / _SLOTS_PER_THREAD, 0.05)
 
-    def run(self, slot: int, shared: bytes, requests: list[bytes]) -> Replies:
+    def run(self, slot: int, shared: bytes, request: bytes) -> Reply:
         # One string of bytes, or Dask would search through the arguments.
         parcel = pickle.dumps(
-            ({"morpho source": source_hash()} | self.versions, self.timeout, shared, requests)
+            ({"morpho source": source_hash()} | self.versions, self.timeout, shared, request)
         )
         for _ in range(ATTEMPTS):
             try:
-                refusal, replies = self._result_of(self._client.submit(self._task, parcel, pure=False))
+                refusal, reply = self._result_of(self._client.submit(self._task, parcel, pure=False))
             except KilledWorker:
                 continue
             except (CancelledError, OSError, RuntimeError, ClosedClientError) as error:
@@ -61,7 +61,7 @@ class Cluster(Dispatcher):
                 ) from error
             if refusal:
                 raise MorphoError(refusal)
-            answer: Replies = pickle.loads(replies)
+            answer: Reply = pickle.loads(reply)
             return answer
         raise MorphoError("Dask's workers keep dying on one job; check their logs and memory, then resume")
 

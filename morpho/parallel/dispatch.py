@@ -1,33 +1,31 @@
 """One queue of jobs for any kind of workers. Quick jobs travel in batches, to spare trips."""
 
+import heapq
 import itertools
+import math
 import pickle
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
-from contextlib import contextmanager, suppress
-from queue import Empty, PriorityQueue
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from contextlib import contextmanager
+from typing import Any, Self, TypeVar
 
 import cloudpickle
 from threadpoolctl import threadpool_limits
 
-from morpho.parallel.worker import Replies
+from morpho.parallel.job import Job
+from morpho.parallel.worker import Reply
 from morpho.support.errors import MorphoError
 
 Result = TypeVar("Result")
+Batched = Callable[[Any, Sequence[Any]], list[Result]]
 
 _LARGEST_BATCH = 256
+_LANES = 8  # an engine that steps robots side by side takes as long over fewer
 _MEMORY = 0.9  # of the running mean of a job's time
 
-
-class _Job(NamedTuple):
-    priority: tuple[int, int]
-    arrival: int
-    future: Future[Any]
-    shared: bytes
-    request: bytes
+# A job in the queue: its search's seniority, its priority, its arrival, itself, and what it shares.
+_Entry = tuple[int, int, int, Job[Any], bytes]
 
 
 class Dispatcher(ABC):
@@ -38,7 +36,8 @@ class Dispatcher(ABC):
         self.shares: list[Share] = []
         self.timeout = timeout  # after which a worker counts as hung
         self.versions: dict[str, str] = {}  # of the libraries that the jobs depend on
-        self._jobs: PriorityQueue[_Job] = PriorityQueue()
+        self._queue: list[_Entry] = []  # a heap
+        self._queue_changed = threading.Condition()
         self._arrivals = itertools.count()
         self._closed = threading.Event()
         self._threads: list[threading.Thread] = []
@@ -51,8 +50,8 @@ class Dispatcher(ABC):
         """The least work that makes a trip to a worker worth its cost."""
 
     @abstractmethod
-    def run(self, slot: int, shared: bytes, requests: list[bytes]) -> Replies:
-        """Have the worker of a slot carry out a batch of jobs, and wait for its replies."""
+    def run(self, slot: int, shared: bytes, request: bytes) -> Reply:
+        """Have the worker of a slot carry out a batch of jobs, and wait for its reply."""
 
     def _stop_workers(self) -> None:  # noqa: B027
         """End the workers, if `run` would not return otherwise once the dispatcher is closed."""
@@ -62,7 +61,8 @@ class Dispatcher(ABC):
         """The most jobs that travel to a worker together."""
         if self._job_seconds is None:
             return self._least_batch
-        return max(min(int(self.trip_seconds / self._job_seconds), _LARGEST_BATCH), self._least_batch)
+        worth_a_trip = min(int(self.trip_seconds / self._job_seconds), _LARGEST_BATCH)
+        return max(worth_a_trip // self._least_batch, 1) * self._least_batch
 
     @contextmanager
     def share(
@@ -90,11 +90,14 @@ class Dispatcher(ABC):
         """Pickle what jobs share. Workers on this machine can import the user's modules for themselves."""
         return pickled_for_workers(shared)
 
-    def put(self, priority: tuple[int, int], shared: bytes, request: bytes) -> Future[Any]:
-        self._jobs.put(job := _Job(priority, next(self._arrivals), Future(), shared, request))
+    def put(self, jobs: Sequence[Job[Any]], priorities: Sequence[int], seniority: int, shared: bytes) -> None:
+        """Queue some jobs all at once, so that no worker sets off with only the first of them."""
+        with self._queue_changed:
+            for job, priority in zip(jobs, priorities, strict=True):
+                heapq.heappush(self._queue, (seniority, priority, next(self._arrivals), job, shared))
+            self._queue_changed.notify(len(jobs))
         if self._closed.is_set():
-            job.future.cancel()
-        return job.future
+            self._cancel_queue()
 
     def __enter__(self) -> Self:
         # The coordinator's matrices are small, and BLAS's idle threads would spin on the workers' cores.
@@ -108,12 +111,16 @@ class Dispatcher(ABC):
     def close(self) -> None:
         self._closed.set()
         self._stop_workers()
-        for _ in self._threads:
-            self.put((-1, 0), b"", b"")  # wakes an idle thread
+        self._cancel_queue()
         for thread in self._threads:
             thread.join()
-        while not self._jobs.empty():
-            self._jobs.get().future.cancel()  # wakes any search that waits for it
+
+    def _cancel_queue(self) -> None:
+        """Wake the searches that wait for queued jobs, and the threads that wait for more."""
+        with self._queue_changed:
+            while self._queue:
+                self._queue.pop()[3].cancel()
+            self._queue_changed.notify_all()
 
     def _grow_to(self, size: int) -> None:
         for slot in range(self.size, size):
@@ -123,32 +130,45 @@ class Dispatcher(ABC):
 
     def _serve(self, slot: int) -> None:
         while not self._closed.is_set():
-            if not (jobs := [job for job in self._take_batch() if job.future.set_running_or_notify_cancel()]):
-                continue
+            jobs, shared = self._take_batch()
             try:
-                replies, seconds = self.run(slot, jobs[0].shared, [job.request for job in jobs])
-                outcomes = list(map(pickle.loads, replies))
-                each = max(seconds / len(jobs), 1e-6)
-                self._job_seconds = _MEMORY * (self._job_seconds or each) + (1 - _MEMORY) * each
+                if jobs:
+                    self._carry_out(slot, shared, jobs)
             except Exception as error:
-                outcomes = [(None, error)] * len(jobs)
-            for job, (result, fault) in zip(jobs, outcomes, strict=True):
-                if fault:
-                    job.future.set_exception(fault)
-                else:
-                    job.future.set_result(result)
+                for job in jobs:
+                    if not job.is_done:
+                        job.fail(error)
 
-    def _take_batch(self) -> list[_Job]:
-        """Take the next jobs, but no more than a fair part, so that a few jobs still spread out."""
-        jobs = [self._jobs.get()]
-        wanted = min(self.batch, 1 + self._jobs.qsize() // max(self.size, 1))
-        with suppress(Empty):
-            while len(jobs) < wanted and not self._closed.is_set():
-                if (job := self._jobs.get_nowait()).shared is not jobs[0].shared:
-                    self._jobs.put(job)
-                    break
-                jobs.append(job)
-        return jobs
+    def _take_batch(self) -> tuple[list[Job[Any]], bytes]:
+        """Wait for jobs, and claim the next few that share one object. Return them and its pickle."""
+        jobs: list[Job[Any]] = []
+        with self._queue_changed:
+            self._queue_changed.wait_for(lambda: self._queue or self._closed.is_set())
+            queue, wanted = self._queue, min(self.batch, self._fair_part())
+            shared = queue[0][4] if queue else b""
+            while queue and len(jobs) < wanted and queue[0][4] is shared:
+                if (job := heapq.heappop(queue)[3]).claim():
+                    jobs.append(job)
+        return jobs, shared
+
+    def _fair_part(self) -> int:
+        """Return one worker's part of the queue, in whole sets of lanes, so that a few jobs spread out."""
+        lanes = min(self._least_batch, _LANES)
+        return math.ceil(len(self._queue) / max(self.size, 1) / lanes) * lanes
+
+    def _carry_out(self, slot: int, shared: bytes, jobs: list[Job[Any]]) -> None:
+        # One pickle for them all is quicker, and holds only one copy of anything that they have in common.
+        reply, seconds = self.run(slot, shared, pickle.dumps([job.call for job in jobs]))
+        if not isinstance(results := pickle.loads(reply), Exception):
+            each = max(seconds / len(jobs), 1e-6)
+            self._job_seconds = _MEMORY * (self._job_seconds or each) + (1 - _MEMORY) * each
+            for job, result in zip(jobs, results, strict=True):
+                job.succeed(result)
+        elif len(jobs) == 1:
+            jobs[0].fail(results)
+        else:  # only the job that is to blame may get the error
+            self._carry_out(slot, shared, jobs[: len(jobs) // 2])
+            self._carry_out(slot, shared, jobs[len(jobs) // 2 :])
 
 
 class Share:
@@ -158,6 +178,11 @@ class Share:
         self._dispatcher = dispatcher
         self._shared = shared
         self._seniority = seniority
+
+    @property
+    def batch(self) -> int:
+        """The most jobs that travel to a worker together."""
+        return self._dispatcher.batch
 
     @property
     def size(self) -> int:
@@ -170,37 +195,43 @@ class Share:
         for _ in range(self._dispatcher.size - 1):
             self.submit(id)
 
-    def submit(
-        self, function: Callable[..., Result], *arguments: object, priority: int = 0
-    ) -> Future[Result]:
-        """Queue a job. Those with a lower `priority` start first."""
-        request = pickle.dumps((function, arguments))
-        return self._dispatcher.put((self._seniority, priority), self._shared, request)
+    def submit(self, function: Callable[..., Result], *arguments: object, priority: int = 0) -> Job[Result]:
+        """Queue a job. Those with a lower `priority` start first. The arguments must not change meanwhile."""
+        job: Job[Result] = Job((function, arguments))
+        self._dispatcher.put([job], [priority], self._seniority, self._shared)
+        return job
 
-    def submit_item(
-        self, function: Callable[[Any, Sequence[Any]], list[Result]], item: object, priority: int = 0
-    ) -> Future[Result]:
+    def submit_item(self, function: Batched[Result], item: object) -> Job[Result]:
         """Queue one item for a `batched` function."""
-        return cast(Future[Result], self.submit(function, item, priority=priority))
+        return self.submit_items(function, [item], [0])[0]
+
+    def submit_items(
+        self, function: Batched[Result], items: Sequence[object], priorities: Sequence[int]
+    ) -> list[Job[Result]]:
+        """Queue a job for each of some items for a `batched` function."""
+        jobs: list[Job[Result]] = [Job((function, (item,))) for item in items]
+        self._dispatcher.put(jobs, priorities, self._seniority, self._shared)
+        return jobs
 
 
 class InProcess(Share):
     """Runs the same jobs at once, in this process."""
 
+    batch = 1
+
     def __init__(self, shared: object) -> None:
         self._object = shared
 
-    def submit(
-        self, function: Callable[..., Result], *arguments: object, priority: int = 0
-    ) -> Future[Result]:
-        future: Future[Result] = Future()
-        future.set_result(function(self._object, *arguments))
-        return future
+    def submit(self, function: Callable[..., Result], *arguments: object, priority: int = 0) -> Job[Result]:
+        job: Job[Result] = Job((function, arguments))
+        job.claim()
+        job.succeed(function(self._object, *arguments))
+        return job
 
-    def submit_item(
-        self, function: Callable[[Any, Sequence[Any]], list[Result]], item: object, priority: int = 0
-    ) -> Future[Result]:
-        return self.submit(lambda shared: function(shared, [item])[0])
+    def submit_items(
+        self, function: Batched[Result], items: Sequence[object], priorities: Sequence[int]
+    ) -> list[Job[Result]]:
+        return [self.submit(lambda shared, item: function(shared, [item])[0], item) for item in items]
 
 
 def pickled_for_workers(shared: object) -> bytes:

@@ -5,7 +5,7 @@ import threading
 import time
 
 from morpho.parallel.dispatch import Dispatcher
-from morpho.parallel.worker import Replies, Worker, WorkerLost
+from morpho.parallel.worker import Reply, Worker, WorkerLost
 from morpho.support.errors import MorphoError
 
 MAX_WORKERS = 1024
@@ -41,21 +41,21 @@ class Pool(Dispatcher):
         """The least work, in seconds, that is worth sending to a worker in one message."""
         return 0.002 * self.size
 
-    def run(self, slot: int, shared: bytes, requests: list[bytes]) -> Replies:
-        """Run pickled requests on the worker in this slot, replacing it and trying again if it dies."""
+    def run(self, slot: int, shared: bytes, request: bytes) -> Reply:
+        """Run a batch on the worker in this slot, replacing it and trying again if it dies."""
         for _ in range(ATTEMPTS):
             if self._closed.is_set():
                 break
             began = time.monotonic()
             try:
-                replies = self._workers[slot].call(requests, shared)
+                reply = self._workers[slot].run(request, shared)
             except WorkerLost:
                 self._workers[slot].close()
                 if not self._closed.is_set():
                     self._workers[slot] = Worker()
                 continue
             self.timeout = max(self.timeout, 4 * (time.monotonic() - began))
-            return replies
+            return reply
         raise MorphoError(f"workers died {ATTEMPTS} times on one job; check that memory is free, then resume")
 
     def close(self) -> None:

@@ -17,10 +17,10 @@ _this_thread = threading.local()
 def run_batch(parcel: bytes) -> tuple[str, bytes]:
     """Run a pickled batch of jobs, after checking that this machine has the same library versions.
 
-    Return an error message and the pickled replies, one of which is empty. The jobs run in a separate
+    Return an error message and the pickled reply, one of which is empty. The jobs run in a separate
     process, so that an engine that crashes, hangs or holds the GIL cannot disturb Dask's worker.
     """
-    versions, timeout, shared, requests = pickle.loads(parcel)
+    versions, timeout, shared, request = pickle.loads(parcel)
     for name, wanted in versions.items():
         if (found := _version(name)) != wanted:
             where = f"the Dask worker on {socket.gethostname()}"
@@ -29,7 +29,7 @@ def run_batch(parcel: bytes) -> tuple[str, bytes]:
         _this_thread.pool = Pool(1, timeout)
     _this_thread.pool.timeout = max(_this_thread.pool.timeout, timeout)
     try:
-        return "", pickle.dumps(_this_thread.pool.run(0, shared, requests))
+        return "", pickle.dumps(_this_thread.pool.run(0, shared, request))
     except MorphoError as error:
         return str(error), b""
 

@@ -5,12 +5,14 @@ import pickle
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 
-# A pickled (result, exception) pair for each job, and the seconds that the jobs took together.
-Replies = tuple[list[bytes], float]
+# What `run_jobs` returned for a batch, and the seconds that it took.
+Reply = tuple[bytes, float]
 
-_NOTHING = pickle.dumps(None)
+Result = TypeVar("Result")
 
 
 class WorkerLost(Exception):
@@ -37,8 +39,16 @@ class Worker:
         self._shared: bytes | None = None
         self.busy_since: float | None = None
 
-    def call(self, requests: list[bytes], shared: bytes = _NOTHING) -> Replies:
-        """Run pickled requests and wait for their replies, or raise WorkerLost if the process dies.
+    def call(self, function: Callable[..., Result], *arguments: object) -> Result:
+        """Return or raise what `function(None, *arguments)` does in the process, or else raise WorkerLost."""
+        reply, _ = self.run(pickle.dumps([(function, arguments)]), pickle.dumps(None))
+        if isinstance(results := pickle.loads(reply), Exception):
+            raise results
+        result: Result = results[0]
+        return result
+
+    def run(self, request: bytes, shared: bytes) -> Reply:
+        """Run a pickled list of calls and wait for the reply, or raise WorkerLost if the process dies.
 
         `shared` is the pickled value that every job gets as its first argument. It is sent only when it
         changes.
@@ -46,10 +56,10 @@ class Worker:
         assert self._process.stdin and self._process.stdout
         self.busy_since = time.monotonic()
         try:
-            self._process.stdin.write(pickle.dumps((None if shared == self._shared else shared, requests)))
+            self._process.stdin.write(pickle.dumps((None if shared == self._shared else shared, request)))
             self._process.stdin.flush()
             self._shared = shared
-            reply: Replies = pickle.load(self._process.stdout)
+            reply: Reply = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             raise WorkerLost from error
         finally:

@@ -12,8 +12,8 @@ from typing import BinaryIO
 
 from morpho.parallel.batches import run_jobs
 
-# What the jobs share, if it has changed, and the pickle of each job.
-Batch = tuple[bytes | None, list[bytes]]
+# What the jobs share, if it has changed, and the pickled list of their calls.
+Batch = tuple[bytes | None, bytes]
 
 
 def serve() -> None:

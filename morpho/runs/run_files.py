@@ -14,6 +14,7 @@ from morpho.analysis.charts import Spec, as_png
 from morpho.analysis.curves import Curve, across_moves, as_kept, best_so_far, curves_chart
 from morpho.evolution.records import Child, Totals
 from morpho.runs.run import Run
+from morpho.runs.standings import leaders_at
 from morpho.support.errors import note
 from morpho.support.own_files import write_output
 
@@ -26,6 +27,8 @@ class Snapshots:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._next_generation = 0
+        self._leaders: list[Child] = []  # of the children that have been read so far
+        self._children_read = 0
 
     def catch_up(self, totals: Totals) -> None:
         """Write every snapshot that is due and missing."""
@@ -33,10 +36,20 @@ class Snapshots:
         while (self._next_generation + 1) * settings.population <= totals.children:
             folder = run.folder / "snapshots" / f"generation-{self._next_generation:04}"
             is_whole = len(list(folder.glob("*.pkl"))) >= settings.population
-            for parent in [] if is_whole else run.leaders(self._next_generation)[: settings.population]:
+            for parent in [] if is_whole else self._leaders_at(self._next_generation)[: settings.population]:
                 if not (path := folder / f"lineage-{parent.lineage:02}.pkl").exists():
                     run.from_row(parent).save(path)
             self._next_generation += settings.snapshot_interval
+
+    def _leaders_at(self, generation: int) -> list[Child]:
+        """Return what `Run.leaders` would, but read each child only once, however long the run is."""
+        run = self._run
+        unread = range(self._children_read, (generation + 1) * run.settings.population)
+        self._leaders = leaders_at(
+            run.store, generation, run.problem, run.algorithm.rescores, unread, self._leaders
+        )
+        self._children_read = unread.stop
+        return self._leaders
 
 
 def write_archive(run: Run) -> None:

@@ -1,5 +1,6 @@
 """Who leads a run: each lineage's best, and the Pareto front. Scores from before a move do not count."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -7,22 +8,32 @@ import numpy as np
 from morpho.evolution.fitness import Measure, Numbers, cost
 from morpho.evolution.pareto import as_costs, on_front
 from morpho.evolution.records import Child
-from morpho.runs.store import Move, Store
+from morpho.runs.store import EVERY_SERIAL, Move, Store
 
 
-def leaders_at(store: Store, generation: int, measure: Measure, rescores: bool) -> list[Child]:
+def leaders_at(
+    store: Store,
+    generation: int,
+    measure: Measure,
+    rescores: bool,
+    serials: range = EVERY_SERIAL,
+    earlier: Sequence[Child] = (),
+) -> list[Child]:
     """Return each lineage's best robot once `generation` was over, the best first.
 
     After a move, robots have the scores that they got then, and lineages that had died out come last.
+    Only the children with these `serials` are read, and `earlier` gives the leaders among those before them.
     """
     moves = [move for move in store.moves() if move.generation <= generation]
     if rescores:
         rescored = {child.serial: child for move in moves for child in store.rescored_at(move)}
-        rows = [rescored.get(child.serial, child) for child in store.parents_at(generation)]
+        parents = {child.lineage: child for child in (*earlier, *store.parents_at(generation, serials))}
+        rows = [rescored.get(child.serial, child) for child in parents.values()]
     else:
-        rows = [child for move in moves for child in store.rescored_at(move)]
-        for since, until in pairwise([0, *(move.serial for move in moves), None]):
-            rows += store.bests_at(generation, measure.lower_is_better, since or 0, until)
+        rows = [*earlier, *(child for move in moves for child in store.rescored_at(move))]
+        bounds = [serials.start, *(move.serial for move in moves if move.serial in serials), serials.stop]
+        for since, until in pairwise(bounds):
+            rows += store.bests_at(generation, measure.lower_is_better, range(since, until))
     rows.sort(key=lambda row: (-moves_before(row, moves), cost(measure, row.fitness), row.serial))
     leaders: dict[int, Child] = {}
     for row in rows:

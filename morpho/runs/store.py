@@ -73,7 +73,11 @@ class Move:
 _TOTALS = TypeAdapter(Totals)
 _MOVES = TypeAdapter(list[Move])
 _NAMES = TypeAdapter(list[str])
-_NO_LIMIT = 2**63 - 1
+EVERY_SERIAL = range(2**63 - 1)
+# The index is in order of lineage, so a query that used it would read all of it for any range of serials.
+_KEPT_WITHIN = (
+    "FROM children NOT INDEXED WHERE genome IS NOT NULL AND generation <= ? AND serial >= ? AND serial < ?"
+)
 
 
 @dataclass(frozen=True)
@@ -98,19 +102,16 @@ class Store:
         """Return one entry of the `run` table."""
         with self._open() as database:
             [(text,)] = database.execute("SELECT json FROM run WHERE name = ?", (name,))
+            if name == "algorithm":  # which is of no use without every row that it was made from
+                _checked_totals(database, "count(*)")
             entry = json.loads(text)
             return dict(entry) if name in ("settings", "versions") else entry
 
     def totals(self) -> Totals:
         """Return the totals at the last checkpoint."""
         with self._open() as database:
-            [(text, rows)] = database.execute(
-                "SELECT json, (SELECT count(*) FROM children) FROM run WHERE name = 'totals'"
-            )
-            totals = _TOTALS.validate_json(text)
-            if rows != totals.children:
-                raise ValueError(f"it has {rows} of its {totals.children} rows")
-            return totals
+            # Counting the rows would read the whole file.
+            return _checked_totals(database, "ifnull(max(serial), -1) + 1")
 
     def settings(self) -> dict[str, Any]:
         """Return the stored settings, in the present format."""
@@ -183,7 +184,7 @@ class Store:
                 database.execute(_PHENOTYPES_SCHEMA)
                 rows = [(serial, json.dumps(plain)) for serial, plain in checkpoint.phenotypes.items()]
                 database.executemany("INSERT INTO phenotypes VALUES (?, ?)", rows)
-            _put(database, totals=asdict(checkpoint.totals), algorithm=checkpoint.state)
+            _put_json(database, totals=json.dumps(asdict(checkpoint.totals)), algorithm=checkpoint.state)
 
     def children(self) -> list[Child]:
         """Return every child, in order of birth."""
@@ -217,26 +218,24 @@ class Store:
             child.serial,
         )[0]
 
-    def parents_at(self, generation: int) -> list[Child]:
-        """Return each lineage's parent once `generation` was over."""
+    def parents_at(self, generation: int, serials: range = EVERY_SERIAL) -> list[Child]:
+        """Return each lineage's parent once `generation` was over, of the children with these serials."""
         return self._select(
-            "WHERE serial IN (SELECT max(serial) FROM children WHERE genome IS NOT NULL AND generation <= ? "
-            "GROUP BY lineage) ORDER BY lineage",
+            f"WHERE serial IN (SELECT max(serial) {_KEPT_WITHIN} GROUP BY lineage) ORDER BY lineage",
             generation,
+            serials.start,
+            serials.stop,
         )
 
-    def bests_at(
-        self, generation: int, lower_is_better: bool, since: int = 0, until: int | None = None
-    ) -> list[Child]:
-        """Return each lineage's best once `generation` was over, of the serials from `since` to `until`."""
+    def bests_at(self, generation: int, lower_is_better: bool, serials: range = EVERY_SERIAL) -> list[Child]:
+        """Return each lineage's best once `generation` was over, of the children with these serials."""
         return self._select(
             "WHERE serial IN (SELECT first_value(serial) OVER (PARTITION BY lineage ORDER BY "
-            "fitness IS NULL, ? * fitness, serial) "
-            "FROM children WHERE genome IS NOT NULL AND generation <= ? AND serial >= ? AND serial < ?)",
+            f"fitness IS NULL, ? * fitness, serial) {_KEPT_WITHIN})",
             1 if lower_is_better else -1,
             generation,
-            since,
-            _NO_LIMIT if until is None else until,
+            serials.start,
+            serials.stop,
         )
 
     def rescored_at(self, move: Move) -> list[Child]:
@@ -247,12 +246,14 @@ class Store:
         return [row._replace(generation=move.generation, fitness=move.fitnesses[row.serial]) for row in rows]
 
     def kept_between_moves(self) -> list[list[Child]]:
-        """Split the kept children into stretches within which scores can be compared.
+        """Split the kept children into stretches within which scores can be compared. Genomes are left out.
 
         Each stretch after the first opens with the genomes that were scored again at its move.
         """
-        kept, moves = self.kept(), self.moves()
-        bounds = pairwise([0, *(move.serial for move in moves), _NO_LIMIT])
+        columns = ", ".join("NULL" if name == "genome" else name for name in Child._fields)
+        kept = self._select("NOT INDEXED WHERE genome IS NOT NULL ORDER BY serial", columns=columns)
+        moves = self.moves()
+        bounds = pairwise([0, *(move.serial for move in moves), EVERY_SERIAL.stop])
         return [
             opening + [child for child in kept if since <= child.serial < until]
             for opening, (since, until) in zip([[], *map(self.rescored_at, moves)], bounds, strict=True)
@@ -301,9 +302,10 @@ class Store:
                 rows = database.execute(chosen, (json.dumps(serials),))
             return {serial: list(map(json.loads, texts)) for serial, *texts in rows}
 
-    def _select(self, clauses: str, *values: int | str) -> list[Child]:
+    def _select(self, clauses: str, *values: int | str, columns: str = "*") -> list[Child]:
         with self._open() as database:
-            return [Child(*row) for row in database.execute(f"SELECT * FROM children {clauses}", values)]
+            rows = database.execute(f"SELECT {columns} FROM children {clauses}", values)
+            return list(map(Child._make, rows))
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
@@ -336,8 +338,22 @@ def sqlite_uri(path: PurePath) -> str:
     return f"file://{'' if text.startswith('/') else '/'}{quote(os.fsencode(text), safe='/:')}?mode=rw"
 
 
+def _checked_totals(database: sqlite3.Connection, count: str) -> Totals:
+    """Return the totals, or raise ValueError if `count`, an SQL expression, finds another number of rows."""
+    [(text, rows)] = database.execute(
+        f"SELECT json, (SELECT {count} FROM children) FROM run WHERE name = 'totals'"
+    )
+    totals = _TOTALS.validate_json(text)
+    if rows != totals.children:
+        raise ValueError(f"it has {rows} of its {totals.children} rows")
+    return totals
+
+
 def _put(database: sqlite3.Connection, **entries: Any) -> None:
-    rows = [(name, json.dumps(value)) for name, value in entries.items()]
-    database.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", rows)
+    _put_json(database, **{name: json.dumps(value) for name, value in entries.items()})
+
+
+def _put_json(database: sqlite3.Connection, **entries: str) -> None:
+    database.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", entries.items())
     # A store of an earlier format needs no conversion, but what is added to it is of this one.
     database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

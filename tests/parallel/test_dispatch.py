@@ -2,6 +2,7 @@
 
 import operator
 import pickle
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from queue import SimpleQueue
 from threading import Event
@@ -12,6 +13,7 @@ import pytest
 from morpho.parallel.batches import batched, run_jobs
 from morpho.parallel.dispatch import Dispatcher
 from morpho.parallel.pool import Pool
+from tests.in_process import Threads
 
 TRIP_SECONDS = 1
 
@@ -32,13 +34,13 @@ class Stepped(Dispatcher):
         self._begun, self._held = SimpleQueue(), []
         self._grow_to(workers)
 
-    def run(self, slot, shared, requests):
-        jobs = map(pickle.loads, requests)
-        results = [function(pickle.loads(shared), *arguments) for function, arguments in jobs]
+    def run(self, slot, shared, request):
+        reply = run_jobs(shared, request, pickle.loads)
+        results = pickle.loads(reply)
         self._begun.put(trip := Trip(results, Event()))
         while not (trip.may_end.wait(0.01) or self._closed.is_set()):
             pass
-        return [pickle.dumps((result, None)) for result in results], self.job_seconds * len(results)
+        return reply, self.job_seconds * len(pickle.loads(request))
 
     def wait_for_a_trip(self):
         self._held.append(trip := self._begun.get(timeout=20))
@@ -49,10 +51,10 @@ class Stepped(Dispatcher):
         self._held.pop(0).may_end.set()
         return self.wait_for_a_trip()
 
-    def batches_of(self, futures):
+    def batches_of(self, jobs):
         """Return the batches in which these waiting jobs travel."""
         batches = []
-        while sum(map(len, batches)) < len(futures):
+        while sum(map(len, batches)) < len(jobs):
             batches.append(self.next_batch())
         while self._held:
             self._held.pop().may_end.set()
@@ -60,9 +62,9 @@ class Stepped(Dispatcher):
 
 
 @contextmanager
-def busy(workers, job_seconds):
+def busy(workers, job_seconds, least_batch=1):
     """Yield a dispatcher whose workers are all on a trip, so that new jobs queue up, and a search's share."""
-    with Stepped(workers, job_seconds) as dispatcher, dispatcher.share(0) as share:
+    with Stepped(workers, job_seconds) as dispatcher, dispatcher.share(0, least_batch=least_batch) as share:
         for _ in range(workers):
             share.submit(operator.add, 0)
             dispatcher.wait_for_a_trip()
@@ -75,7 +77,7 @@ def submit_all(share, numbers):
 
 
 @pytest.mark.parametrize(
-    ("job_seconds", "jobs", "sizes"),
+    ("job_seconds", "count", "sizes"),
     [
         (TRIP_SECONDS / 4.5, 10, [4, 4, 2]),
         (TRIP_SECONDS * 3, 4, [1, 1, 1, 1]),
@@ -83,26 +85,26 @@ def submit_all(share, numbers):
     ],
     ids=["quick", "slow", "instant"],
 )
-def test_a_batch_holds_as_many_jobs_as_make_a_trip_worthwhile(job_seconds, jobs, sizes):
+def test_a_batch_holds_as_many_jobs_as_make_a_trip_worthwhile(job_seconds, count, sizes):
     with busy(1, job_seconds) as (dispatcher, share):
-        futures = submit_all(share, range(jobs))
-        assert [len(batch) for batch in dispatcher.batches_of(futures)] == sizes
-        assert [future.result(20) for future in futures] == list(range(jobs))
+        jobs = submit_all(share, range(count))
+        assert [len(batch) for batch in dispatcher.batches_of(jobs)] == sizes
+        assert [job.result(20) for job in jobs] == list(range(count))
 
 
 def test_batches_shrink_when_jobs_become_slow():
     with busy(1, TRIP_SECONDS / 8.5) as (dispatcher, share):
-        futures = submit_all(share, range(12))
+        jobs = submit_all(share, range(12))
         assert len(dispatcher.next_batch()) == 8
         dispatcher.job_seconds = 20 * TRIP_SECONDS
-        assert dispatcher.batches_of(futures[8:]) == [[8], [9], [10], [11]]
+        assert dispatcher.batches_of(jobs[8:]) == [[8], [9], [10], [11]]
 
 
 def test_a_batch_never_mixes_two_searches_and_the_elder_goes_first():
     with busy(1, 0) as (dispatcher, elder), dispatcher.share(100) as younger:
-        futures = submit_all(younger, [1, 2]) + submit_all(elder, [1, 2, 3]) + submit_all(younger, [3])
-        assert dispatcher.batches_of(futures) == [[1, 2, 3], [101, 102, 103]]
-        assert [future.result(20) for future in futures] == [101, 102, 1, 2, 3, 103]
+        jobs = submit_all(younger, [1, 2]) + submit_all(elder, [1, 2, 3]) + submit_all(younger, [3])
+        assert dispatcher.batches_of(jobs) == [[1, 2, 3], [101, 102, 103]]
+        assert [job.result(20) for job in jobs] == [101, 102, 1, 2, 3, 103]
 
 
 def test_a_worker_takes_only_its_fair_part_of_the_waiting_jobs():
@@ -112,10 +114,33 @@ def test_a_worker_takes_only_its_fair_part_of_the_waiting_jobs():
     assert [len(batch) for batch in batches] == [5, 4, 3, 2, 2, 1, 1, 1, 1]
 
 
+def test_an_engine_that_likes_batches_gets_whole_sets_of_eight():
+    with busy(2, TRIP_SECONDS, least_batch=64) as (dispatcher, share):
+        batches = dispatcher.batches_of(submit_all(share, range(203)))
+    assert [len(batch) for batch in batches] == [64, 64, 40, 24, 8, 3]
+
+
+def test_items_that_are_submitted_together_reach_an_idle_worker_together():
+    with Stepped(1, 0) as dispatcher, dispatcher.share(12, least_batch=8) as share:
+        share.submit_items(shares_of_the_batch, [1, 2, 3], [0, 0, 0])
+        assert dispatcher.wait_for_a_trip() == [4, 2, 4 / 3]
+
+
+def test_only_a_job_that_has_not_started_can_be_cancelled():
+    with busy(1, TRIP_SECONDS) as (dispatcher, share):
+        started, waiting = submit_all(share, [1, 2])
+        dispatcher.next_batch()
+        assert (started.cancel(), waiting.cancel()) == (False, True)
+        with pytest.raises(CancelledError):
+            waiting.result(20)
+        with pytest.raises(TimeoutError):
+            started.result(0)
+
+
 def test_a_batch_is_in_order_of_priority_and_leaves_out_cancelled_jobs():
     with busy(1, 0) as (dispatcher, share):
-        futures = {number: share.submit(operator.add, number, priority=number) for number in (3, 1, 4, 2)}
-        assert futures[2].cancel()
+        jobs = {number: share.submit(operator.add, number, priority=number) for number in (3, 1, 4, 2)}
+        assert jobs[2].cancel()
         assert dispatcher.next_batch() == [1, 3, 4]
 
 
@@ -131,7 +156,7 @@ def test_each_search_asks_for_enough_jobs_to_fill_its_part_of_the_batches():
 
 def test_real_workers_report_times_that_lead_to_batches():
     with Pool(1, timeout=30) as pool, pool.share(100) as share:
-        assert [future.result(60) for future in submit_all(share, range(500))] == list(range(100, 600))
+        assert [job.result(60) for job in submit_all(share, range(500))] == list(range(100, 600))
         assert share.size > 1
 
 
@@ -140,12 +165,9 @@ def shares_of_the_batch(shared, items):
     return [shared / item / len(items) for item in items]
 
 
-def test_items_that_arrive_together_are_run_together_and_a_bad_one_fails_alone():
-    def outcomes(*items):
-        requests = [pickle.dumps((shares_of_the_batch, (item,))) for item in items]
-        return list(map(pickle.loads, run_jobs(pickle.dumps(12), requests, pickle.loads)))
-
-    assert outcomes(1, 2, 3) == [(4, None), (2, None), (4 / 3, None)]
-    sound, (_, fault) = outcomes(2, 0)
-    assert sound == (6, None)
-    assert "ZeroDivisionError" in str(fault)
+def test_a_bad_item_fails_alone():
+    with Threads(1) as dispatcher, dispatcher.share(0, least_batch=8) as share:
+        jobs = share.submit_items(shares_of_the_batch, [1, 2, 0, 3, 4], range(5))
+        with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+            jobs.pop(2).result(20)
+        assert [job.result(20) for job in jobs] == [0] * 4

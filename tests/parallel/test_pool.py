@@ -51,7 +51,8 @@ def test_a_job_that_reads_standard_input_finds_it_empty():
 def test_leaving_the_pool_ends_busy_workers():
     with pool_of(None, 1, timeout=300) as pool:
         worker = pool.submit(nap, 0).result()
-        wait_for(pool.submit(nap, 300).running)
+        job = pool.submit(nap, 300)
+        wait_for(lambda: job.is_claimed)
     assert not psutil.pid_exists(worker)
 
 
@@ -84,6 +85,6 @@ def test_searches_that_share_workers_each_keep_their_own_problem():
 def test_nothing_waits_for_a_closed_pool():
     with pool_of(None, 1, timeout=300) as pool:
         waiting = [pool.submit(nap, 300) for _ in range(3)][-1]
-    for future in (waiting, pool.submit(nap, 0)):
+    for job in (waiting, pool.submit(nap, 0)):
         with pytest.raises(CancelledError):
-            future.result(10)
+            job.result(10)

@@ -59,7 +59,7 @@ def run_of(folder, line, algorithm="halving", losers=0):
         len(rows), rows[-1].generation, steps=10**9, best_serial=best.serial, best_fitness=best.fitness
     )
     Store.create(folder / "run.sqlite", settings.plain(), {}).checkpoint(
-        Checkpoint(rows, {}, totals, [best.serial])
+        Checkpoint(rows, {}, totals, json.dumps([best.serial]))
     )
     return morpho.Run(folder)
 
