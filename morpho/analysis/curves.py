@@ -1,12 +1,16 @@
 """Fitness curves, and the chart of them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from morpho.analysis.charts import WHOLE_NUMBERS, Rows, Spec, amount, chart, colour_by, layer
+from morpho.analysis.charts import FILE_WIDTH, WHOLE_NUMBERS, Rows, Spec, amount, chart, colour_by, layer
 from morpho.evolution.records import Child
+
+_COLUMNS = 2 * FILE_WIDTH  # of pixels in a picture
 
 
 class Curve(NamedTuple):
@@ -81,5 +85,19 @@ def curves_chart(
 def _rows(name: str, curve: Curve, part: int) -> Rows:
     return [
         {"name": name, "part": part, "generation": generation, "fitness": fitness}
-        for generation, fitness in zip(*curve, strict=True)
+        for generation, fitness in _visible_points(curve)
     ]
+
+
+def _visible_points(curve: Curve) -> list[tuple[int, float]]:
+    """Return the points of a curve, less any that a picture has too few pixels to show."""
+    points = list(zip(*curve, strict=True))
+    if len(points) <= _COLUMNS:
+        return points
+    visible, span = {points[0], points[-1]}, curve.generations[-1] + 1
+    for _, group in groupby(points, key=lambda point: point[0] * _COLUMNS // span):
+        column = list(group)
+        visible |= {min(column, key=itemgetter(1)), max(column, key=itemgetter(1)), column[-1]}
+    ordered = sorted(visible)
+    steps = [point for before, point in pairwise(ordered[:-1]) if point[1] != before[1]]
+    return [ordered[0], *steps, ordered[-1]]
