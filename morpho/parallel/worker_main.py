@@ -1,5 +1,6 @@
 """The program that a worker runs: pickled jobs in on standard input, pickled replies out."""
 
+import gc
 import os
 import pickle
 import signal
@@ -15,11 +16,15 @@ from morpho.parallel.batches import run_jobs
 # What the jobs share, if it has changed, and the pickled list of their calls.
 Batch = tuple[bytes | None, bytes]
 
+# At Python's usual 700, a sixth of a worker's start goes on searching new modules for garbage.
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+
 
 def serve() -> None:
     """Carry out batches of jobs until the parent closes the pipe."""
     # Ctrl-C is for the parent, which then ends its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     requests, replies = _take_pipes()
     batches: SimpleQueue[Batch] = SimpleQueue()
     threading.Thread(target=_receive, args=(requests, batches), daemon=True).start()
