@@ -38,6 +38,7 @@ class Dispatcher(ABC):
         self.versions: dict[str, str] = {}  # of the libraries that the jobs depend on
         self._queue: list[_Entry] = []  # a heap
         self._queue_changed = threading.Condition()
+        self._under_way: dict[int, int] = {}  # how many jobs each slot has
         self._arrivals = itertools.count()
         self._closed = threading.Event()
         self._threads: list[threading.Thread] = []
@@ -130,7 +131,7 @@ class Dispatcher(ABC):
 
     def _serve(self, slot: int) -> None:
         while not self._closed.is_set():
-            jobs, shared = self._take_batch()
+            jobs, shared = self._take_batch(slot)
             try:
                 if jobs:
                     self._carry_out(slot, shared, jobs)
@@ -139,22 +140,29 @@ class Dispatcher(ABC):
                     if not job.is_done:
                         job.fail(error)
 
-    def _take_batch(self) -> tuple[list[Job[Any]], bytes]:
+    def _take_batch(self, slot: int) -> tuple[list[Job[Any]], bytes]:
         """Wait for jobs, and claim the next few that share one object. Return them and its pickle."""
         jobs: list[Job[Any]] = []
         with self._queue_changed:
+            self._under_way[slot] = 0
             self._queue_changed.wait_for(lambda: self._queue or self._closed.is_set())
             queue, wanted = self._queue, min(self.batch, self._fair_part())
             shared = queue[0][4] if queue else b""
             while queue and len(jobs) < wanted and queue[0][4] is shared:
                 if (job := heapq.heappop(queue)[3]).claim():
                     jobs.append(job)
+            self._under_way[slot] = len(jobs)
         return jobs, shared
 
     def _fair_part(self) -> int:
-        """Return one worker's part of the queue, in whole sets of lanes, so that a few jobs spread out."""
+        """Return the batch that shares the unfinished jobs out evenly, in whole sets of lanes.
+
+        There is a part for the worker that asks, and two for each of the others: one that it has, and one
+        that waits for it, so that it need not stand idle while its results are dealt with.
+        """
+        unfinished, parts = len(self._queue) + sum(self._under_way.values()), max(2 * self.size - 1, 1)
         lanes = min(self._least_batch, _LANES)
-        return math.ceil(len(self._queue) / max(self.size, 1) / lanes) * lanes
+        return math.ceil(unfinished / parts / lanes) * lanes
 
     def _carry_out(self, slot: int, shared: bytes, jobs: list[Job[Any]]) -> None:
         # One pickle for them all is quicker, and holds only one copy of anything that they have in common.

@@ -110,14 +110,14 @@ def test_a_batch_never_mixes_two_searches_and_the_elder_goes_first():
 def test_a_worker_takes_only_its_fair_part_of_the_waiting_jobs():
     with busy(4, 0) as (dispatcher, share):
         batches = dispatcher.batches_of(submit_all(share, range(20)))
-    # Each is a quarter of what is left, rounded up.
-    assert [len(batch) for batch in batches] == [5, 4, 3, 2, 2, 1, 1, 1, 1]
+    # Each is a seventh of what is unfinished, rounded up.
+    assert [len(batch) for batch in batches] == [4, 4, 3, 3, 3, 2, 1]
 
 
 def test_an_engine_that_likes_batches_gets_whole_sets_of_eight():
     with busy(2, TRIP_SECONDS, least_batch=64) as (dispatcher, share):
         batches = dispatcher.batches_of(submit_all(share, range(203)))
-    assert [len(batch) for batch in batches] == [64, 64, 40, 24, 8, 3]
+    assert [len(batch) for batch in batches] == [64, 64, 48, 27]
 
 
 def test_items_that_are_submitted_together_reach_an_idle_worker_together():
