@@ -101,7 +101,7 @@ def _merged(layers: list[dict[str, Any]], model: type[Settings], parts: Parts) -
     values: dict[str, Any] = {}
     for layer in layers:
         if "generations" in layer and "budget" not in layer:
-            values.pop("budget", None)
+            values["budget"] = None  # or one from an earlier layer or a plug-in's preset would end the run
         for role in parts.keys() & layer.keys():
             for name in _settings_of_replaced(values.get(role), parts[role], model):
                 values.pop(name, None)

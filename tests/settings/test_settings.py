@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import morpho
-from morpho.runs.setting_up import read_config
+from morpho.runs.setting_up import read_config, set_up
 from morpho.settings.reference import settings_markdown, settings_toml
 from tests.helpers import robot_reference, robot_settings
 
@@ -65,3 +65,16 @@ def test_the_reference_page_is_current():
     assert settings_markdown(robot_reference()) in Path("docs/settings.md").read_text(encoding="utf-8"), (
         "run scripts/write_reference.py"
     )
+
+
+def test_a_length_beside_a_preset_wins(tmp_path):
+    class Thrifty(type(robot_settings().part("algorithm"))):
+        preset = {"budget": 10**6}  # noqa: RUF012
+
+    (in_steps := tmp_path / "steps.toml").write_text("budget = 1_000_000")
+    (in_generations := tmp_path / "generations.toml").write_text("generations = 5")
+    for preset in ({"preset": in_steps}, {"algorithm": Thrifty}):
+        assert set_up([preset], None).settings.budget == 10**6
+        settings = set_up([preset | {"generations": 7}], None).settings
+        assert (settings.generations, settings.budget) == (7, None)
+    assert set_up([{"preset": in_generations, "budget": 10**6}], None).settings.budget == 10**6
