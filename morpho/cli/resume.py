@@ -12,6 +12,7 @@ from morpho.cli.summary import print_run, print_seeds, watching
 @click.command()
 @click.argument("folder", metavar="RUN", type=PATH)
 @click.option("--generations", type=int, help="Extend the run to this length.")
+@click.option("--budget", type=int, metavar="STEPS", help="Extend a run that has a budget to this total.")
 @click.option("--same-function", is_flag=True, help="Vouch that your imported code is unchanged.")
 @workers_option
 @scheduler_option

@@ -136,10 +136,19 @@ class Algorithm(Plugin):
     def check_objectives(self, score: Score) -> None:
         """Raise MorphoError if a score has several objectives, and it can weigh only one."""
         if score.objectives and not self.takes_several_objectives:
-            able = [kind.name for kind in all_classes(Algorithm) if getattr(kind, "takes_several_objectives")]  # noqa: B009
+            able = _names_with("takes_several_objectives", True)
             raise MorphoError(
                 f"the fitness is {len(score.objectives)} objectives, and {self.name} takes one; "
                 f"return one number, or use the algorithm {' or '.join(able)}"
+            )
+
+    def check_extension(self) -> None:
+        """Raise MorphoError if its runs cannot be made longer."""
+        if self.needs_budget:
+            raise MorphoError(
+                f"{self.name} shares out its whole budget from the start, so its runs cannot be extended; "
+                "start a new search --from this one. These algorithms can be extended: "
+                f"{', '.join(_names_with('needs_budget', False))}"
             )
 
     def started(self, problem: Problem[Any], plan: Plan) -> Self:
@@ -186,3 +195,8 @@ class Algorithm(Plugin):
             rival=parent,
             spares_new_bodies=spares_new_bodies,
         )
+
+
+def _names_with(trait: str, value: bool) -> list[str]:
+    """Return the names of the algorithms in which a trait has this value."""
+    return [kind.name for kind in all_classes(Algorithm) if getattr(kind, trait) == value]

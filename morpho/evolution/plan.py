@@ -37,11 +37,13 @@ class Plan:
 
     def progress(self, serial: int, steps_charged: int) -> float:
         """Return the share of the run that is over, by the length planned when it reached `serial`."""
+        lengths = self.settings.earlier_lengths
         if self.has_budget:
-            jumps = self.budget // self.steps_per_episode // _EPISODES_PER_JUMP
+            budget = next((end for end in lengths if self._affords(end, serial, steps_charged)), self.budget)
+            jumps = budget // self.steps_per_episode // _EPISODES_PER_JUMP
             jumps = min(max(jumps, _LEAST_JUMPS), _MOST_JUMPS)
-            return steps_charged * jumps // self.budget / jumps
-        generation, lengths = serial // self.settings.population, self.settings.earlier_lengths
+            return steps_charged * jumps // max(budget, 1) / jumps
+        generation = serial // self.settings.population
         length = next((end for end in lengths if generation <= end), self.settings.generations)
         return min(generation / max(length, 1), 1.0)
 
@@ -49,13 +51,16 @@ class Plan:
         """Return whether the candidate numbered `serial` is part of the run. The first always is."""
         if not self.has_budget:
             return serial < self._candidates
-        return not serial or steps_charged + self._dearest_candidate <= self.budget
+        return self._affords(self.budget, serial, steps_charged)
 
     def share_done(self, told: int, steps_charged: int) -> float:
         """Return the share of the run that is over, for a progress bar."""
         if not self.allows(told, steps_charged):
             return 1.0
         return steps_charged / self.budget if self.has_budget else told / self._candidates
+
+    def _affords(self, budget: int, serial: int, steps_charged: int) -> bool:
+        return not serial or steps_charged + self._dearest_candidate <= budget
 
     @cached_property
     def _dearest_candidate(self) -> int:

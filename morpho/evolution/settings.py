@@ -12,8 +12,6 @@ from morpho.settings.combined import Settings
 from morpho.settings.layering import Layer, layered_settings, with_proper_names
 from morpho.support.errors import MorphoError
 
-Generations = Annotated[int, Field(ge=0, le=100_000_000)]
-
 
 class SearchSettings(Settings):
     """Search"""
@@ -27,13 +25,13 @@ class SearchSettings(Settings):
     problem: Annotated[str, Problem] = Field(description="What is searched: robots, control, or your own.")
     algorithm: Annotated[str, Algorithm] = Field("hill-climber", description="The search algorithm.")
     population: int = Field(10, ge=1, le=100_000, description="Candidates in a generation.")
-    generations: Generations = Field(500, description="Generations after the first.")
+    generations: int = Field(500, ge=0, le=100_000_000, description="Generations after the first.")
     episodes: int = Field(1, ge=1, le=10_000, description="Starts that a fitness is the mean of.")
     budget: int | None = Field(
         None, ge=1, lt=2**63, description="Physics steps for the whole run, in place of `generations`."
     )
-    earlier_lengths: tuple[Generations, ...] = Field(
-        (), description="The lengths that an extended run had before. `resume` records them."
+    earlier_lengths: tuple[Annotated[int, Field(ge=0, lt=2**63)], ...] = Field(
+        (), description="The generations or budgets that an extended run had before. `resume` records them."
     )
     snapshot_interval: int = Field(50, ge=1, description="Generations between pickles of every lineage.")
     worker_timeout: float = Field(

@@ -5,11 +5,11 @@ from itertools import chain
 from typing import Any
 
 from morpho.evolution.loop import search
-from morpho.evolution.plan import Plan
 from morpho.evolution.records import Totals
 from morpho.evolution.settings import make_settings
 from morpho.parallel.dispatch import Dispatcher, Share
 from morpho.parallel.workers import Scheduler, start_workers
+from morpho.runs.extending import extended, lengths_asked_for
 from morpho.runs.libraries import changed_versions, library_versions
 from morpho.runs.loading import RobotSource, with_fitness
 from morpho.runs.moves import prepare_to_resume, restore_algorithm
@@ -27,9 +27,9 @@ from morpho.runs.run_files import (
 from morpho.runs.same_function import remember_names, require_same_function
 from morpho.runs.setting_up import read_config, set_up
 from morpho.runs.sharing import share_problems
-from morpho.settings.combined import OWN_CODE, Settings
+from morpho.settings.combined import OWN_CODE
 from morpho.settings.unread import refuse_unread_settings
-from morpho.support.arguments import PathLike, as_whole_number
+from morpho.support.arguments import PathLike
 from morpho.support.errors import MorphoError, note
 
 Watcher = Callable[[Run, Totals], None]
@@ -76,6 +76,7 @@ def resume(
     workers: int | None = None,
     scheduler: Scheduler = None,
     generations: int | None = None,
+    budget: int | None = None,
     fitness: Callable[..., Any] | None = None,
     same_function: bool = False,
     watch: Watcher | None = None,
@@ -90,21 +91,22 @@ def resume(
         folder: The run or its folder.
         workers, scheduler, watch: As for `evolve`.
         generations: A new, greater length.
+        budget: A new, greater total of steps, in place of `generations` for a run that has a budget.
         fitness: The fitness function that began it, if any.
         same_function: Vouch that your code is the same, though it seems to have changed.
         **code: The plug-ins of your own that began it, such as `encoding=Snake(6)`. Those that are imported
             and need no arguments are found by name.
     """
-    length = as_whole_number("generations", generations)
     stored = Run(folder).store.settings()
     # The `Run` that `evolve` returned still has the user's code.
     own = folder.settings.own_parts() if isinstance(folder, Run) else {}
     carried = {role: value for role, value in own.items() if not getattr(value, "is_absent", False)}
     run = Run.with_settings(folder, settings_with_code(stored, carried | with_fitness(code, fitness)))
+    lengths = lengths_asked_for(run.settings, generations, budget)
     if not same_function:
         require_same_function(run.folder, stored, run.settings, [run])
     with start_workers(workers, scheduler) as pool:
-        return carry_on(run, pool, watch, [] if length is None else [length])
+        return carry_on(run, pool, watch, lengths)
 
 
 def carry_on(run: Run, workers: Dispatcher, watch: Watcher | None, lengths: Sequence[int]) -> Run:
@@ -177,18 +179,3 @@ def _finish(run: Run, pool: Share) -> None:
     # An extension that was stopped just after it saved its champion has left the shorter run's plot.
     if not (was_finished and plot.exists() and plot.stat().st_mtime >= run.champion.stat().st_mtime):
         plot_lineages(run)
-
-
-def extended(settings: Settings, lengths: Sequence[int]) -> Settings:
-    """Return settings for a run that is extended to each of these lengths in turn."""
-    for length in lengths:
-        if Plan(settings, 1).has_budget:
-            raise MorphoError("a run with a budget of steps cannot be extended; start a new search --from it")
-        if length < settings.generations:
-            raise MorphoError(
-                f"this run is planned for {settings.generations} generations; it can only be made longer"
-            )
-        if length > settings.generations:
-            past = (*settings.earlier_lengths, settings.generations)
-            settings = make_settings(settings.as_layer(), {"generations": length, "earlier_lengths": past})
-    return settings

@@ -14,7 +14,8 @@ from morpho.evolution.records import Totals
 from morpho.evolution.settings import SearchSettings, make_settings
 from morpho.parallel.dispatch import Dispatcher
 from morpho.parallel.workers import Scheduler, start_workers
-from morpho.runs.evolving import Watcher, carry_on, extended
+from morpho.runs.evolving import Watcher, carry_on
+from morpho.runs.extending import extended, length_of, lengths_asked_for
 from morpho.runs.loading import RobotSource, with_fitness
 from morpho.runs.migrations import upgraded_settings
 from morpho.runs.new_run import claim_folder, create_run
@@ -26,7 +27,7 @@ from morpho.runs.setting_up import Search, read_config, set_up
 from morpho.settings.combined import Settings
 from morpho.settings.layering import Layer
 from morpho.settings.unread import refuse_unread_settings
-from morpho.support.arguments import MAX_NUMBERS, PathLike, as_path, as_whole_number
+from morpho.support.arguments import MAX_NUMBERS, PathLike, as_path
 from morpho.support.errors import MorphoError, first_fault
 from morpho.support.files import write_whole
 
@@ -40,7 +41,7 @@ class SeedSet(BaseModel, frozen=True):
     seeds: list[int]
     settings: dict[str, Any]
     founder: Any = None
-    extensions: list[int] = []
+    extensions: list[int] = []  # the lengths that `resume` has given it, in generations or in steps
 
     @classmethod
     def planned(cls, seeds: list[int], search: Search) -> Self:
@@ -115,6 +116,7 @@ def resume_seeds(
     workers: int | None = None,
     scheduler: Scheduler = None,
     generations: int | None = None,
+    budget: int | None = None,
     fitness: Callable[..., Any] | None = None,
     same_function: bool = False,
     watch: Watcher | None = None,
@@ -129,9 +131,8 @@ def resume_seeds(
     settings = settings_with_code(seed_set.stored_settings(0), with_fitness(code, fitness))
     if not same_function:
         require_same_code(home, seed_set, settings)
-    if (length := as_whole_number("generations", generations)) is not None:
-        seed_set = seed_set.model_copy(update={"extensions": [*seed_set.extensions, length]})
-        extended(settings, seed_set.extensions)  # refuses a bad length
+    if lengths := lengths_asked_for(extended(settings, seed_set.extensions), generations, budget):
+        seed_set = seed_set.model_copy(update={"extensions": [*seed_set.extensions, *lengths]})
         seed_set.save(home)
     with start_workers(workers, scheduler) as pool:
         return run_seed_sets({home: (seed_set, settings.own_parts())}, pool, watch)[home]
@@ -159,7 +160,7 @@ def run_seed_sets(
         try:
             seed_set, code = plans[home]
             run = _run_of(seed, seed_set, home, code)
-            lengths = [length for length in seed_set.extensions if length > run.settings.generations]
+            lengths = [length for length in seed_set.extensions if length > length_of(run.settings)]
             return carry_on(run, pool, watch_in_turn, lengths)
         except MorphoError as error:
             return error
