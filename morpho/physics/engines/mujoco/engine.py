@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from morpho.physics.episode import Episode
 
 
-class Mujoco(Engine):
+class MuJoCo(Engine):
     """Rigid bodies in MuJoCo. It takes plain boxes that are joined by hinges."""
 
+    name = "mujoco"
     libraries = ("mujoco",)
 
     def build(self, robot: Robot, world: Any, nudge: Nudge) -> "Episode":
