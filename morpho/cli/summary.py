@@ -108,7 +108,7 @@ def print_seeds(runs: Sequence["Run"], as_json: bool) -> None:
         return
     columns = [
         name
-        for name in ("seed", "fitness", "metres", "retest", "retest_metres", "diverged")
+        for name in ("seed", "fitness", "metres", "retest", "retest_metres", "judge_retest", "diverged")
         if name in summaries[0]
     ]
     click.echo("".join(f"{name:>15}" for name in columns))

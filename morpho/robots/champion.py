@@ -14,12 +14,13 @@ from morpho.evolution.fitness import Score, is_close
 from morpho.evolution.problem import Trial
 from morpho.evolution.settings import make_settings
 from morpho.parallel.batches import batched
-from morpho.parallel.dispatch import Share
+from morpho.parallel.dispatch import Dispatcher, Share
 from morpho.physics.channels import channels_of, sample_shapes
 from morpho.physics.trajectory import Trajectory
 from morpho.physics.world import Nudge
 from morpho.robots.design import Design, build, design_from_plain, design_to_plain
 from morpho.robots.evaluation import Evaluation
+from morpho.robots.judging import check_judge, engine_title, judging, share_kept_text
 from morpho.robots.problem import Robots
 from morpho.robots.scoring import Result, Scorer, summary_of
 from morpho.robots.settings import RobotSettings
@@ -115,6 +116,16 @@ class Champion(Evolved):
         is_same = encoding.name == self.settings.encoding
         return encoding.as_founder(self.genome if is_same else encoding.genome_from(self.design))
 
+    def check_finish(self) -> None:
+        if self.settings.has_judge:
+            check_judge(self.design, self.settings)
+
+    def finished(self, pool: Share, workers: Dispatcher) -> Self:
+        if not self.settings.has_judge:
+            return self.with_retest(pool)
+        with judging(self.design, self.settings, workers) as await_verdict:
+            return replace(self.with_retest(pool), judge_retest=await_verdict())
+
     def with_retest(self, pool: Share) -> Self:
         """Return this champion with its retest and its recorded trajectory added.
 
@@ -140,12 +151,15 @@ class Champion(Evolved):
     def scores(self) -> dict[str, Any]:
         assert self.trajectory and self.retest
         metres = 0.0 if self.fitness is None else self.problem.task.metres(self.trajectory)
-        return summary_of(
-            Result(Score(self.fitness, objectives=self.objectives), metres),
-            self.retest,
-            self.robot,
-            self.settings,
-        )
+        result = Result(Score(self.fitness, objectives=self.objectives), metres)
+        scores = summary_of(result, self.retest, self.robot, self.settings)
+        if self.settings.has_judge:
+            scores |= {
+                "judge_engine": self.settings.judge_engine,
+                "judge_retest": self.judge_retest and self.judge_retest.fitness,
+                "judge_retest_metres": self.judge_retest and self.judge_retest.metres,
+            }
+        return scores
 
     @classmethod
     def score_lines(cls, scores: dict[str, Any], problem: Any) -> list[str]:
@@ -170,11 +184,15 @@ class Champion(Evolved):
         # Metres say little about a robot that is centimetres long.
         if abs(lengths := scores["retest_body_lengths"]) > abs(scores["retest_metres"]):
             retest += f" ({lengths:.1f} body lengths)"
-        return [
-            f"Fitness  {fitness}",
-            f"Retest   {retest}, on average over nudged starts{diverged}",
-            f"Ran with {settings.run_with_text}, in {settings.engine}",
-        ]
+        lines = [f"Fitness  {fitness}", f"Retest   {retest}, on average over nudged starts{diverged}"]
+        if (judged := scores.get("judge_retest")) is not None:
+            title, verdict = (
+                engine_title(settings.judge_engine),
+                described(judged, scores["judge_retest_metres"]),
+            )
+            kept = share_kept_text(settings, scores["retest"], judged)
+            lines.append(f"{title:8} {verdict}, by the same retest{kept}")
+        return [*lines, f"Ran with {settings.run_with_text}, in {settings.engine}"]
 
     def evaluation(self) -> Evaluation:
         if is_blank(self.design) and not isinstance(self.design, VoxelRobot):

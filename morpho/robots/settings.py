@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from morpho.evolution.settings import SearchSettings
 from morpho.physics.engine import Engine
@@ -12,6 +12,7 @@ from morpho.robots.encoding import Encoding
 from morpho.robots.task import Task
 from morpho.settings.section import Scope, Section
 from morpho.settings.unread import unread_settings
+from morpho.support.files import hyphenated
 
 
 class EpisodeParts(Section):
@@ -50,6 +51,21 @@ class RetestSettings(Section):
         return self
 
 
+class JudgeSettings(Section):
+    """A second engine"""
+
+    # It is only a name, and chooses no plug-in, so that the judge's own preset cannot change the search.
+    judge_engine: str | None = Field(
+        None, description="An engine in which a search's champion is retested as well, or none."
+    )
+
+    @field_validator("judge_engine")
+    @classmethod
+    def _spell_judge(cls, typed: str | None) -> str | None:
+        name = hyphenated(typed or "none")
+        return None if name == "none" else name
+
+
 class SelectionSettings(Section):
     """Selection"""
 
@@ -73,8 +89,15 @@ class SelectionSettings(Section):
     size_bin: int = Field(1, ge=1, description="Range of numbers of links or voxels that share such a cell.")
 
 
-class RobotSettings(SelectionSettings, RetestSettings, World, EpisodeParts, EncodingPart, SearchSettings):
+class RobotSettings(
+    SelectionSettings, JudgeSettings, RetestSettings, World, EpisodeParts, EncodingPart, SearchSettings
+):
     """The settings that every robot has, whatever its encoding, engine and task."""
+
+    @property
+    def has_judge(self) -> bool:
+        """Whether a search's champion is retested in a second engine."""
+        return self.judge_engine not in (None, self.engine)
 
     @property
     def run_with(self) -> dict[str, float]:

@@ -18,6 +18,8 @@ FORMAT_VERSION = 3
 MAX_BYTES = 2**31
 _PROTOCOL = 4
 
+PlainRetest = dict[str, float | tuple[float, ...]]
+
 
 class _Record(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, extra="forbid", frozen=True, defer_build=True)
@@ -55,7 +57,8 @@ class ChampionFile(_Record):
     origin: Origin | None  # None if no search made it
     fitness: float | None  # None if it diverged
     starts: tuple[int, int]  # the range of those that `fitness` is the mean of
-    retest: dict[str, float | tuple[float, ...]] | None
+    retest: PlainRetest | None
+    judge_retest: PlainRetest | None = None  # in the second engine that `settings` name
     trajectory: dict[str, PackedArray] | None = None  # `steps` and each channel
     design: Any = None  # the robot that the genome develops into, unless the genome is that already
     objectives: tuple[float, ...] = ()

@@ -12,7 +12,7 @@ from morpho.evolution.fitness import Numbers, Score
 from morpho.evolution.problem import VALIDATION_STARTS, Problem, Trial, evaluate_trials
 from morpho.evolution.retest import Retest
 from morpho.evolution.settings import changed_for_episode, make_settings
-from morpho.parallel.dispatch import InProcess, Share
+from morpho.parallel.dispatch import Dispatcher, InProcess, Share
 from morpho.runs.champion_file import ChampionFile, Origin, write_champion
 from morpho.runs.libraries import changed_versions, library_versions
 from morpho.settings.combined import Settings
@@ -37,6 +37,7 @@ class Evolved:
         retest: Its score on unseen starts. Only a run's final champion has one.
         objectives: All of its scores, if there are several.
         descriptors: Its values of the user's descriptors, if the run has any.
+        judge_retest: Its retest in a second engine, if it is the final champion of a run that has one.
     """
 
     genome: Any
@@ -48,6 +49,7 @@ class Evolved:
     retest: Retest | None = None
     objectives: Numbers = ()
     descriptors: Numbers = ()
+    judge_retest: Retest | None = field(default=None, kw_only=True)
 
     problem_name: ClassVar[str] = ""  # of the problem whose genomes a subclass holds
     noun: ClassVar[str] = "genome"
@@ -84,6 +86,7 @@ class Evolved:
             fitness=self.fitness,
             starts=(self.starts.start, self.starts.stop),
             retest=asdict(self.retest) if self.retest else None,
+            judge_retest=asdict(self.judge_retest) if self.judge_retest else None,
             objectives=self.objectives,
             descriptors=self.descriptors,
             **self._file_extras(),
@@ -94,9 +97,13 @@ class Evolved:
     def from_file(cls, file: ChampionFile, settings: Settings) -> Self:
         """Return the genome in a champion's file, or raise ValueError if the file is damaged."""
         genome = settings.part("problem").from_plain(file.genome)
-        retest = TypeAdapter(Retest).validate_python(file.retest) if file.retest else None
+        retest, judge_retest = (
+            TypeAdapter(Retest).validate_python(plain) if plain else None
+            for plain in (file.retest, file.judge_retest)
+        )
         score = (file.fitness, range(*file.starts), retest, file.objectives, file.descriptors)
-        return cls(genome, settings, file.versions, file.origin, *score)._with_file_extras(file)
+        evolved = cls(genome, settings, file.versions, file.origin, *score, judge_retest=judge_retest)
+        return evolved._with_file_extras(file)
 
     @classmethod
     def from_files(cls, paths: list[Path]) -> Self:
@@ -153,6 +160,13 @@ class Evolved:
         return self.genome
 
     # Finishing one.
+
+    def check_finish(self) -> None:
+        """Raise MorphoError if a search could not finish a champion like this one."""
+
+    def finished(self, pool: Share, workers: Dispatcher) -> Self:
+        """Return it as a run's final champion. `pool` is the share of the `workers` that has its problem."""
+        return self.with_retest(pool)
 
     def with_retest(self, pool: Share) -> Self:
         """Return this champion with its retest added, which is its score on as many fresh starts."""

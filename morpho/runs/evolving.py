@@ -127,7 +127,7 @@ def carry_on(run: Run, workers: Dispatcher, watch: Watcher | None, lengths: Sequ
         with share_problems(workers, run.problem, [run.problem]) as pool:
             remember_names(run)
             _search(run, pool, watch, longer.stored() if has_changed else None)
-            _finish(run, pool)
+            _finish(run, pool, workers)
     return run
 
 
@@ -161,7 +161,7 @@ def _note_moves(run: Run) -> None:
     )
 
 
-def _finish(run: Run, pool: Share) -> None:
+def _finish(run: Run, pool: Share, workers: Dispatcher) -> None:
     """Save the champion, and only then the files that matter less."""
     if run.totals.best_fitness is None:
         raise MorphoError(
@@ -170,7 +170,7 @@ def _finish(run: Run, pool: Share) -> None:
     was_finished = run.is_finished
     if not was_finished:
         warm_up_plots()
-        run.best().with_retest(pool).save(run.champion)
+        run.best().finished(pool, workers).save(run.champion)
     if run.algorithm.keeps_archive:
         write_archive(run)
     if run.store.details([run.totals.best_serial or 0]) and run.best().objectives:

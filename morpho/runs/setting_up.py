@@ -51,7 +51,9 @@ def set_up(given: Sequence[Layer], start: RobotSource | None, fitness: object = 
     pickled_for_workers(asked)
     genome = champion.as_founder(asked) if champion else None
     problem, algorithm = asked.part("problem").with_founder(genome), asked.part("algorithm")
-    algorithm.check_problem(problem, *problem.rehearse())
+    typical, score = problem.rehearse()
+    algorithm.check_problem(problem, typical, score)
+    kind(typical, asked).check_finish()
     # A run holds only the settings of the plug-ins that it uses, and those that its founder brought along.
     brought = (
         champion.settings.as_layer().keys() & names_in_scope(asked, "episode", "genome") if champion else ()

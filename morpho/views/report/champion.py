@@ -6,6 +6,7 @@ from morpho.anatomy.robot import Robot
 from morpho.anatomy.voxels.robot import VoxelRobot
 from morpho.evolution.retest import Retest
 from morpho.robots.champion import Champion
+from morpho.robots.judging import engine_title, share_kept_text
 from morpho.support.errors import MorphoError
 from morpho.views.playback import Playback
 from morpho.views.report.gait import air_figure, flights_of, footfall_figure, path_figure
@@ -43,6 +44,10 @@ def champion_section(champion: Champion, title: str, lead: str) -> Section:
     if retest := _retest(champion):
         diverged = f"; {retest.diverged} diverged" * bool(retest.diverged)
         section.facts.append(Fact("Retest", as_score(retest.fitness), f"mean over nudged starts{diverged}"))
+        if settings.judge_engine and (judged := champion.judge_retest):
+            kept = share_kept_text(settings, retest.fitness, judged.fitness)
+            label = f"In {engine_title(settings.judge_engine)}"
+            section.facts.append(Fact(label, as_score(judged.fitness), f"by the same retest{kept}"))
         if task.has_target:
             section.facts.append(Fact("Gained", legs[0].unit.text(retest.metres), "on average, by retest"))
         plain = champion.fitness if champion.starts == range(1) else None
