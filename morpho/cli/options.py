@@ -31,9 +31,24 @@ class _Numbers(click.types.StringParamType):
             self.fail(f"{error}.", param, ctx)
 
 
+class _Generations(click.types.StringParamType):
+    """Numbers, among which the word `last` may stand."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from morpho.support.arguments import LAST, as_numbers, is_last
+
+        try:
+            return [
+                each for part in value.split(",") for each in ([LAST] if is_last(part) else as_numbers(part))
+            ]
+        except MorphoError as error:
+            self.fail(f"{error}; the word {LAST} may be in the list too.", param, ctx)
+
+
 IMPORTED = "morpho.imported"  # where click's context lists what `--import` was given
 PATH = _UserPath()
 NUMBERS = _Numbers()
+GENERATIONS = _Generations()
 
 
 def _parse_assignments(

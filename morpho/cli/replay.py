@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from morpho.cli.options import NUMBERS, PATH, ROBOT_HELP, episode_options, given, import_option
+from morpho.cli.options import GENERATIONS, NUMBERS, PATH, ROBOT_HELP, episode_options, given, import_option
 
 if TYPE_CHECKING:
     from morpho.runs.evolved import Evolved
@@ -24,7 +24,10 @@ def _announce(champion: "Evolved") -> None:
 @click.argument("sources", metavar="ROBOT|RUN...", type=PATH, nargs=-1, required=True)
 @click.option("--lineage", type=NUMBERS, metavar="N", help="Show this lineage's best, from 0. Several race.")
 @click.option(
-    "--generation", type=NUMBERS, metavar="N", help="Show the best as of then. Several race: 0,100,200,500."
+    "--generation",
+    type=GENERATIONS,
+    metavar="N",
+    help="Show the best as of then. Several race: 0,100,200,last.",
 )
 @click.option(
     "--child", type=NUMBERS, metavar="N", help="Show the child with this serial number. Several race."
@@ -38,7 +41,7 @@ def _announce(champion: "Evolved") -> None:
 def replay(
     sources: tuple[Path, ...],
     lineage: list[int] | None,
-    generation: list[int] | None,
+    generation: list[int | str] | None,
     child: list[int] | None,
     race: bool,
     video: Path | None,

@@ -24,7 +24,7 @@ from morpho.runs.standings import comparable_objectives, front_serials, leaders_
 from morpho.runs.store import Move, Store
 from morpho.settings.combined import Settings
 from morpho.settings.own_plugins import mark_of
-from morpho.support.arguments import PathLike, as_path, as_whole_number
+from morpho.support.arguments import PathLike, as_generation, as_path, as_whole_number
 from morpho.support.errors import MorphoError
 from morpho.support.marks.function_names import compare_marks
 
@@ -195,9 +195,14 @@ class Run:
                 line.append(kept.pop(parent))
         return line[::-1]
 
-    def best(self, lineage: int | None = None, generation: int | None = None) -> Any:
-        """Return the best robot so far: overall, of one lineage, or once a generation was over."""
-        lineage, generation = as_whole_number("lineage", lineage), as_whole_number("generation", generation)
+    def best(self, lineage: int | None = None, generation: int | str | None = None) -> Any:
+        """Return the best robot so far: overall, of one lineage, or once a generation was over.
+
+        The generation "last" is the latest so far, as is none at all.
+        """
+        lineage, generation = as_whole_number("lineage", lineage), as_generation(generation)
+        if isinstance(generation, str):
+            generation = None
         totals = self.totals
         if not totals.children:
             raise MorphoError(f"{self.folder} has scored nothing yet; wait a moment, or resume it")

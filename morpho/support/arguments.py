@@ -11,6 +11,7 @@ from morpho.support.errors import MorphoError
 PathLike = str | os.PathLike[str]
 
 MAX_NUMBERS = 10_000
+LAST = "last"  # stands for the latest generation of a run, whatever its number
 
 _WHOLE_NUMBER = TypeAdapter[int | None](int | None)
 
@@ -39,6 +40,19 @@ def as_whole_number(name: str, value: object) -> int | None:
         return _WHOLE_NUMBER.validate_python(value)
     except ValidationError as error:
         raise MorphoError(f"{name} is {value!r}: give a whole number") from error
+
+
+def is_last(generation: object) -> bool:
+    """Return whether a generation was given as the word for the latest one."""
+    return isinstance(generation, str) and generation.strip().lower() == LAST
+
+
+def as_generation(value: object) -> int | str | None:
+    """Return a generation as a plain int, `LAST` or None, or raise MorphoError."""
+    try:
+        return LAST if is_last(value) else as_whole_number("generation", value)
+    except MorphoError as error:
+        raise MorphoError(f"{error}, or {LAST!r}") from error
 
 
 def as_numbers(text: str) -> list[int]:

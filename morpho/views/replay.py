@@ -10,7 +10,7 @@ from morpho.runs.evolved import Evolved
 from morpho.runs.groups import find_groups, source_names
 from morpho.runs.loading import RobotSource, holds_runs, load, load_all, main_path, paired
 from morpho.runs.run import EXPERIMENT_NAME, as_run, seed_runs
-from morpho.support.arguments import PathLike, as_path, as_whole_number
+from morpho.support.arguments import LAST, PathLike, as_generation, as_path, as_whole_number
 from morpho.support.errors import MorphoError
 from morpho.views.environment import episode_pictures, show_episode
 from morpho.views.film import film
@@ -26,7 +26,7 @@ Choice = int | Iterable[int] | None
 def replay(
     *sources: RobotSource,
     lineage: Choice = None,
-    generation: Choice = None,
+    generation: int | str | Iterable[int | str] | None = None,
     child: Choice = None,
     race: bool = False,
     video: PathLike | None = None,
@@ -42,6 +42,7 @@ def replay(
             experiment. A run gives its best robot, and a folder of seeds gives each seed's best in turn.
         lineage: The lineage, or lineages, whose best robot to show. It needs a run.
         generation: The generation, or generations, after which to take the best robot. It needs a run.
+            "last" is the latest so far, which for a finished run gives its champion.
         child: The serial number, or numbers, of any children of a run to show, whether they won or lost.
         race: Whether a folder's robots race side by side, and do not play in turn.
         video: A .gif or .mp4 file to write. Without it, a window opens.
@@ -51,16 +52,17 @@ def replay(
     Example:
         >>> run = morpho.evolve(seed=20, generations=20)
         >>> morpho.replay(run, video="best.gif")
-        >>> morpho.replay(run, generation=[0, 10, 20], video="race.mp4")
+        >>> morpho.replay(run, generation=[0, 10, "last"], video="race.mp4")
     """
     if not sources:
         raise MorphoError("give a robot or a run to replay")
-    lineages, generations = _listed("lineage", lineage), _listed("generation", generation)
+    lineages = [as_whole_number("lineage", each) for each in _listed(lineage)]
+    generations = [as_generation(each) for each in _listed(generation)]
     named = source_names(paired(sources))
     if child is not None:
         if (lineages, generations) != ([None], [None]) or len(named) > 1 or not holds_runs(sources[0]):
             raise MorphoError("to choose a child, give one run, and no lineage or generation")
-        _check_lanes(len(serials := _listed("child", child)))
+        _check_lanes(len(serials := [as_whole_number("child", each) for each in _listed(child)]))
         run = as_run(sources[0])
         named = [(f"child {serial}", run.child(serial)) for serial in serials]
     _check_lanes(len(named) * len(lineages) * len(generations))
@@ -70,7 +72,7 @@ def replay(
             for part, champion in _choose(source, one_lineage, one_generation):
                 words = [name] * (len(named) > 1) + [part] * bool(part)
                 words += [f"lineage {one_lineage}"] * (len(lineages) > 1)
-                words += [f"gen {one_generation}"] * (len(generations) > 1)
+                words += [_generation_label(one_generation, champion)] * (len(generations) > 1)
                 labels.append(", ".join(words))
                 chosen.append(champion)
     entrants = list(zip(labels, load_all(chosen, **settings), strict=True))
@@ -122,9 +124,15 @@ def _stages(racers: list[tuple[str, Evolved]], announce: Callable[[Evolved], Non
         yield Stage([legs[leg] for legs in courses if leg < len(legs)])
 
 
-def _listed(name: str, numbers: Choice) -> list[int | None]:
-    listed = numbers if isinstance(numbers, Iterable) and not isinstance(numbers, str) else [numbers]
-    return [as_whole_number(name, number) for number in listed] or [None]
+def _listed(choice: object) -> list[object]:
+    listed = list(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]
+    return listed or [None]
+
+
+def _generation_label(generation: int | str | None, best: Evolved) -> str:
+    if generation != LAST:
+        return f"gen {generation}"
+    return "champion" if best.retest else "last gen"  # only a finished run's champion has a retest
 
 
 def _check_lanes(count: int) -> None:
@@ -132,7 +140,9 @@ def _check_lanes(count: int) -> None:
         raise MorphoError(f"a race takes up to {MAX_LANES} robots, not {count}; choose fewer")
 
 
-def _choose(source: RobotSource, lineage: int | None, generation: int | None) -> list[tuple[str, Evolved]]:
+def _choose(
+    source: RobotSource, lineage: int | None, generation: int | str | None
+) -> list[tuple[str, Evolved]]:
     """Return the champions that one source gives, each with a label such as "seed 20" if it needs one."""
     if not (folder := main_path(source)) or not holds_runs(source):
         champion = load(source)
@@ -146,9 +156,8 @@ def _choose(source: RobotSource, lineage: int | None, generation: int | None) ->
     else:
         runs = {run.folder.name.replace("-", " "): run for run in seed_runs(folder)} or {"": as_run(source)}
     # The later seeds may not have got far enough yet.
+    least = generation if isinstance(generation, int) else 0
     ready = {
-        name: run
-        for name, run in runs.items()
-        if run.totals.children and run.totals.generation >= (generation or 0)
+        name: run for name, run in runs.items() if run.totals.children and run.totals.generation >= least
     }
     return [(name, run.best(lineage, generation)) for name, run in (ready or runs).items()]

@@ -121,6 +121,7 @@ def test_an_episode_other_than_the_scored_one_comes_with_a_note(small_run):
     [
         ({"lineage": 3}, "from 0 to 2"),
         ({"generation": 13}, "from 0 to 12"),
+        ({"generation": [0, "latest"]}, "a whole number, or 'last'"),
         ({"generation": range(33)}, "up to 32 robots"),
         ({"video": "walk.avi"}, ".gif or .mp4"),
     ],
@@ -142,6 +143,17 @@ def test_generations_race_in_lanes_that_never_overlap(small_run, soft_run, tmp_p
         spans = [lane.vertices(seconds)[..., 1] for lane in stage.lanes]
         assert spans[0].min() > spans[1].max() > spans[1].min() > spans[2].max()
     assert stage.lanes[2].focus(8)[0] > 25  # the stage's x is toward the target
+
+
+def test_the_last_generation_is_the_champion_once_there_is_one(small_run, tmp_path, monkeypatch):
+    stages = []
+    monkeypatch.setattr("morpho.views.replay.show_in_window", stages.extend)
+    assert cli("replay", small_run.folder, "--generation", "0-1, Last").returncode == 0
+    unfinished = shutil.copytree(small_run, tmp_path / "run", ignore=shutil.ignore_patterns("champion.pkl"))
+    morpho.replay(unfinished, generation=[0, "last"])
+    labels = [[lane.playback.label for lane in stage.lanes] for stage in stages]
+    assert labels == [["gen 0", "gen 1", "champion"], ["gen 0", "last gen"]]
+    assert {stage.lanes[-1].playback.champion.serial for stage in stages} == {small_run.totals.best_serial}
 
 
 def test_a_race_plays_in_the_window(small_run, soft_run, display):
