@@ -4,7 +4,6 @@ Selection exploits whatever its own engine gets wrong, so a gait that works in a
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 
@@ -13,6 +12,7 @@ from morpho.evolution.retest import Retest
 from morpho.evolution.settings import changed_for_episode
 from morpho.parallel.batches import batched
 from morpho.parallel.dispatch import Dispatcher
+from morpho.parallel.job import Job
 from morpho.physics.engine import Engine
 from morpho.physics.world import NO_NUDGE, Nudge
 from morpho.robots.design import Design, build
@@ -92,7 +92,7 @@ def _attempts(problem: Robots, episodes: Sequence[tuple[Robot, Nudge]]) -> list[
         return [repr(error)] * len(episodes)
 
 
-def _awaited(problem: Robots, jobs: Sequence[Future[Result | str]]) -> Retest | None:
+def _awaited(problem: Robots, jobs: Sequence[Job[Result | str]]) -> Retest | None:
     results = []
     for attempt in [job.result() for job in jobs]:
         if isinstance(attempt, str):

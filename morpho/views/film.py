@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
 from functools import partial
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from morpho.analysis.charts import INK
+from morpho.parallel.job import Job
 from morpho.parallel.pool import Pool, worker_count
 from morpho.views.camera import Camera, studio
 from morpho.views.painting import paint_faces
@@ -38,7 +38,7 @@ def film(stages: Iterable[Stage]) -> Iterator[Image.Image]:
             Pool(min(worker_count(None), len(chunks)), _SECONDS_FOR_A_CHUNK) as pool,
             pool.share(stage) as workers,
         ):
-            drawing = deque[Future[list[Image.Image]]]()
+            drawing = deque[Job[list[Image.Image]]]()
             for chunk in chunks:
                 drawing.append(workers.submit(_draw_chunk, chunk))
                 if len(drawing) > 2 * pool.size:  # drawing further ahead would only use memory

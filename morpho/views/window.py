@@ -1,6 +1,5 @@
 """Playing stages in the PyBullet window, in real time or in slow motion."""
 
-import pickle
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
@@ -38,11 +37,7 @@ def show_in_window(stages: Iterable[Stage]) -> None:
 def _survives(window: Worker, function: Callable[..., bool], *arguments: object) -> bool:
     """Call a function in the window's process, and return whether the window is still open afterwards."""
     with suppress(WorkerLost):
-        [reply], _ = window.call([pickle.dumps((function, arguments))])
-        is_open, error = pickle.loads(reply)
-        if error:
-            raise error
-        return bool(is_open)
+        return window.call(function, *arguments)
     return False
 
 
