@@ -12,6 +12,10 @@ from typing import TypeVar
 # What `run_jobs` returned for a batch, and the seconds that it took.
 Reply = tuple[bytes, float]
 
+# What a worker sends before its reply if it must compile, so that it is not taken to have hung.
+COMPILING = "compiling"
+_SECONDS_TO_COMPILE = 600
+
 Result = TypeVar("Result")
 
 
@@ -59,7 +63,9 @@ class Worker:
             self._process.stdin.write(pickle.dumps((None if shared == self._shared else shared, request)))
             self._process.stdin.flush()
             self._shared = shared
-            reply: Reply = pickle.load(self._process.stdout)
+            while (message := pickle.load(self._process.stdout)) == COMPILING:
+                self.busy_since = time.monotonic() + _SECONDS_TO_COMPILE
+            reply: Reply = message
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             raise WorkerLost from error
         finally:

@@ -12,6 +12,8 @@ from queue import SimpleQueue
 from typing import BinaryIO
 
 from morpho.parallel.batches import run_jobs
+from morpho.parallel.worker import COMPILING
+from morpho.support.compiling import compile_listeners
 
 # What the jobs share, if it has changed, and the pickled list of their calls.
 Batch = tuple[bytes | None, bytes]
@@ -29,6 +31,11 @@ def serve() -> None:
     batches: SimpleQueue[Batch] = SimpleQueue()
     threading.Thread(target=_receive, args=(requests, batches), daemon=True).start()
 
+    def send(message: object) -> None:
+        pickle.dump(message, replies)
+        replies.flush()
+
+    compile_listeners.append(lambda: send(COMPILING))
     shared = b""
     try:
         while True:
@@ -36,8 +43,7 @@ def serve() -> None:
             shared = changed or shared
             began = time.perf_counter()
             answers = run_jobs(shared, batch, _unpickled)
-            pickle.dump((answers, time.perf_counter() - began), replies)
-            replies.flush()
+            send((answers, time.perf_counter() - began))
     except OSError:  # a broken pipe, which Windows may call an invalid argument
         os._exit(0)
 

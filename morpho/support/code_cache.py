@@ -9,15 +9,18 @@ import pickle
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
+from filelock import FileLock
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.misc.appdirs import user_cache_dir
 
@@ -27,13 +30,18 @@ from morpho.support.source_digest import source_digest
 _USER = os.geteuid() if hasattr(os, "geteuid") else None
 _FOLDER_NAME = f"morpho-compiled-{_USER or 0}"
 _WRITABLE_BY_OTHERS = 0o022
+_LONGEST_WAIT = 300  # in s, for another process to compile
 _CHECKSUM_BYTES = sha256().digest_size
 
 
 class CodeCache(NullCache):  # type: ignore[misc]
     """The cache of one function. For each signature and processor, a file holds a checksum and a pickle."""
 
-    def __init__(self, function: Callable[..., object], variant: object) -> None:
+    def __init__(
+        self, function: Callable[..., object], variant: object, on_miss: Callable[[], None], notice: str
+    ) -> None:
+        self._on_miss, self._notice = on_miss, notice
+        self._locks = ExitStack()
         self._source_file = Path(function.__code__.co_filename)
         self._name = f"{function.__module__}.{function.__name__}"
         self._variant = variant
@@ -42,7 +50,28 @@ class CodeCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Return the compiled function, or None to have Numba compile it."""
-        context.refresh()
+        rtsys.initialize(context)  # the rest of Numba's set-up is slow, and only compiling needs it
+        if result := self._load(signature, context):
+            return result
+        self._on_miss()
+        # Workers miss together. One compiles, and the others wait here and then load what it has saved.
+        with suppress(OSError, NotImplementedError):
+            path = self._path(signature, context.codegen())
+            self._locks.enter_context(FileLock(path.with_name(f"lock-{path.name}"), _LONGEST_WAIT))
+        if not (result := self._load(signature, context)) and self._notice:
+            print(self._notice, file=sys.stderr, flush=True)
+        return result
+
+    def unlocking_after(self, compile_for: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        """Wrap a dispatcher's `compile`, so that other processes go on however it ends."""
+
+        def compile_and_unlock(signature: Any) -> Any:
+            with global_compiler_lock, self._locks:
+                return compile_for(signature)
+
+        return compile_and_unlock
+
+    def _load(self, signature: Any, context: Any) -> Any:
         with suppress(OSError):
             path = self._path(signature, context.codegen())
             with path.open("rb") as file:

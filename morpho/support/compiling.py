@@ -9,6 +9,9 @@ Function = TypeVar("Function", bound=Callable[..., object])
 # Without Numba's runtime, compiled code cannot allocate, and so counts no references.
 OPTIONS = {"error_model": "numpy", "_nrt": False}
 
+# Each is called when code must be compiled, which may take far longer than the job that needs it.
+compile_listeners: list[Callable[[], None]] = []
+
 _waiting: list[Callable[..., object]] = []
 
 
@@ -27,11 +30,18 @@ def _register_waiting() -> None:
         register_jitable(forceinline=True, **OPTIONS)(_waiting.pop())
 
 
-def compiled(variant: object = "", allocates: bool = False) -> Callable[[Function], Function]:
+def _tell_listeners() -> None:
+    for listener in compile_listeners:
+        listener()
+
+
+def compiled(
+    variant: object = "", allocates: bool = False, notice: str = ""
+) -> Callable[[Function], Function]:
     """Return a decorator that compiles a function on its first use, and caches the result on disk.
 
     `variant` is whatever the code depends on besides morpho's source and the processor. A function that
-    `allocates` arrays is compiled with Numba's default options.
+    `allocates` arrays is compiled with Numba's default options. A `notice` is printed when it must be compiled.
     """
     from numba import njit
 
@@ -41,7 +51,8 @@ def compiled(variant: object = "", allocates: bool = False) -> Callable[[Functio
 
     def decorate(function: Function) -> Function:
         dispatcher = njit(function) if allocates else njit(**OPTIONS)(function)
-        dispatcher._cache = CodeCache(function, variant)  # where `cache=True` would put Numba's own
+        dispatcher._cache = CodeCache(function, variant, _tell_listeners, notice)  # in place of Numba's own
+        dispatcher.compile = dispatcher._cache.unlocking_after(dispatcher.compile)
         return cast(Function, dispatcher)
 
     return decorate

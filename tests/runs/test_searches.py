@@ -23,7 +23,7 @@ def test_a_champion_scores_what_its_summary_says(algorithm, tmp_path):
     assert morpho.evaluate(run.champion).summary().items() <= run.summary().items()
     assert morpho.load(run).fitness == run.summary()["fitness"]
     assert recording_of(morpho.load(next(tmp_path.glob("snapshots/*/*.pkl")))).seconds[-1] == 0.25
-    if algorithm != "halving":
+    if not run.algorithm.rescores:
         for generation in range(run.totals.generation):
             kept = [(row.fitness, row.serial) for row in run.store.kept() if row.generation <= generation]
             assert run.best(generation=generation).origin.serial == min(kept)[1]

@@ -1,6 +1,7 @@
 """morpho's own engine for rigid bodies."""
 
 from collections.abc import Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from morpho.anatomy.robot import Robot
@@ -23,6 +24,7 @@ class Rigid(Engine):
 
     Settings = RigidMechanics
     settings: RigidWorld
+    preset = MappingProxyType({"judge_engine": "pybullet"})
     batch_size = 64
 
     def build(self, robot: Robot, world: Any, nudge: Nudge) -> "Episode":

@@ -28,7 +28,7 @@ from morpho.support.compiling import compiled, inlined
 _FOREVER = 2**62
 
 
-@compiled(variant=WIDTH)
+@compiled(variant=WIDTH, notice="Compiling the rigid engine. This takes about 20 s, and is done only once.")
 def run_batch(batch: Batch) -> None:
     """Run every episode to its end, and take its samples."""
     simulation, brains, robots = batch.simulation, batch.brains, batch.simulation.robots[0]

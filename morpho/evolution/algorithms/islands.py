@@ -1,0 +1,264 @@
+"""Islands that take turns to breed, in which no lucky score survives.
+
+A generation is one island's brood. Each child is scored from a fresh start, and the best few replace the
+parents, whose own scores count for nothing. The weaker islands die out as the run goes on, and then the last
+few are resettled from the best whenever they fall behind. The run ends with heats, in which the last parents
+are scored again and again to choose the champion.
+
+An island changes only at the end of its own turn, so the workers can run a brood from each without guessing.
+"""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from morpho.evolution.algorithm import Algorithm, Finder
+from morpho.evolution.algorithms._shared import ScoutingSettings
+from morpho.evolution.candidate import Candidate, Individual, Outcome
+from morpho.evolution.fitness import cost, mean_fitness
+from morpho.settings.plugin import Unread
+
+_SCOUTS_FOR_AN_ISLAND = 12
+_NARROWING_ENDS = 0.6  # as a share of the run
+_HEATS_BEGIN = 0.98
+_TURNS_BEFORE_RESETTLING = 8
+_LEADERS_IN_A_HEAT = 4
+
+
+@dataclass(frozen=True)
+class _Island:
+    lineage: int = 0
+    parents: tuple[Individual, ...] = ()  # without any, its brood is random genomes
+    entrants: tuple[Individual, ...] = ()  # with any, its brood is a heat among them
+    progress: float = 0.0  # of the run, as its next brood's mutations read it
+    bar: float | None = None  # the fitness that a child must beat to be wanted
+    standing: float | None = None  # a running mean of the costs of its best children
+    turns: int = 0  # since it was settled
+
+    @cached_property
+    def rival(self) -> Individual | None:
+        """The bar, as a candidate's rival."""
+        return None if self.bar is None else Individual(None, self.lineage, None, self.bar)
+
+
+class _Tally(NamedTuple):
+    """A finalist's heats so far. Tallies sort with the best first."""
+
+    share_diverged: float = 0.0
+    mean_cost: float = 0.0  # of the episodes that did not
+    scorings: int = 0
+    divergences: int = 0
+
+    def plus(self, cost: float | None) -> "_Tally":
+        """Return the tally after one more scoring, whose cost is None if it diverged."""
+        scorings, divergences, mean = self.scorings + 1, self.divergences + (cost is None), self.mean_cost
+        if cost is not None:
+            share = 1 / (scorings - divergences)
+            mean = (1 - share) * mean + share * cost
+        return _Tally(divergences / scorings, mean, scorings, divergences)
+
+
+@dataclass
+class _Standing:
+    islands: deque[_Island]  # in the order of their turns
+    generation: int = 0  # that of the first of them
+    steps: int = 0
+    first_islands: int = 0  # how many scouting settled
+    heirs: list[Individual] = field(default_factory=list)  # of this brood so far, the best first
+    fitnesses: list[float] = field(default_factory=list)  # of this brood so far
+    record: Individual | None = None  # the holder of the best single score
+    tallies: dict[Individual, _Tally] = field(default_factory=dict)
+    is_noisy: bool = False  # whether a heat has given a genome another score
+
+
+class Islands(Algorithm):
+    """Breeds on many islands at first, and on a few at the end. Its broods suit an engine that batches."""
+
+    class Settings(ScoutingSettings):
+        """The algorithm `islands`"""
+
+        most_islands: int = Field(16, ge=1, le=10_000, description="Islands at first. A short run has fewer.")
+        least_islands: int = Field(
+            3, ge=1, le=10_000, description="Islands at the end. The workers can run a brood from each."
+        )
+        parent_share: float = Field(
+            0.125, gt=0, le=1, description="Share of a brood that become the island's parents."
+        )
+
+    preset = Path(__file__).with_suffix(".toml")
+    rescores = True
+    note_on_keeping = "A child is kept if it is among the best of its brood so far."
+
+    def unread(self, genome: Any) -> Iterable[Unread]:
+        reason = "a search --from has no scouting"
+        return [Unread(genome is not None, ["scouting_share", "most_islands"], reason)]
+
+    def start(self) -> None:
+        settings = self.settings
+        self._parent_count = max(round(settings.parent_share * settings.population), 1)
+        self._now = _Standing(deque([_Island()] * (settings.least_islands if self._scouts else 1)))
+
+    @property
+    def _scouts(self) -> bool:
+        return self.plan.founder is None
+
+    def ask(self, serial: int, progress: float) -> Candidate | None:
+        generation, place = divmod(serial, self.settings.population)
+        if (turn := generation - self._now.generation) >= len(self._now.islands):
+            return None
+        island = self._now.islands[turn]
+        # Siblings share their starts, so that they are compared fairly. A heat needs new ones each time.
+        first = (serial if island.entrants else serial - place) * len(self.starts)
+        starts = range(first, first + len(self.starts))
+        if island.entrants:
+            entrant = island.entrants[place % len(island.entrants)]
+            return Candidate(serial, entrant.lineage, starts, entrant, "repeat")
+        if not island.parents:
+            return replace(self.first_of_line(serial, place % self.settings.least_islands), starts=starts[:1])
+        parent = island.parents[place % len(island.parents)]
+        return Candidate(serial, island.lineage, starts, parent, "vary", island.progress, island.rival)
+
+    def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
+        now, is_kept, fitness = self._now, False, outcome.score.fitness
+        if now.islands[0].entrants and (entrant := candidate.parent):
+            tally = now.tallies.get(entrant, _Tally())
+            now.tallies[entrant] = tally.plus(None if fitness is None else cost(self.problem, fitness))
+            now.is_noisy |= fitness != entrant.fitness
+        elif not outcome.aborted:
+            now.fitnesses += [] if fitness is None else [fitness]
+            is_kept = outcome.genome is not None and self._consider(candidate.born(outcome))
+        if (candidate.serial + 1) % self.settings.population == 0:
+            self._end_turn(self.plan.progress(candidate.serial, now.steps))
+        now.steps += outcome.score.steps
+        return is_kept
+
+    def _consider(self, child: Individual) -> bool:
+        """Make a child an heir if it is among the best so far, and return whether it is."""
+        now = self._now
+        room = self._parent_count if now.islands[0].parents else self.settings.most_islands
+        now.heirs = sorted([*now.heirs, child], key=self.rank)[:room]
+        now.record = self.best_of([now.record or child, child])
+        return child in now.heirs
+
+    def _end_turn(self, progress: float) -> None:
+        now = self._now
+        island, fitnesses, now.fitnesses = now.islands.popleft(), now.fitnesses, []
+        now.generation += 1
+        # What is decided now takes effect only once the other islands have had their turns.
+        lap = progress * (len(now.islands) + 1) / now.generation
+        progress = min(progress + lap, 1.0)
+        if not island.parents:
+            self._scout_or_settle(progress)
+            return
+        if not island.entrants:
+            island, now.heirs = self._succeeded(island, now.heirs, fitnesses), []
+        if self._dies_out(island, progress):
+            return
+        if progress + lap >= _HEATS_BEGIN:
+            now.islands.append(replace(island, entrants=self._next_heat(island)))
+            return
+        now.tallies.clear()  # there are some if the run has been extended
+        now.islands.append(replace(self._resettled(island), entrants=(), progress=progress))
+
+    def _scout_or_settle(self, progress: float) -> None:
+        now, settings = self._now, self.settings
+        if self._scouts and progress < settings.scouting_share:
+            now.islands.append(_Island())
+        elif not now.islands:
+            affordable = now.generation * settings.population // _SCOUTS_FOR_AN_ISLAND
+            now.first_islands = max(min(settings.most_islands, affordable), settings.least_islands)
+            for lineage in range(now.first_islands):
+                now.islands.append(
+                    _Island(lineage, (now.heirs[lineage % len(now.heirs)],), progress=progress)
+                )
+            now.heirs = []
+
+    def _succeeded(self, island: _Island, heirs: list[Individual], fitnesses: list[float]) -> _Island:
+        """Return an island whose heirs have pushed out its eldest parents, and whose bar is the brood's."""
+        count, standing = self._parent_count, island.standing
+        if best := sorted(fitnesses, key=lambda fitness: cost(self.problem, fitness))[:count]:
+            latest = cost(self.problem, mean_fitness(best))
+            standing = latest if standing is None else mean_fitness([standing, latest])
+        parents, bar = (*heirs, *island.parents)[:count], best[-1] if len(best) == count else None
+        return replace(island, parents=parents, bar=bar, standing=standing, turns=island.turns + 1)
+
+    def _ahead_of(self, island: _Island) -> list[_Island]:
+        """Return the other islands that stand better than this one, the best first."""
+        mine = float("inf") if island.standing is None else island.standing
+        ahead = [each for each in self._now.islands if each.standing is not None and each.standing < mine]
+        return sorted(ahead, key=lambda each: each.standing or 0.0)
+
+    def _dies_out(self, island: _Island, progress: float) -> bool:
+        """Return whether an island is not among the best, whose number falls at a steady rate."""
+        first, least = self._now.first_islands, self.settings.least_islands
+        places = max(round(first * (least / first) ** (progress / _NARROWING_ENDS)), least)
+        return len(self._ahead_of(island)) >= places
+
+    def _resettled(self, island: _Island) -> _Island:
+        """Return a copy of the best island in place of the worst of the last few, once it has had time."""
+        ahead, others = self._ahead_of(island), len(self._now.islands)
+        is_last = 0 < len(ahead) == others < self.settings.least_islands
+        if is_last and island.turns >= _TURNS_BEFORE_RESETTLING:
+            return replace(ahead[0], lineage=island.lineage, turns=0)
+        return island
+
+    def _next_heat(self, island: _Island) -> tuple[Individual, ...]:
+        """Return the entrants of an island's next heat: at first its own parents, and then the leaders."""
+        tallies, record = self._now.tallies, self._now.record
+        if island.entrants and tallies:
+            return tuple(sorted(tallies, key=tallies.__getitem__)[:_LEADERS_IN_A_HEAT])
+        return (*island.parents, *([record] if record and record not in tallies else []))
+
+    def best(self) -> Individual:
+        now = self._now
+        assert now.record
+        finalists = [each for each in now.tallies if each.fitness is not None]
+        return min(finalists, key=now.tallies.__getitem__) if now.is_noisy and finalists else now.record
+
+    def forget_old_scores(self, next_serial: int) -> None:
+        now = self._now
+        now.islands = deque(replace(island, bar=None, standing=None) for island in now.islands)
+        now.heirs, now.fitnesses, now.tallies = sorted(now.heirs, key=self.rank), [], {}
+        parents = [parent for island in now.islands for parent in island.parents]
+        now.record = self.best_of([*filter(None, [now.record]), *now.heirs, *parents])
+
+    def state(self) -> dict[str, Any]:
+        def serials(individuals: Iterable[Individual]) -> list[int | None]:
+            return [each.serial for each in individuals]
+
+        now = self._now
+        return vars(now) | {
+            "islands": [
+                [
+                    each.lineage,
+                    serials(each.parents),
+                    serials(each.entrants),
+                    each.progress,
+                    each.bar,
+                    each.standing,
+                    each.turns,
+                ]
+                for each in now.islands
+            ],
+            "heirs": serials(now.heirs),
+            "fitnesses": list(now.fitnesses),
+            "record": now.record and now.record.serial,
+            "tallies": [[each.serial, *tally] for each, tally in now.tallies.items()],
+        }
+
+    def restore(self, state: dict[str, Any], find: Finder) -> None:
+        found = {
+            "islands": deque(
+                _Island(lineage, tuple(map(find, parents)), tuple(map(find, entrants)), *rest)
+                for lineage, parents, entrants, *rest in state["islands"]
+            ),
+            "heirs": list(map(find, state["heirs"])),
+            "record": None if state["record"] is None else find(state["record"]),
+            "tallies": {find(serial): _Tally(*tally) for serial, *tally in state["tallies"]},
+        }
+        self._now = _Standing(**state | found)
