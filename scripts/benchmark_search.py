@@ -20,7 +20,7 @@ import psutil
 from measuring import MORPHO
 
 # The source lines that do nothing but call an engine's stepping code.
-PHYSICS_CALLS = ("step(client)", "self.lattice, gauges", "advance(self._simulation")
+PHYSICS_CALLS = ("step(client)", "self.lattice, gauges", "advance(self._simulation", "run_batch(batch)")
 
 
 def timed_search(search: list[str], workers: int) -> float:
@@ -33,14 +33,17 @@ def timed_search(search: list[str], workers: int) -> float:
                 summary = json.loads(process.communicate(timeout=1)[0])
                 break
             with suppress(psutil.NoSuchProcess):
-                for worker in process.children():
-                    memory[worker.pid].append(worker.memory_info().rss / 1e6)
-        seconds = time.perf_counter() - began
+                for each in (process, *process.children()):
+                    memory[each.pid].append(each.memory_info().rss / 1e6)
+        seconds, store = time.perf_counter() - began, Path(folder, "run.sqlite").stat().st_size / 1e6
+    own = memory.pop(process.pid)
     samples = max(memory.values(), key=max)
     print(
-        f"{workers} worker(s): {seconds:.1f} s, {summary['evaluations'] / seconds:.1f} episodes/s, "
+        f"{workers} worker(s): {seconds:.1f} s, {summary['steps'] / seconds:,.0f} steps/s, "
         f"{summary['wasted_steps'] / summary['steps']:.1%} of steps wasted, fitness {summary['fitness']!r}; "
-        f"a worker holds {samples[len(samples) // 4]:.0f} MB a quarter through, {max(samples):.0f} at most"
+        f"a worker holds {samples[len(samples) // 4]:.0f} MB a quarter through, {max(samples):.0f} at most; "
+        f"the coordinator {own[len(own) // 4]:.0f} and {own[-len(own) // 20]:.0f} near the end; "
+        f"the store {store:.0f} MB"
     )
     return seconds
 
@@ -76,9 +79,13 @@ def seconds_to_help() -> float:
 
 
 @click.command(help=__doc__, context_settings={"ignore_unknown_options": True})
+@click.option("--once", is_flag=True, help="Only run it once, on two workers.")
 @click.argument("options", nargs=-1)
-def main(options: tuple[str, ...]) -> None:
+def main(once: bool, options: tuple[str, ...]) -> None:
     search = [*MORPHO, "search", "--seed", "20", *options]
+    if once:
+        timed_search(search, 2)
+        return
     print(f"--help: {median(seconds_to_help() for _ in range(9)):.2f} s")
     print(f"2 workers are {timed_search(search, 1) / timed_search(search, 2):.2f} times as fast as 1")
     print(f"CPU time inside the physics step: {physics_share(search):.1%}")

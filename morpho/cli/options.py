@@ -112,7 +112,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 def episode_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options that shape an episode. For a robot that is given, their defaults are its own."""
     options = [
-        click.option("--engine", metavar="NAME", help="pybullet, mujoco, soft or your own."),
+        click.option("--engine", metavar="NAME", help="pybullet, rigid, mujoco, soft or your own."),
         click.option("--task", metavar="NAME", help="reach, travel, jump, steer, efficiency or your own."),
         click.option("--terrain", metavar="NAME", help="flat, slope, steps or rough."),
         click.option("--steps", type=int, help="Steps of 1/240 s in an episode; at first 2000."),
@@ -147,7 +147,7 @@ def search_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--budget", type=int, metavar="STEPS", help="Length of the run in steps instead."),
         click.option("--population", type=int, help="Candidates in a generation; for robots, 10 by default."),
         click.option(
-            "--preset", metavar="NAME", help="A named set of defaults, such as voxels, or a .toml file."
+            "--preset", metavar="NAME", help="A named set of defaults, such as fast or voxels, or a .toml file."
         ),
         click.option(
             "--config", type=PATH, metavar="FILE", help="A TOML file of settings; other options override it."

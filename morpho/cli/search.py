@@ -13,7 +13,7 @@ from morpho.cli.summary import print_run, print_seeds, watching
 @click.option(
     "--algorithm",
     metavar="NAME",
-    help="halving is the strongest; `morpho settings` lists all.  [default: hill-climber]",
+    help="islands and halving are the strongest; `morpho settings` lists all.  [default: hill-climber]",
 )
 @click.option("--encoding", metavar="NAME", help="tree, cppn, voxels or your own.  [default: tree]")
 @click.option("--problem", metavar="NAME", help="A problem of your own, in place of robots.")

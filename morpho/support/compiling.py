@@ -41,7 +41,7 @@ def compiled(
     """Return a decorator that compiles a function on its first use, and caches the result on disk.
 
     `variant` is whatever the code depends on besides morpho's source and the processor. A function that
-    `allocates` arrays is compiled with Numba's default options. A `notice` is printed when it must be compiled.
+    `allocates` arrays is compiled with Numba's default options. Any `notice` is printed as it compiles.
     """
     from numba import njit
 

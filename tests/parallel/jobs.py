@@ -13,6 +13,17 @@ def fail_once(marker, how):
     return "done"
 
 
+def compile_slowly(marker, seconds):
+    from morpho.support.compiling import compile_listeners
+
+    with marker.open("a") as attempts:
+        attempts.write("attempt")
+    for listener in compile_listeners:
+        listener()
+    time.sleep(seconds)
+    return "compiled"
+
+
 def always_die(shared):
     os._exit(1)
 

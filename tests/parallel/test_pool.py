@@ -11,7 +11,7 @@ import pytest
 from morpho.parallel.pool import Pool
 from morpho.support.errors import MorphoError
 from tests.helpers import wait_for
-from tests.parallel.jobs import always_die, divide, fail_once, nap, read_input
+from tests.parallel.jobs import always_die, compile_slowly, divide, fail_once, nap, read_input
 
 
 @contextmanager
@@ -29,6 +29,14 @@ def test_a_lost_worker_costs_a_retry(how, tmp_path):
 def test_a_job_slower_than_the_timeout_still_ends():
     with pool_of(None, 1, timeout=0.1) as pool:
         assert pool.submit(nap, 0.5).result(60) != os.getpid()
+
+
+def test_a_worker_that_is_compiling_is_not_taken_to_have_hung(tmp_path):
+    with pool_of(tmp_path / "marker", 1, timeout=30) as pool:
+        pool.submit(nap, 0).result(60)
+        pool._dispatcher.timeout = 0.5
+        assert pool.submit(compile_slowly, 1.5).result(60) == "compiled"
+    assert (tmp_path / "marker").read_text() == "attempt"
 
 
 def test_a_job_that_kills_every_worker_stops_with_a_message():

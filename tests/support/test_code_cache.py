@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 import tempfile
 from importlib import import_module, invalidate_caches
@@ -17,7 +18,7 @@ SOURCES = {
     "kernel.py": (
         "from morpho.support.compiling import compiled\n"
         "from sample.derived import OFFSET\n"
-        "@compiled()\n"
+        "@compiled(notice='Compiling.')\n"
         "def shifted(number):\n"
         "    return number + OFFSET\n"
     ),
@@ -63,6 +64,18 @@ def test_only_an_edit_to_what_a_function_imports_compiles_it_again(package):
     (package / "constants.py").write_text("BASE = 30")
     assert [run_afresh(), run_afresh()] == [(62, "compiled"), (62, "loaded")]
     assert len(cached_files(package)) == 1
+
+
+def test_of_processes_that_start_together_only_one_compiles_and_says_so(package, tmp_path):
+    command = [sys.executable, "-c", "from sample.kernel import shifted; print(shifted(2))"]
+    paths = os.pathsep.join([str(tmp_path), str(Path.cwd())])
+    options = {
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.STDOUT,
+        "env": os.environ | {"PYTHONPATH": paths},
+    }
+    processes = [subprocess.Popen(command, text=True, **options) for _ in range(3)]
+    assert sorted(each.communicate()[0] for each in processes) == ["42\n", "42\n", "Compiling.\n42\n"]
 
 
 @pytest.mark.parametrize(

@@ -196,7 +196,7 @@ class Islands(Algorithm):
     def _dies_out(self, island: _Island, progress: float) -> bool:
         """Return whether an island is not among the best, whose number falls at a steady rate."""
         first, least = self._now.first_islands, self.settings.least_islands
-        places = max(round(first * (least / first) ** (progress / _NARROWING_ENDS)), least)
+        places: int = max(round(first * (least / first) ** (progress / _NARROWING_ENDS)), least)
         return len(self._ahead_of(island)) >= places
 
     def _resettled(self, island: _Island) -> _Island:
@@ -252,7 +252,7 @@ class Islands(Algorithm):
         }
 
     def restore(self, state: dict[str, Any], find: Finder) -> None:
-        found = {
+        found: dict[str, Any] = {
             "islands": deque(
                 _Island(lineage, tuple(map(find, parents)), tuple(map(find, entrants)), *rest)
                 for lineage, parents, entrants, *rest in state["islands"]

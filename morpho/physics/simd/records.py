@@ -24,12 +24,9 @@ Shape = tuple[int, ...]
 def record_type(in_lanes: Mapping[str, Shape], **plain: Any) -> np.dtype[Any]:
     """Return a dtype whose fields hold float32s of these shapes for each lane, and then other dtypes."""
     fields = [*((name, np.float32, (*shape, WIDTH)) for name, shape in in_lanes.items()), *plain.items()]
-    packed = np.dtype(fields, align=True)
-    size = -(-packed.itemsize // ALIGNMENT) * ALIGNMENT
-    return np.dtype(
-        {"names": packed.names, "formats": [packed[name] for name in packed.names or ()], "itemsize": size},
-        align=True,
-    )
+    # Padding keeps every record of an array aligned as the first is.
+    padding = -np.dtype(fields, align=True).itemsize % ALIGNMENT
+    return np.dtype([*fields, ("alignment", np.uint8, (padding,))], align=True)
 
 
 def _nested_type(shape: Shape) -> Any:

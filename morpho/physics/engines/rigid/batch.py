@@ -91,7 +91,7 @@ def packed(requests: Sequence[Request], timetables: Sequence[Timetable], world: 
     first_parts: dict[tuple[int, int], int] = {}  # siblings often share a body
     distinct = {id(timetable): timetable for timetable in timetables}
     first_stops = dict(zip(distinct, np.cumsum([0, *map(len, distinct.values())]).tolist(), strict=False))
-    sample_counts = {key: np.count_nonzero(each[:, 1] & SAMPLE) for key, each in distinct.items()}
+    sample_counts = {key: int(np.count_nonzero(each[:, 1] & SAMPLE)) for key, each in distinct.items()}
     episodes, samples, link_samples = [], 0, 0
     for request, timetable in zip(requests, timetables, strict=True):
         robot, nudge, (progress, needed, pace) = request.robot, request.nudge, request.cutoff or _NO_CUTOFF

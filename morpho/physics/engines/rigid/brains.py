@@ -114,7 +114,7 @@ def _as_neurons(neurons: list[Key], synapses: list[tuple[Key, Key]]) -> tuple[Ne
     numbers, sources = {key: number for number, key in enumerate(neurons)}, defaultdict(list)
     for neuron, (_, source, _) in synapses:
         sources[neuron].append(numbers[source])
-    return tuple(Neuron(*key[1][1:], tuple(sources[key])) for key in neurons)  # type: ignore[arg-type, call-arg]
+    return tuple(Neuron(*key[1][1:], tuple(sources[key])) for key in neurons)  # type: ignore[call-arg]
 
 
 @inlined

@@ -81,11 +81,11 @@ def run_together(requests: Sequence[Request], world: RigidWorld) -> list[Traject
     ends = batch.episodes[["sample", "link_sample", "diverged", "stopped"]].tolist()
 
     trajectories = []
-    for request, robot, first, end in zip(requests, robots, firsts, ends, strict=True):
+    for request, robot, first, (*end, diverged, stopped) in zip(requests, robots, firsts, ends, strict=True):
         samples, link_samples = batch.samples[first[0] : end[0]], batch.link_samples[first[1] : end[1]]
         channels = {name: channel_of(samples, link_samples, name) for name in request.channels}
         if frame:
             channels = {name: frame.to_world(name, values) for name, values in channels.items()}
         steps = samples[:, STEP].astype(np.int64)
-        trajectories.append(Trajectory(steps, channels, *end[2:], world.steps_per_second, robot))
+        trajectories.append(Trajectory(steps, channels, diverged, stopped, world.steps_per_second, robot))
     return trajectories

@@ -11,7 +11,7 @@ from morpho.support.compiling import inlined
 
 
 @inlined
-def move(robots: Record, links: Records, angles: Rows, seconds: float) -> None:
+def move(robots: Record, links: Records, angles: Rows, seconds: Number) -> None:
     """Move each robot for a step at its new velocities, and add up its motors' work."""
     twist, work = root_twist(robots), 0
     write(links[0].twist, twist)

@@ -12,8 +12,8 @@ import pytest
 from numba import njit
 
 import morpho
-from morpho.physics.simd.lanes import WIDTH
 from morpho.physics.engines.soft.trees.substep import kick_nodes, move_nodes, push_nodes
+from morpho.physics.simd.lanes import WIDTH
 from morpho.support.compiling import OPTIONS
 from tests.helpers import SMALL, built, grown, link, robots
 from tests.physics.engines.soft.rig import Rig, porous_grid, soft_robot
