@@ -147,7 +147,9 @@ def search_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--budget", type=int, metavar="STEPS", help="Length of the run in steps instead."),
         click.option("--population", type=int, help="Candidates in a generation; for robots, 10 by default."),
         click.option(
-            "--preset", metavar="NAME", help="A named set of defaults, such as fast or voxels, or a .toml file."
+            "--preset",
+            metavar="NAME",
+            help="A named set of defaults, such as fast or voxels, or a .toml file.",
         ),
         click.option(
             "--config", type=PATH, metavar="FILE", help="A TOML file of settings; other options override it."

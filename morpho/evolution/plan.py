@@ -37,15 +37,28 @@ class Plan:
 
     def progress(self, serial: int, steps_charged: int) -> float:
         """Return the share of the run that is over, by the length planned when it reached `serial`."""
+        length = self._length_at(serial, steps_charged)
+        if self.has_budget:
+            jumps = length // self.steps_per_episode // _EPISODES_PER_JUMP
+            jumps = min(max(jumps, _LEAST_JUMPS), _MOST_JUMPS)
+            return steps_charged * jumps // max(length, 1) / jumps
+        return min(serial // self.settings.population / max(length, 1), 1.0)
+
+    def generations(self, serial: int, steps_charged: int) -> float:
+        """Return how many generations the run will have in all, as it seemed when it reached `serial`."""
+        length = self._length_at(serial, steps_charged)
+        if not self.has_budget:
+            return length + 1
+        steps_each = steps_charged / serial if steps_charged else self._dearest_candidate
+        return length / steps_each / int(self.settings.population)
+
+    def _length_at(self, serial: int, steps_charged: int) -> int:
+        """Return the budget or the last generation that was planned when the run reached `serial`."""
         lengths = self.settings.earlier_lengths
         if self.has_budget:
-            budget = next((end for end in lengths if self._affords(end, serial, steps_charged)), self.budget)
-            jumps = budget // self.steps_per_episode // _EPISODES_PER_JUMP
-            jumps = min(max(jumps, _LEAST_JUMPS), _MOST_JUMPS)
-            return steps_charged * jumps // max(budget, 1) / jumps
+            return next((end for end in lengths if self._affords(end, serial, steps_charged)), self.budget)
         generation = serial // self.settings.population
-        length = next((end for end in lengths if generation <= end), self.settings.generations)
-        return min(generation / max(length, 1), 1.0)
+        return int(next((end for end in lengths if generation <= end), self.settings.generations))
 
     def allows(self, serial: int, steps_charged: int) -> bool:
         """Return whether the candidate numbered `serial` is part of the run. The first always is."""

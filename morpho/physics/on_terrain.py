@@ -23,6 +23,7 @@ class GroundFrame:
         self.axes = ground_axes(world).T
         self._turn_quaternions = (Rotation.from_matrix(self.axes.T) * Rotation(np.eye(4))).as_quat()
 
+    @np.errstate(invalid="ignore")  # a robot that has diverged may be at infinity
     def to_world(self, channel: str, samples: NDArray[Any]) -> NDArray[Any]:
         """Return some samples of a channel in the world's frame. Each is rounded as it would be alone."""
         if channel == "centre":

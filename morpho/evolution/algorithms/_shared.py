@@ -8,13 +8,13 @@ from morpho.settings.section import Section
 
 
 class ScoutingSettings(Section):
-    """Scouting, in `halving` and `map-elites`"""
+    """Scouting, in `halving`, `islands` and `map-elites`"""
 
     scouting_share: float = Field(
         0.1,
         ge=0,
         le=0.9,
-        description="Share of a `halving` or `map-elites` run spent on random robots first.",
+        description="Share of the run that is spent on random robots first.",
     )
 
 

@@ -8,10 +8,12 @@ are scored again and again to choose the champion.
 An island changes only at the end of its own turn, so the workers can run a brood from each without guessing.
 """
 
+import math
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,10 +24,12 @@ from morpho.evolution.algorithms._shared import ScoutingSettings
 from morpho.evolution.candidate import Candidate, Individual, Outcome
 from morpho.evolution.fitness import cost, mean_fitness
 from morpho.settings.plugin import Unread
+from morpho.support.errors import MorphoError
 
-_SCOUTS_FOR_AN_ISLAND = 12
+_GENERATIONS_FOR_AN_ISLAND = 10
 _NARROWING_ENDS = 0.6  # as a share of the run
-_HEATS_BEGIN = 0.98
+_SHARE_OF_HEATS = 0.02
+_FEW_HEATS = 5  # a run has so many if they are no more than a tenth of it
 _TURNS_BEFORE_RESETTLING = 8
 _LEADERS_IN_A_HEAT = 4
 
@@ -42,7 +46,7 @@ class _Island:
 
     @cached_property
     def rival(self) -> Individual | None:
-        """The bar, as a candidate's rival."""
+        """The bar, as a candidate's rival. Such rivals all compare equal, so no bar may change once asked."""
         return None if self.bar is None else Individual(None, self.lineage, None, self.bar)
 
 
@@ -68,12 +72,16 @@ class _Standing:
     islands: deque[_Island]  # in the order of their turns
     generation: int = 0  # that of the first of them
     steps: int = 0
-    first_islands: int = 0  # how many scouting settled
     heirs: list[Individual] = field(default_factory=list)  # of this brood so far, the best first
     fitnesses: list[float] = field(default_factory=list)  # of this brood so far
     record: Individual | None = None  # the holder of the best single score
     tallies: dict[Individual, _Tally] = field(default_factory=dict)
     is_noisy: bool = False  # whether a heat has given a genome another score
+
+
+def _affordable(islands: int, generations: float) -> int:
+    """Return so many islands, or fewer if a run is too short for each to get anywhere."""
+    return max(min(islands, int(generations / _GENERATIONS_FOR_AN_ISLAND)), 1)
 
 
 class Islands(Algorithm):
@@ -84,7 +92,7 @@ class Islands(Algorithm):
 
         most_islands: int = Field(16, ge=1, le=10_000, description="Islands at first. A short run has fewer.")
         least_islands: int = Field(
-            3, ge=1, le=10_000, description="Islands at the end. The workers can run a brood from each."
+            3, ge=1, le=10_000, description="Islands at the end, if the run has 10 generations for each."
         )
         parent_share: float = Field(
             0.125, gt=0, le=1, description="Share of a brood that become the island's parents."
@@ -94,34 +102,43 @@ class Islands(Algorithm):
     rescores = True
     note_on_keeping = "A child is kept if it is among the best of its brood so far."
 
+    def check(self) -> None:
+        super().check()
+        if self.settings.least_islands > self.settings.most_islands:
+            raise MorphoError("least_islands is more than most_islands; lower the one or raise the other")
+
     def unread(self, genome: Any) -> Iterable[Unread]:
         reason = "a search --from has no scouting"
-        return [Unread(genome is not None, ["scouting_share", "most_islands"], reason)]
+        # `most_islands` may have to rise just to make room for `least_islands`.
+        has_room = self.settings.least_islands <= self.Settings().most_islands
+        return [Unread(genome is not None, ["scouting_share", *["most_islands"] * has_room], reason)]
 
     def start(self) -> None:
-        settings = self.settings
+        settings, generations = self.settings, self.plan.generations(0, 0)
         self._parent_count = max(round(settings.parent_share * settings.population), 1)
-        self._now = _Standing(deque([_Island()] * (settings.least_islands if self._scouts else 1)))
-
-    @property
-    def _scouts(self) -> bool:
-        return self.plan.founder is None
+        scouts = self.plan.founder is None
+        self._scouting_broods = max(round(settings.scouting_share * generations * scouts), 1)
+        self._first_count = _affordable(
+            settings.most_islands if scouts else settings.least_islands, generations
+        )
+        self._now = _Standing(deque([_Island()] * min(self._scouting_broods, self._first_count)))
 
     def ask(self, serial: int, progress: float) -> Candidate | None:
         generation, place = divmod(serial, self.settings.population)
         if (turn := generation - self._now.generation) >= len(self._now.islands):
             return None
         island = self._now.islands[turn]
-        # Siblings share their starts, so that they are compared fairly. A heat needs new ones each time.
-        first = (serial if island.entrants else serial - place) * len(self.starts)
+        # Siblings share their starts, so that they are compared fairly. Other candidates each get new ones.
+        are_siblings = island.parents and not island.entrants
+        first = (serial - place if are_siblings else serial) * len(self.starts)
         starts = range(first, first + len(self.starts))
+        if are_siblings:
+            parent = island.parents[place % len(island.parents)]
+            return Candidate(serial, island.lineage, starts, parent, "vary", island.progress, island.rival)
         if island.entrants:
             entrant = island.entrants[place % len(island.entrants)]
             return Candidate(serial, entrant.lineage, starts, entrant, "repeat")
-        if not island.parents:
-            return replace(self.first_of_line(serial, place % self.settings.least_islands), starts=starts[:1])
-        parent = island.parents[place % len(island.parents)]
-        return Candidate(serial, island.lineage, starts, parent, "vary", island.progress, island.rival)
+        return replace(self.first_of_line(serial, place % self._first_count), starts=starts[:1])
 
     def tell(self, candidate: Candidate, outcome: Outcome) -> bool:
         now, is_kept, fitness = self._now, False, outcome.score.fitness
@@ -133,76 +150,85 @@ class Islands(Algorithm):
             now.fitnesses += [] if fitness is None else [fitness]
             is_kept = outcome.genome is not None and self._consider(candidate.born(outcome))
         if (candidate.serial + 1) % self.settings.population == 0:
-            self._end_turn(self.plan.progress(candidate.serial, now.steps))
+            self._end_turn(candidate.serial)
         now.steps += outcome.score.steps
         return is_kept
 
     def _consider(self, child: Individual) -> bool:
         """Make a child an heir if it is among the best so far, and return whether it is."""
         now = self._now
-        room = self._parent_count if now.islands[0].parents else self.settings.most_islands
+        room = self._parent_count if now.islands[0].parents else self._first_count
         now.heirs = sorted([*now.heirs, child], key=self.rank)[:room]
         now.record = self.best_of([now.record or child, child])
         return child in now.heirs
 
-    def _end_turn(self, progress: float) -> None:
+    def _end_turn(self, serial: int) -> None:
+        """Decide what the island whose brood has just ended will do in its next turn, if it has one."""
         now = self._now
+        progress, generations = (
+            self.plan.progress(serial, now.steps),
+            self.plan.generations(serial, now.steps),
+        )
         island, fitnesses, now.fitnesses = now.islands.popleft(), now.fitnesses, []
         now.generation += 1
-        # What is decided now takes effect only once the other islands have had their turns.
-        lap = progress * (len(now.islands) + 1) / now.generation
-        progress = min(progress + lap, 1.0)
+        next_turn, least = (
+            now.generation + len(now.islands),
+            _affordable(self.settings.least_islands, generations),
+        )
         if not island.parents:
-            self._scout_or_settle(progress)
+            if next_turn < self._scouting_broods:
+                now.islands.append(island)
+            elif not now.islands:
+                self._settle(progress)
             return
         if not island.entrants:
             island, now.heirs = self._succeeded(island, now.heirs, fitnesses), []
-        if self._dies_out(island, progress):
+        if len(self._ahead_of(island)) >= self._places(least, now.generation / generations):
             return
-        if progress + lap >= _HEATS_BEGIN:
+        heats = max(_SHARE_OF_HEATS * generations, min(_FEW_HEATS, generations / 10), 1)
+        if next_turn + heats >= int(generations):
             now.islands.append(replace(island, entrants=self._next_heat(island)))
             return
         now.tallies.clear()  # there are some if the run has been extended
-        now.islands.append(replace(self._resettled(island), entrants=(), progress=progress))
+        now.islands.append(island := replace(self._resettled(island, least), entrants=(), progress=progress))
+        if len(now.islands) < least:  # a short run has been extended
+            now.islands.append(
+                replace(island, lineage=max(each.lineage for each in now.islands) + 1, turns=0)
+            )
 
-    def _scout_or_settle(self, progress: float) -> None:
-        now, settings = self._now, self.settings
-        if self._scouts and progress < settings.scouting_share:
-            now.islands.append(_Island())
-        elif not now.islands:
-            affordable = now.generation * settings.population // _SCOUTS_FOR_AN_ISLAND
-            now.first_islands = max(min(settings.most_islands, affordable), settings.least_islands)
-            for lineage in range(now.first_islands):
-                now.islands.append(
-                    _Island(lineage, (now.heirs[lineage % len(now.heirs)],), progress=progress)
-                )
-            now.heirs = []
+    def _settle(self, progress: float) -> None:
+        """Give each of the best scouts an island."""
+        now = self._now
+        for lineage, scout in zip(range(self._first_count), cycle(now.heirs)):
+            now.islands.append(_Island(lineage, (scout,), progress=progress))
+        now.heirs = []
 
     def _succeeded(self, island: _Island, heirs: list[Individual], fitnesses: list[float]) -> _Island:
         """Return an island whose heirs have pushed out its eldest parents, and whose bar is the brood's."""
         count, standing = self._parent_count, island.standing
-        if best := sorted(fitnesses, key=lambda fitness: cost(self.problem, fitness))[:count]:
-            latest = cost(self.problem, mean_fitness(best))
+        best = sorted(fitnesses, key=lambda fitness: cost(self.problem, fitness))[:count]
+        # A child that was stopped early has no fitness, and counts as having reached the bar.
+        if counted := best + ([] if island.bar is None else [island.bar] * (count - len(best))):
+            latest = cost(self.problem, mean_fitness(counted))
             standing = latest if standing is None else mean_fitness([standing, latest])
         parents, bar = (*heirs, *island.parents)[:count], best[-1] if len(best) == count else None
         return replace(island, parents=parents, bar=bar, standing=standing, turns=island.turns + 1)
 
     def _ahead_of(self, island: _Island) -> list[_Island]:
         """Return the other islands that stand better than this one, the best first."""
-        mine = float("inf") if island.standing is None else island.standing
+        mine = math.inf if island.standing is None else island.standing
         ahead = [each for each in self._now.islands if each.standing is not None and each.standing < mine]
         return sorted(ahead, key=lambda each: each.standing or 0.0)
 
-    def _dies_out(self, island: _Island, progress: float) -> bool:
-        """Return whether an island is not among the best, whose number falls at a steady rate."""
-        first, least = self._now.first_islands, self.settings.least_islands
-        places: int = max(round(first * (least / first) ** (progress / _NARROWING_ENDS)), least)
-        return len(self._ahead_of(island)) >= places
+    def _places(self, least: int, share_done: float) -> int:
+        """Return how many of the best islands may live on. The number falls at a steady rate."""
+        first = max(self._first_count, least)
+        return max(round(first * math.pow(least / first, share_done / _NARROWING_ENDS)), least)
 
-    def _resettled(self, island: _Island) -> _Island:
+    def _resettled(self, island: _Island, least: int) -> _Island:
         """Return a copy of the best island in place of the worst of the last few, once it has had time."""
         ahead, others = self._ahead_of(island), len(self._now.islands)
-        is_last = 0 < len(ahead) == others < self.settings.least_islands
+        is_last = 0 < len(ahead) == others < least
         if is_last and island.turns >= _TURNS_BEFORE_RESETTLING:
             return replace(ahead[0], lineage=island.lineage, turns=0)
         return island

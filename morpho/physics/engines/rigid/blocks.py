@@ -169,34 +169,42 @@ def _meet_edge(
         behind, ahead = _top(grid, cell, aside, across), _top(grid, cell + 1, aside, across)
         if behind == ahead:
             continue
-        top, outward = max(behind, ahead), 1.0 if behind > ahead else -1.0
+        outward = 1.0 if behind > ahead else -1.0
         inward = scale(along, -outward * math.copysign(1.0, along[0]))  # the edge, as it enters the block
-
-        # Over the top. An edge that falls as it enters is held by the top face, and not by the rim.
-        climb = max(inward[2], 0.0)
-        slant = math.hypot(inward[0], climb)
-        normal = outward * climb / slant, 0.0, abs(inward[0]) / slant
-        gap = (point[2] - top) * normal[2]
-        share_at_rim = share + (top - point[2]) * along[2] / slant**2 if climb else share
-
-        # Round the upright end of the wall.
-        span = math.hypot(inward[0], inward[1])
-        depth = to_end * abs(inward[0]) / span
+        gap, normal, rise = _over_the_rim(inward, point[2] - max(behind, ahead))
+        depth, sideways = _round_the_end(inward, way, to_end)
         beyond = _top(grid, cell + (behind < ahead), aside + way, across)
         if depth + max(beyond - point[2], 0.0) < -gap:
-            gap, normal = -depth, (outward * way * inward[1] / span, way * abs(inward[0]) / span, 0.0)
             if way * inward[1] < 0:  # it goes in deeper, so another feature has the contact
                 continue
-        else:
-            share = share_at_rim
-
-        # Back out through the wall, which is for the corner that pokes into it to do.
+            gap, normal = -depth, sideways
+        elif rise:
+            share += rise / along[2]
+        # If the way back through the wall is shorter still, the corner that pokes in has the contact.
         poke = max(outward * (wall - start[0]), outward * (wall - start[0] - along[0]))
         if 0 <= share <= 1 and poke > -gap:
             point = _swapped(add_scaled(start, along, share), across)
-            _note(
-                found, corner | int(share > 0.5) << axis, _EDGE + axis, gap, point, _swapped(normal, across)
-            )
+            normal = _swapped((outward * normal[0], normal[1], normal[2]), across)
+            _note(found, corner | int(share > 0.5) << axis, _EDGE + axis, gap, point, normal)
+
+
+@inlined
+def _over_the_rim(inward: Vector, clearance: float) -> tuple[float, Vector, float]:
+    """Return an edge's gap to the rim of a wall, the normal, and how much higher than its crossing they meet.
+
+    The normal's x is out of the wall. An edge that falls as it enters is held by the top face instead.
+    """
+    climb = max(inward[2], 0.0)
+    slant = math.hypot(inward[0], climb)
+    sine, cosine = climb / slant, abs(inward[0]) / slant
+    return clearance * cosine, (sine, 0.0, cosine), -clearance * sine * sine
+
+
+@inlined
+def _round_the_end(inward: Vector, way: int, to_end: float) -> tuple[float, Vector]:
+    """Return how deep an edge is past the upright end of a wall, and the normal, whose x is out of it."""
+    span = math.hypot(inward[0], inward[1])
+    return to_end * abs(inward[0]) / span, (way * inward[1] / span, way * abs(inward[0]) / span, 0.0)
 
 
 @inlined

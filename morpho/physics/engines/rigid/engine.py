@@ -25,7 +25,11 @@ class Rigid(Engine):
     Settings = RigidMechanics
     settings: RigidWorld
     preset = MappingProxyType({"judge_engine": "pybullet"})
-    batch_size = 64
+
+    @property
+    def batch_size(self) -> int:  # type: ignore[override]
+        """Enough episodes to refill every lane several times, unless their samples would fill the memory."""
+        return 64 if self.settings.steps <= 10_000 else 16
 
     def build(self, robot: Robot, world: Any, nudge: Nudge) -> "Episode":
         from morpho.physics.engines.rigid.episode import RigidEpisode
@@ -41,17 +45,15 @@ class Rigid(Engine):
             self.check_robot(request.robot)
         return run_together(requests, self.settings)
 
-    def check(self) -> None:
+    def check_robot(self, robot: Robot) -> None:
+        require_plain_boxes(robot, self.settings, self.name)
+        super().check_robot(robot)
+        if (links := len(robot.links)) > MOST_LINKS:
+            raise MorphoError(f"{_LINK_LIMIT}, and this robot has {links}; use pybullet or mujoco")
         if self.settings.self_collision:
             raise MorphoError(
                 "the rigid engine has no self_collision; use pybullet or mujoco, or turn it off"
             )
-
-    def check_robot(self, robot: Robot) -> None:
-        if (links := len(robot.links)) > MOST_LINKS:
-            raise MorphoError(f"{_LINK_LIMIT}, and this robot has {links}; use pybullet or mujoco")
-        require_plain_boxes(robot, self.settings, self.name)
-        super().check_robot(robot)
 
     def check_search(self, largest: Robot, extremes: Extremes) -> None:
         super().check_search(largest, extremes)

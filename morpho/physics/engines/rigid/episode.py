@@ -19,6 +19,9 @@ from morpho.physics.request import Request, Scene
 from morpho.physics.terrain import laid_on_ground
 from morpho.physics.trajectory import Trajectory
 from morpho.physics.world import Nudge
+from morpho.support.errors import MorphoError
+
+_MOST_STEPS = 2**24  # that a float32 can count
 
 
 class RigidEpisode(Episode):
@@ -32,6 +35,8 @@ class RigidEpisode(Episode):
 
     def advance(self, steps: int) -> None:
         batch = self._batch
+        if not 0 <= steps <= _MOST_STEPS - batch.timetables[0, 0]:
+            raise MorphoError(f"a rigid episode only goes forward, for {_MOST_STEPS} steps; start a new one")
         batch.timetables[0, 0] += steps
         batch.episodes["sample"] = batch.episodes["link_sample"] = 0
         batch.simulation.robots["busy"] = 1

@@ -1,5 +1,7 @@
 """The settings of the rigid engine."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from morpho.physics.world import World
@@ -13,6 +15,10 @@ class RigidMechanics(Section):
 
     solver_iterations: int = Field(
         6, ge=1, le=1000, description="Passes over the motors and contacts in a step. Too few make them soft."
+    )
+    sliding_friction: Literal["pybullet", "coulomb"] = Field(
+        "pybullet",
+        description="As in pybullet, where it leans toward x or y; or coulomb, against the sliding.",
     )
 
 

@@ -146,9 +146,11 @@ def _prepare_contact(
     coupling_x, coupling_y, along_z = _three_dots(three, lineage, read(normal.root), normal.joints)
     along_x, across, _ = _three_dots(three, lineage, read(first.root), first.joints)
     along_y = _row_dot(second, lineage, read(second.root), second.joints)
-    # One gain for both tangents makes friction oppose the sliding, whichever way that is.
-    gain = 1 / (maximum(along_x, along_y) + abs(across))
-    write(contact.gains, (where_equal(link, NO_LINK, 0, gain), where_equal(link, NO_LINK, 0, 1 / along_z)))
+    # Sliding friction points along the slip times the gains. PyBullet lets the two differ.
+    if conditions.is_coulomb:
+        along_x = along_y = maximum(along_x, along_y) + abs(across)
+    is_filled = where_equal(link, NO_LINK, 0, 1)
+    write(contact.gains, (is_filled / along_x, is_filled / along_y, is_filled / along_z))
     write(contact.couplings, (coupling_x, coupling_y))
     write(contact.least_speed, -_fastest_approach(read(contact.gap), conditions))
 
@@ -157,13 +159,12 @@ def _prepare_contact(
 def _relax_contact(
     contact: Record, rows: ThreeRows, robots: Record, speeds: Spatial, conditions: Conditions
 ) -> Spatial:
-    before, couplings = read(contact.impulse), read(contact.couplings)
-    friction_gain, normal_gain = read(contact.gains)
+    before, gains, couplings = read(contact.impulse), read(contact.gains), read(contact.couplings)
     slip_x, slip_y, rise = _three_dots(rows, contact.lineage, speeds, robots.joint_speeds)
-    normal = maximum(before[2] + normal_gain * (read(contact.least_speed) - rise), 0)
+    normal = maximum(before[2] + gains[2] * (read(contact.least_speed) - rise), 0)
     added = normal - before[2]
-    x = before[0] - friction_gain * (slip_x + couplings[0] * added)
-    y = before[1] - friction_gain * (slip_y + couplings[1] * added)
+    x = before[0] - gains[0] * (slip_x + couplings[0] * added)
+    y = before[1] - gains[1] * (slip_y + couplings[1] * added)
     allowed = minimum(conditions.friction * normal / sqrt(x * x + y * y + _LEAST_SQUARE), 1)
     x, y = x * allowed, y * allowed
     write(contact.impulse, (x, y, normal))

@@ -103,7 +103,7 @@ CONTACT = record_type(
         "normal": (3,),
         "gap": (),
         "impulse": (3,),  # along two tangents and the normal
-        "gains": (2,),  # the impulse that a unit of speed calls for: of friction, and along the normal
+        "gains": (3,),  # the impulse that a unit of speed calls for, along each of those
         "couplings": (2,),  # the speeds along the tangents that a unit of normal impulse gives
         "least_speed": (),  # along the normal
     },
@@ -124,6 +124,7 @@ class Conditions(NamedTuple):
     gravity: Vector
     drag: np.float32
     friction: np.float32
+    is_coulomb: bool
     motor_range: np.float32
     most_impulse: np.float32  # of a motor, in a step
     iterations: int
@@ -151,6 +152,7 @@ def empty_simulation(world: RigidWorld, links: int) -> Simulation:
         gravity=(x, y, z),  # type: ignore[arg-type]
         drag=np.float32(world.air_drag),
         friction=np.float32(world.link_friction * world.ground_friction),
+        is_coulomb=world.sliding_friction == "coulomb",
         motor_range=np.float32(world.motor_range),
         most_impulse=np.float32(world.motor_torque / world.steps_per_second),
         iterations=world.solver_iterations,

@@ -95,6 +95,7 @@ def test_a_robot_gives_the_same_bits_in_any_lane_with_any_neighbours_and_alone(t
     assert digests(Engine.run(rigid, requests)) == together
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("terrain", ["flat", "rough"])
 def test_a_diverged_robot_disturbs_neither_its_neighbours_nor_the_next_in_its_lane(terrain):
     rigid, requests = engine(terrain=terrain), mixed_requests()
@@ -144,6 +145,13 @@ def test_any_brain_thinks_in_a_lane_as_it_does_in_the_other_engines(seed):
         assert episode.network.values == pytest.approx(network.values, abs=1e-4)
 
 
+@pytest.mark.parametrize("steps", [-1, 2**24 + 1])
+def test_an_episode_refuses_steps_that_it_cannot_count(steps):
+    episode = start_episode(mixed_requests()[0].robot, robot_settings(engine="rigid"))
+    with pytest.raises(MorphoError, match="only goes forward"):
+        episode.advance(steps)
+
+
 def test_a_chain_of_the_most_links_lies_still():
     chain = built(link((4, 1, 1), sensor=True), *(link((4, 1, 1), parent) for parent in range(63)))
     world = robot_settings(engine="rigid", motor_range=0, steps=500)
@@ -156,7 +164,7 @@ def test_a_chain_of_the_most_links_lies_still():
     [
         ({"self_collision": True}, "no self_collision; use pybullet or mujoco"),
         ({"max_links": 65}, "up to 64 links; lower max_links"),
-        ({"encoding": "cppn", "self_collision": False}, "cannot run a voxel robot; use the engine soft"),
+        ({"encoding": "cppn"}, "cannot run a voxel robot; use the engine soft"),
     ],
 )
 def test_a_search_for_what_it_lacks_is_refused_before_it_starts(settings, message, tmp_path):

@@ -95,10 +95,15 @@ def test_a_box_sticks_just_below_the_angle_of_friction_and_slides_just_above(fri
     assert slide(angle) == pytest.approx(expected, rel=0.01)
 
 
-def test_a_sliding_box_stops_where_coulomb_says_and_does_not_veer():
-    with moving(BOX, rigid(), Nudge(), velocity=(3, 4, 0)) as episode:
+@pytest.mark.parametrize(
+    ("law", "most_error", "most_veer"), [("coulomb", 0.01, 0.005), ("pybullet", 0.02, 0.15)]
+)
+def test_a_sliding_box_stops_where_coulomb_says(law, most_error, most_veer):
+    with moving(BOX, rigid(sliding_friction=law), Nudge(), velocity=(3, 4, 0)) as episode:
         episode.advance(400)
-        assert episode.read("centre")[:2] == pytest.approx(np.array([0.6, 0.8]) * 25 / 9.8, rel=0.01)
+        x, y, _ = episode.read("centre")
+    assert math.hypot(x, y) == pytest.approx(25 / 9.8, rel=most_error)
+    assert math.atan2(y, x) == pytest.approx(math.atan2(4, 3), abs=most_veer)
 
 
 def test_a_motor_at_its_limit_turns_an_arm_by_newtons_law():
