@@ -49,7 +49,8 @@ class Plan:
         length = self._length_at(serial, steps_charged)
         if not self.has_budget:
             return length + 1
-        steps_each = steps_charged / serial if steps_charged else self._dearest_candidate
+        usual_steps = int(self.settings.episodes) * self.steps_per_episode
+        steps_each = steps_charged / serial if steps_charged else usual_steps
         return length / steps_each / int(self.settings.population)
 
     def _length_at(self, serial: int, steps_charged: int) -> int:

@@ -145,6 +145,8 @@ class Scorer:
             steps += score.steps
             if score.fitness is None:
                 return Score(None, steps, score.stopped)
+            if len(starts) == 1:
+                return score
             scores.append(score)
             if rival is not None and start != starts[-1]:
                 needed -= task.gain(score.fitness)

@@ -79,6 +79,12 @@ def test_the_islands_dwindle_from_the_most_to_the_least():
     assert (len(set(broods[:12])), len(set(broods[-50:]))) == (12, 2)
 
 
+def test_children_get_twice_the_episodes_in_a_long_run():
+    _, told = search(generations=300, population=2, episodes=3)
+    episodes = {each.serial // 2: len(each.starts) for each, outcome in told if outcome.mutation == "mutate"}
+    assert (episodes[249], episodes[250]) == (3, 6)
+
+
 def test_a_lucky_parent_is_replaced_though_no_child_ever_matches_its_score():
     class OneStrokeOfLuck(Noisy):
         def evaluate(self, genome, starts, fitness_to_beat):

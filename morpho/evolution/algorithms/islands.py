@@ -30,8 +30,10 @@ _GENERATIONS_FOR_AN_ISLAND = 10
 _NARROWING_ENDS = 0.6  # as a share of the run
 _SHARE_OF_HEATS = 0.02
 _FEW_HEATS = 5  # a run has so many if they are no more than a tenth of it
-_TURNS_BEFORE_RESETTLING = 8
+_TURNS_BEFORE_RESETTLING = 3
 _LEADERS_IN_A_HEAT = 4
+# By then gains are small beside luck, and with too few episodes a good line drifts downhill.
+_GENERATIONS_BEFORE_EPISODES_DOUBLE = 250
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,10 @@ class Islands(Algorithm):
     rescores = True
     note_on_keeping = "A child is kept if it is among the best of its brood so far."
 
+    @property
+    def most_episodes(self) -> int:
+        return 2 * int(self.settings.episodes)
+
     def check(self) -> None:
         super().check()
         if self.settings.least_islands > self.settings.most_islands:
@@ -129,9 +135,10 @@ class Islands(Algorithm):
             return None
         island = self._now.islands[turn]
         # Siblings share their starts, so that they are compared fairly. Other candidates each get new ones.
-        are_siblings = island.parents and not island.entrants
-        first = (serial - place if are_siblings else serial) * len(self.starts)
-        starts = range(first, first + len(self.starts))
+        are_siblings = bool(island.parents) and not island.entrants
+        is_doubled = are_siblings and generation >= _GENERATIONS_BEFORE_EPISODES_DOUBLE
+        first = (serial - place if are_siblings else serial) * self.most_episodes
+        starts = range(first, first + (self.most_episodes if is_doubled else len(self.starts)))
         if are_siblings:
             parent = island.parents[place % len(island.parents)]
             return Candidate(serial, island.lineage, starts, parent, "vary", island.progress, island.rival)

@@ -19,6 +19,7 @@ from morpho.physics.terrain import ground_axes, plane_of_hollows
 
 _VECTOR, _PAIR = (float, 3), (float, 2)
 _UNLIMITED = (-math.inf, math.inf)
+_WHOLE_BODY_CHANNELS = frozenset({"centre", "work"})
 _NO_CUTOFF = Cutoff(Progress((0, 0), 0), 0, 0)
 
 # A link at rest, with its joint.
@@ -88,27 +89,22 @@ class Batch(NamedTuple):
 def packed(requests: Sequence[Request], timetables: Sequence[Timetable], world: RigidWorld) -> Batch:
     """Return a batch of requests whose robots and nudges are in the ground's frame."""
     parts: list[tuple[Any, ...]] = []
-    first_parts: dict[tuple[int, int], int] = {}  # siblings often share a body
+    # Siblings often share a body and a start, and nearly all share a timetable, so each is packed once.
+    starts: dict[tuple[int, int, int], tuple[Any, ...]] = {}
     distinct = {id(timetable): timetable for timetable in timetables}
     first_stops = dict(zip(distinct, np.cumsum([0, *map(len, distinct.values())]).tolist(), strict=False))
     sample_counts = {key: int(np.count_nonzero(each[:, 1] & SAMPLE)) for key, each in distinct.items()}
     episodes, samples, link_samples = [], 0, 0
     for request, timetable in zip(requests, timetables, strict=True):
         robot, nudge, (progress, needed, pace) = request.robot, request.nudge, request.cutoff or _NO_CUTOFF
-        if (body := (id(robot.links), id(robot.joints))) not in first_parts:
-            first_parts[body] = len(parts)
-            parts += _parts_of(robot)
         stop, links = first_stops[id(timetable)], len(robot.links)
-        sampled_links = 0 if {"centre", "work"}.issuperset(request.channels) else links
-        start = (
-            first_parts[body],
-            links,
-            nudge.quaternion(),
-            nudge.shift(robot),
-            radians_per_step(robot, world),
-        )
-        plan = robot.goal, *progress, needed, pace, stop + len(timetable) - 1, sampled_links
-        episodes.append((*start, *plan, stop, samples, link_samples, 0, 0, False, False))
+        if (start := (id(robot.links), id(robot.joints), id(nudge))) not in starts:
+            starts[start] = len(parts), links, nudge.quaternion(), nudge.shift(robot)
+            parts += _parts_of(robot)
+        brain = radians_per_step(robot, world), robot.goal
+        sampled_links = 0 if _WHOLE_BODY_CHANNELS.issuperset(request.channels) else links
+        plan = *progress, needed, pace, stop + len(timetable) - 1, sampled_links
+        episodes.append((*starts[start], *brain, *plan, stop, samples, link_samples, 0, 0, False, False))
         samples += sample_counts[id(timetable)]
         link_samples += sample_counts[id(timetable)] * sampled_links
 
@@ -152,7 +148,7 @@ def _parts_of(robot: Robot) -> list[tuple[Any, ...]]:
 
 def channel_of(samples: NDArray[np.float64], link_samples: NDArray[np.float64], name: str) -> NDArray[Any]:
     """Return a copy of one channel, given one episode's samples."""
-    if name in ("centre", "work"):
+    if name in _WHOLE_BODY_CHANNELS:
         return samples[:, CENTRE:WORK].copy() if name == "centre" else samples[:, WORK].copy()
     links = link_samples.reshape(len(samples), -1, LINK_SAMPLE_SIZE)
     if name in ("shape", "touch"):
