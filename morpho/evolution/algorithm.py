@@ -47,6 +47,7 @@ class Algorithm(Plugin):
     takes_several_objectives = False
     needs_budget = False  # whether it shares out steps, so that its length is a budget and cannot be extended
     rescores = False  # whether a lineage's later rows overrule its earlier, luckier ones
+    revises = True  # whether `ask` may give another candidate for a serial once more has been told
     mutates = True
     inherits = True  # whether its children come from parents
     draws_newcomers = False  # whether it creates random genomes even in a search that has a founder

@@ -13,8 +13,6 @@ from morpho.support.errors import MorphoError
 _CANDIDATES_PER_WORKER = 4
 # Checking the guesses takes as long as there are guesses, so with many it waits for this share to be taken.
 _SHARE_BETWEEN_REVISIONS = 1 / 8
-# After so many checks in a row have found nothing wrong, a guess is checked only when its turn comes.
-_CHECKS_THAT_EARN_TRUST = 512
 
 _Guess = tuple[Candidate, Job[Outcome]]
 
@@ -22,19 +20,20 @@ _Guess = tuple[Candidate, Job[Outcome]]
 class Lookahead:
     """Hands over outcomes in serial order, just as if each candidate had waited for the last to be told."""
 
-    def __init__(self, ask: Callable[[int], Candidate | None], pool: Share) -> None:
+    def __init__(self, ask: Callable[[int], Candidate | None], pool: Share, revises: bool = True) -> None:
         self._ask = ask
+        self._revises = revises
         self._pool = pool
         self._guesses: deque[_Guess] = deque()
         self._wasted: list[Job[Outcome]] = []  # wrong guesses that a worker had started
-        self._is_stale, self._revised_at, self._checks_passed = False, 0, 0
+        self._is_stale, self._revised_at = False, 0
         self._takes_until_top_up = 0
 
     def take(self, serial: int) -> tuple[Candidate, Outcome]:
         """Wait for the candidate numbered `serial`, which must follow the last one taken."""
         guesses = self._guesses
         is_due = self._is_stale and serial >= self._revised_at + _SHARE_BETWEEN_REVISIONS * len(guesses)
-        if is_due or (guesses and guesses[0][0] != self._ask(serial)):
+        if self._revises and (is_due or (guesses and guesses[0][0] != self._ask(serial))):
             self._revise(serial)
         if not self.is_amid_a_batch:
             self.top_up(serial)
@@ -60,7 +59,7 @@ class Lookahead:
 
     def doubt(self) -> None:
         """Note that the algorithm has changed, so that some guesses may be wrong."""
-        self._is_stale = self._checks_passed < _CHECKS_THAT_EARN_TRUST
+        self._is_stale = True
 
     def abandon(self, spared: int = 0) -> None:
         """Discard every guess but the first `spared`."""
@@ -82,7 +81,6 @@ class Lookahead:
         guesses = self._guesses
         candidates = self._ask_for(range(serial, serial + len(guesses)))
         self._is_stale, self._revised_at = False, serial
-        self._checks_passed += len(candidates)
         self.abandon(spared=len(candidates))
         wrong = [new for new, (old, _) in zip(candidates, guesses, strict=True) if new != old]
         for candidate in wrong:
@@ -104,6 +102,5 @@ class Lookahead:
         return list(zip(candidates, jobs, strict=True))
 
     def _discard(self, guess: _Guess) -> None:
-        self._checks_passed = 0
         if not (job := guess[1]).cancel():
             self._wasted.append(job)

@@ -45,7 +45,7 @@ def search(algorithm: Algorithm, totals: Totals, pool: Share) -> Iterator[Checkp
             raise _mistake(algorithm, "ask", "a Candidate with the serial number that it is given, or None")
         return candidate
 
-    lookahead, aborts_in_a_row = Lookahead(ask, pool), 0
+    lookahead, aborts_in_a_row = Lookahead(ask, pool, algorithm.revises), 0
     objectives = len(algorithm.best().objectives) if totals.children else 0  # 0 until it is known
     while is_in_run(totals.children):
         children, details, phenotypes = [], {}, {}

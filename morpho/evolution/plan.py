@@ -30,7 +30,7 @@ class Plan:
         """Whether it is steps that end the run, and not generations."""
         return self.settings.budget is not None or self.settings.part("algorithm").needs_budget
 
-    @property
+    @cached_property
     def budget(self) -> int:
         """The steps that the run may spend."""
         return self.settings.budget or self._candidates * self.steps_per_episode
@@ -55,11 +55,15 @@ class Plan:
 
     def _length_at(self, serial: int, steps_charged: int) -> int:
         """Return the budget or the last generation that was planned when the run reached `serial`."""
-        lengths = self.settings.earlier_lengths
-        if self.has_budget:
-            return next((end for end in lengths if self._affords(end, serial, steps_charged)), self.budget)
-        generation = serial // self.settings.population
-        return int(next((end for end in lengths if generation <= end), self.settings.generations))
+        settings, has_budget = self.settings, self.has_budget
+        for end in settings.earlier_lengths:
+            if (
+                self._affords(end, serial, steps_charged)
+                if has_budget
+                else serial // settings.population <= end
+            ):
+                return int(end)
+        return self.budget if has_budget else int(settings.generations)
 
     def allows(self, serial: int, steps_charged: int) -> bool:
         """Return whether the candidate numbered `serial` is part of the run. The first always is."""

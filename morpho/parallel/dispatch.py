@@ -24,8 +24,8 @@ _LARGEST_BATCH = 256
 _LANES = 8  # an engine that steps robots side by side takes as long over fewer
 _MEMORY = 0.9  # of the running mean of a job's time
 
-# A job in the queue: its search's seniority, its priority, its arrival, itself, and what it shares.
-_Entry = tuple[int, int, int, Job[Any], bytes]
+# A job in the queue: its search's seniority, its priority, its arrival, itself, and its search's share.
+_Entry = tuple[int, int, int, Job[Any], "Share"]
 
 
 class Dispatcher(ABC):
@@ -81,7 +81,8 @@ class Dispatcher(ABC):
         """
         self._least_batch = max(self._least_batch, least_batch)
         self.timeout, self.versions = max(self.timeout, timeout), self.versions | dict(versions or {})
-        self.shares.append(share := Share(self, self._pickled(shared, modules), next(self._arrivals)))
+        share = Share(self, self._pickled(shared, modules), next(self._arrivals), min(least_batch, _LANES))
+        self.shares.append(share)
         try:
             yield share
         finally:
@@ -91,11 +92,11 @@ class Dispatcher(ABC):
         """Pickle what jobs share. Workers on this machine can import the user's modules for themselves."""
         return pickled_for_workers(shared)
 
-    def put(self, jobs: Sequence[Job[Any]], priorities: Sequence[int], seniority: int, shared: bytes) -> None:
+    def put(self, jobs: Sequence[Job[Any]], priorities: Sequence[int], share: "Share") -> None:
         """Queue some jobs all at once, so that no worker sets off with only the first of them."""
         with self._queue_changed:
             for job, priority in zip(jobs, priorities, strict=True):
-                heapq.heappush(self._queue, (seniority, priority, next(self._arrivals), job, shared))
+                heapq.heappush(self._queue, (share.seniority, priority, next(self._arrivals), job, share))
             self._queue_changed.notify(len(jobs))
         if self._closed.is_set():
             self._cancel_queue()
@@ -146,22 +147,23 @@ class Dispatcher(ABC):
         with self._queue_changed:
             self._under_way[slot] = 0
             self._queue_changed.wait_for(lambda: self._queue or self._closed.is_set())
-            queue, wanted = self._queue, min(self.batch, self._fair_part())
-            shared = queue[0][4] if queue else b""
-            while queue and len(jobs) < wanted and queue[0][4] is shared:
+            if not (queue := self._queue):
+                return [], b""
+            share = queue[0][4]
+            wanted = min(self.batch, self._fair_part(share.lanes))
+            while queue and len(jobs) < wanted and queue[0][4] is share:
                 if (job := heapq.heappop(queue)[3]).claim():
                     jobs.append(job)
             self._under_way[slot] = len(jobs)
-        return jobs, shared
+        return jobs, share.pickled
 
-    def _fair_part(self) -> int:
+    def _fair_part(self, lanes: int) -> int:
         """Return the batch that shares the unfinished jobs out evenly, in whole sets of lanes.
 
         There is a part for the worker that asks, and two for each of the others: one that it has, and one
         that waits for it, so that it need not stand idle while its results are dealt with.
         """
         unfinished, parts = len(self._queue) + sum(self._under_way.values()), max(2 * self.size - 1, 1)
-        lanes = min(self._least_batch, _LANES)
         return math.ceil(unfinished / parts / lanes) * lanes
 
     def _carry_out(self, slot: int, shared: bytes, jobs: list[Job[Any]]) -> None:
@@ -182,10 +184,11 @@ class Dispatcher(ABC):
 class Share:
     """One search's use of the workers. Its jobs are calls of `function(shared, *arguments)`."""
 
-    def __init__(self, dispatcher: Dispatcher, shared: bytes, seniority: int) -> None:
+    def __init__(self, dispatcher: Dispatcher, pickled: bytes, seniority: int, lanes: int) -> None:
         self._dispatcher = dispatcher
-        self._shared = shared
-        self._seniority = seniority
+        self.pickled = pickled  # what its jobs share
+        self.seniority = seniority
+        self.lanes = lanes  # its batches are multiples of this
 
     @property
     def batch(self) -> int:
@@ -206,7 +209,7 @@ class Share:
     def submit(self, function: Callable[..., Result], *arguments: object, priority: int = 0) -> Job[Result]:
         """Queue a job. Those with a lower `priority` start first. The arguments must not change meanwhile."""
         job: Job[Result] = Job((function, arguments))
-        self._dispatcher.put([job], [priority], self._seniority, self._shared)
+        self._dispatcher.put([job], [priority], self)
         return job
 
     def submit_item(self, function: Batched[Result], item: object) -> Job[Result]:
@@ -218,7 +221,7 @@ class Share:
     ) -> list[Job[Result]]:
         """Queue a job for each of some items for a `batched` function."""
         jobs: list[Job[Result]] = [Job((function, (item,))) for item in items]
-        self._dispatcher.put(jobs, priorities, self._seniority, self._shared)
+        self._dispatcher.put(jobs, priorities, self)
         return jobs
 
 

@@ -29,16 +29,18 @@ def take_with_doubts(lookahead, serials):
     return candidate
 
 
-def test_guesses_that_keep_proving_right_are_checked_only_at_their_turn_until_one_is_wrong():
+def test_wrong_guesses_are_replaced_and_counted_as_waste_once():
     lookahead = Lookahead(ask := Asker(), Inline(PROBLEM))
-    take_with_doubts(lookahead, range(300))
-    assert (ask.asked[10] > 2, ask.asked[290]) == (True, 2)
+    take_with_doubts(lookahead, range(30))
     assert lookahead.collect_waste() == 0
 
     ask.episodes = 2
-    assert take_with_doubts(lookahead, [300]).starts == range(2)
-    take_with_doubts(lookahead, range(301, 320))
-    assert ask.asked[310] > 2
-    wrong = [Candidate(serial, 0, range(1)) for serial in (300, 301, 302)]
+    assert take_with_doubts(lookahead, [30]).starts == range(2)
+    wrong = [Candidate(serial, 0, range(1)) for serial in (30, 31, 32)]
     assert lookahead.collect_waste() == sum(tried(PROBLEM, each).score.steps for each in wrong)
     assert lookahead.collect_waste() == 0
+
+
+def test_an_algorithm_that_never_revises_is_asked_once_for_each_candidate():
+    take_with_doubts(Lookahead(ask := Asker(), Inline(PROBLEM), revises=False), range(30))
+    assert set(ask.asked.values()) == {1}

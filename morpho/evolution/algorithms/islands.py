@@ -48,7 +48,7 @@ class _Island:
 
     @cached_property
     def rival(self) -> Individual | None:
-        """The bar, as a candidate's rival. Such rivals all compare equal, so no bar may change once asked."""
+        """The bar, as a candidate's rival."""
         return None if self.bar is None else Individual(None, self.lineage, None, self.bar)
 
 
@@ -102,6 +102,7 @@ class Islands(Algorithm):
 
     preset = Path(__file__).with_suffix(".toml")
     rescores = True
+    revises = False
     note_on_keeping = "A child is kept if it is among the best of its brood so far."
 
     @property
