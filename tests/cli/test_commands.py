@@ -63,7 +63,7 @@ def test_export(small_run, tmp_path):
         ("search --steps many", "not a valid integer"),
         ("search --steps 1000000000", "less than or equal to 1000000"),
         ("search --workers 0", "workers is 0"),
-        ("search --engine havok", "use one of mujoco, pybullet, soft"),
+        ("search --engine havok", "use one of mujoco, pybullet, rigid, soft"),
         ("search --set gravty=1", "did you mean gravity"),
         ("search --set gravity", "KEY=VALUE"),
         ("search --set max_depth=1", "do not fit"),
