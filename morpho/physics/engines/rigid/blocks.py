@@ -33,8 +33,7 @@ def find_on_blocks(simulation: Simulation, index: int, touching: Rows) -> None:
     centres, edges, lanes = add(read_item(link.motion, 0), read(link.arm)), half_edges(link), link.present
     while lanes:
         lane, lanes = first_lane(lanes), lanes & lanes - 1
-        place = robots.centre[0, 0, lane], robots.centre[1, 0, lane], robots.centre[2, 0, lane]
-        root = subtract(place, _in_lane(read(robots.root_to_centre), lane))
+        root = _in_lane(read(robots.root_place), lane)
         box = _in_lane(edges[0], lane), _in_lane(edges[1], lane), _in_lane(edges[2], lane)
         features = _search(
             found, simulation.conditions.grid, add(root, _in_lane(centres, lane)), box, link.margin[lane]
@@ -45,8 +44,7 @@ def find_on_blocks(simulation: Simulation, index: int, touching: Rows) -> None:
             if gap < lane_of(widest_gap(robots, link, feature), lane):
                 point = subtract((found[feature, 1], found[feature, 2], found[feature, 3]), root)
                 normal = found[feature, 4], found[feature, 5], found[feature, 6]
-                add_contact(robots, link, index, simulation.contacts, lane, feature, gap, point, normal)
-                touching[index, lane] = 1
+                add_contact(simulation, index, lane, feature, gap, point, normal, touching)
 
 
 @inlined

@@ -19,7 +19,6 @@ from morpho.physics.engines.rigid.state import Records
 from morpho.physics.neurons import Network, Pose, build_network, think
 from morpho.physics.simd.lanes import WIDTH, Rows, aligned_zeros
 from morpho.physics.simd.records import Record, by_lanes, read
-from morpho.physics.vectors import subtract
 from morpho.physics.world import World
 from morpho.support.compiling import inlined
 
@@ -133,8 +132,7 @@ def start_brain(brains: Brains, lane: int, weights: NDArray[np.float32], episode
 @inlined
 def think_in_lanes(brains: Brains, robots: Record, links: Records) -> None:
     """Update the neurons, and the outputs that the motors follow."""
-    centre, axes, constants = read(robots.centre), read(links[0].axes), by_lanes(brains.constants)
-    root = subtract((centre[0][0], centre[1][0], centre[2][0]), read(robots.root_to_centre))
+    root, axes, constants = read(robots.root_place), read(links[0].axes), by_lanes(brains.constants)
     network = Network(
         by_lanes(brains.values),
         brains.kinds,

@@ -1,10 +1,19 @@
 """This module packs each robot's contacts with the ground into slots, and finds those on flat ground.
 
-As in PyBullet, a contact begins once a link is in the ground, and lasts until it has risen by its margin.
+As in PyBullet, a contact begins once a link is in the ground, and lasts until it has risen by its margin, or
+has moved that far along without pressing in again.
 """
 
-from morpho.physics.engines.rigid.state import CONTACTS_FOR_A_LINK, FEATURES_OF_A_CORNER, NO_LINK, Records
-from morpho.physics.simd.lanes import Rows, below, first_lane, lane_of, where_equal
+import numpy as np
+
+from morpho.physics.engines.rigid.state import (
+    CONTACTS_FOR_A_LINK,
+    FEATURES_OF_A_CORNER,
+    NO_LINK,
+    Records,
+    Simulation,
+)
+from morpho.physics.simd.lanes import Rows, below, first_lane, where_equal
 from morpho.physics.simd.records import Record, read, read_item, write, write_item
 from morpho.physics.vectors import Matrix, Number, Triple, add, add_scaled, scale
 from morpho.support.compiling import inlined
@@ -30,14 +39,11 @@ def corner_of(centre: Triple, edges: Matrix, corner: int) -> Triple:
 
 
 @inlined
-def find_on_flat_ground(robots: Record, link: Record, index: int, contacts: Records, touching: Rows) -> None:
+def find_on_flat_ground(simulation: Simulation, index: int, touching: Rows) -> None:
     """Add a contact for each corner of a link that is on the ground."""
-    root_height = read_item(robots.centre, 2)[0] - read_item(robots.root_to_centre, 2)
-    centre, edges, margin = (
-        add(read_item(link.motion, 0), read(link.arm)),
-        half_edges(link),
-        read(link.margin),
-    )
+    robots, link = simulation.robots[0], simulation.links[index]
+    root_height, margin = read_item(robots.root_place, 2), read(link.margin)
+    centre, edges = add(read_item(link.motion, 0), read(link.arm)), half_edges(link)
     lowest = root_height + centre[2] - abs(edges[0][2]) - abs(edges[1][2]) - abs(edges[2][2])
     # The test is generous, so that its rounding never decides a contact.
     near = below(lowest, 2 * margin) & link.present
@@ -55,15 +61,11 @@ def find_on_flat_ground(robots: Record, link: Record, index: int, contacts: Reco
         lanes, feature = robots.corner_lanes[corner], corner * FEATURES_OF_A_CORNER
         while lanes:
             lane, lanes = first_lane(lanes), lanes & lanes - 1
-            x, y, z = (
-                robots.corners[corner, 0, lane],
-                robots.corners[corner, 1, lane],
-                robots.corners[corner, 2, lane],
-            )
+            x, y = robots.corners[corner, 0, lane], robots.corners[corner, 1, lane]
+            z = robots.corners[corner, 2, lane]
             add_contact(
-                robots, link, index, contacts, lane, feature, lane_of(root_height, lane) + z, (x, y, z), UP
+                simulation, index, lane, feature, robots.root_place[2, lane] + z, (x, y, z), UP, touching
             )
-            touching[index, lane] = 1
 
 
 @inlined
@@ -74,22 +76,38 @@ def widest_gap(robots: Record, link: Record, feature: int) -> Number:
 
 
 @inlined
+def _has_slid_off(robots: Record, link: Record, lane: int, feature: int, gap: float, point: Triple) -> bool:
+    """Return whether a feature is over a margin from its footprint. One in the ground makes a new print."""
+    x, y, margin = (
+        robots.root_place[0, lane] + point[0],
+        robots.root_place[1, lane] + point[1],
+        link.margin[lane],
+    )
+    if gap < np.float32(SHARE_OF_MARGIN_THAT_TOUCHES) * margin:
+        link.footprints[feature, 0, lane], link.footprints[feature, 1, lane] = x, y
+    x, y = x - link.footprints[feature, 0, lane], y - link.footprints[feature, 1, lane]
+    return bool(x * x + y * y > margin * margin)
+
+
+@inlined
 def add_contact(
-    robots: Record,
-    link: Record,
+    simulation: Simulation,
     index: int,
-    contacts: Records,
     lane: int,
     feature: int,
     gap: float,
     point: Triple,
     normal: Triple,
+    touching: Rows,
 ) -> None:
-    """Put a contact in a lane's next slot, with the impulse that it had a step ago as a first guess."""
-    slot = robots.contact_counts[lane]
+    """Put a link's contact in a lane's next slot, with the impulse that it had a step ago as a first guess."""
+    robots, link = simulation.robots[0], simulation.links[index]
+    if _has_slid_off(robots, link, lane, feature, gap, point):
+        return
+    slot, touching[index, lane] = robots.contact_counts[lane], 1
     if slot == CONTACTS_FOR_A_LINK * robots.link_counts[lane]:
         return
-    contact = contacts[slot]
+    contact = simulation.contacts[slot]
     robots.contact_counts[lane] = slot + 1
     if slot == robots.most_contacts:
         robots.most_contacts += 1

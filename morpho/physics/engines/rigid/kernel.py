@@ -63,7 +63,7 @@ def _step(simulation: Simulation, brains: Brains) -> None:
         if conditions.has_blocks:
             find_on_blocks(simulation, index, brains.touching)
         else:
-            find_on_flat_ground(robots, links[index], index, simulation.contacts, brains.touching)
+            find_on_flat_ground(simulation, index, brains.touching)
     coast(robots, links, conditions)
     solve(simulation, brains.angles, brains.outputs)
     remember_contacts(robots, links, simulation.contacts)
@@ -139,7 +139,7 @@ def _sample(batch: Batch, episode: Record, lane: int, centre: Vector) -> None:
     for index in range(episode.sampled_links):
         link, sample = batch.simulation.links[index], batch.link_samples[episode.link_sample + index]
         for axis in range(3):
-            root = centre[axis] - robots.root_to_centre[axis, lane]
+            root = robots.root_place[axis, lane] + 0.0
             sample[PLACE + axis] = root + link.motion[0, axis, lane] + link.arm[axis, lane]
         for axis in range(4):
             sample[TURN + axis] = link.turn[axis, lane] + 0.0

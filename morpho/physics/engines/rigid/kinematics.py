@@ -34,7 +34,7 @@ parents_twist = _reader_of_parents(lambda link: read(link.twist))
 
 @inlined
 def place_links(robots: Record, links: Records, angles: Rows) -> None:
-    """Fill in each link's turn, axes and motion, and how the root stands to the centre of mass.
+    """Fill in each link's turn, axes and motion, and the root's place and velocity.
 
     A link's motion is five vectors: its anchor's place, its spin, and its anchor's velocity; then the rates
     at which the last two would change if the root and the joints kept their speeds. All leave out the root's
@@ -53,7 +53,8 @@ def place_links(robots: Record, links: Records, angles: Rows) -> None:
         moment = add_scaled(moment, add(anchor, arm), mass)
         momentum = add_scaled(momentum, add(velocity, cross(spin, arm)), mass)
     inverse_mass = read(robots.inverse_mass)
-    write(robots.root_to_centre, scale(moment, inverse_mass))
+    (x, _), (y, _), (z, _) = read(robots.centre)
+    write(robots.root_place, subtract((x, y, z), scale(moment, inverse_mass)))
     write(robots.root_velocity, subtract(read(robots.velocity), scale(momentum, inverse_mass)))
 
 

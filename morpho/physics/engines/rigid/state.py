@@ -34,7 +34,7 @@ ROBOTS = record_type(
         "spin": (3,),  # the root's
         "work": (2,),  # a sum, and what rounding has left out of it
         # What a step works out:
-        "root_to_centre": (3,),
+        "root_place": (3,),
         "root_velocity": (3,),
         "corners": (8, 3),  # of one link
         "root_factor": (7, 3),  # see `dynamics.factor_root`
@@ -87,6 +87,7 @@ LINK = record_type(
         # For each feature, the step at which it last was a contact, and its impulse then:
         "contact_steps": (FEATURES,),
         "contact_impulses": (FEATURES, 3),
+        "footprints": (FEATURES, 2),  # the x and y at which each was last in the ground
     },
     # Sets, as bits:
     lineages=(np.int64, WIDTH),  # the links whose joints move it, in each lane
