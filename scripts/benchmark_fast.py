@@ -12,7 +12,10 @@ from measuring import CACHE, MORPHO
 
 import morpho
 
-RIVALS = {"the classic search": (), "halving in PyBullet": ("--algorithm", "halving")}
+RIVALS = {
+    "The classic search, on seed 20": ((20,), ()),
+    "Halving in PyBullet, on seeds 20-22": ((20, 21, 22), ("--algorithm", "halving")),
+}
 
 
 def timed_run(seed: int, *options: str) -> tuple[morpho.Run, float]:
@@ -49,10 +52,10 @@ def main(options: tuple[str, ...]) -> None:
         print(row(seed, *rows[-1]), flush=True)
     means = list(map(fmean, zip(*rows, strict=True)))
     print(row("mean", *means))
-    for name, rival_options in RIVALS.items():
-        run, seconds = timed_run(20, *rival_options)
-        metres = run.summary()["retest_metres"]
-        print(f"{name}, seed 20: {metres:.1f} m in {seconds:.0f} s, {seconds / means[0]:.2f} times as long")
+    for name, (seeds, rival_options) in RIVALS.items():
+        runs, times = zip(*(timed_run(seed, *rival_options) for seed in seeds), strict=True)
+        metres, seconds = fmean(run.summary()["retest_metres"] for run in runs), fmean(times)
+        print(f"{name}: {metres:.1f} m in {seconds:.0f} s, {seconds / means[0]:.2f} times as long")
 
 
 if __name__ == "__main__":

@@ -97,7 +97,7 @@ class Islands(Algorithm):
             3, ge=1, le=10_000, description="Islands at the end, if the run has 10 generations for each."
         )
         parent_share: float = Field(
-            0.125, gt=0, le=1, description="Share of a brood that become the island's parents."
+            0.19, gt=0, le=1, description="Share of a brood that become the island's parents."
         )
 
     preset = Path(__file__).with_suffix(".toml")

@@ -20,7 +20,9 @@ from morpho.support.compiling import inlined
 
 UP = (0.0, 0.0, 1.0)
 # A robot that starts on the ground may be above it by rounding error.
-SHARE_OF_MARGIN_THAT_TOUCHES = 1e-3
+SHARE_OF_MARGIN_THAT_TOUCHES = 2e-5
+# A link rests this deep in the ground, lest rounding end its contact. PyBullet's depth is 10 µm.
+_SHARE_OF_MARGIN_THAT_SINKS = 2e-4
 
 
 @inlined
@@ -113,7 +115,8 @@ def add_contact(
         robots.most_contacts += 1
         _empty(contact)
     contact.lineage |= link.lineages[lane]
-    contact.link[lane], contact.features[lane], contact.gap[lane] = index, feature, gap
+    contact.link[lane], contact.features[lane] = index, feature
+    contact.gap[lane] = gap + np.float32(_SHARE_OF_MARGIN_THAT_SINKS) * link.margin[lane]
     has_lasted = link.contact_steps[feature, lane] == robots.step[lane]
     for axis in range(3):
         contact.point[axis, lane], contact.normal[axis, lane] = point[axis], normal[axis]

@@ -187,6 +187,16 @@ def test_a_wide_box_is_stopped_by_a_thin_pillar(monkeypatch):
     assert simulate(BOX, world)["centre"][-1, ::2] == pytest.approx([3.6 - 1.5, 0.5], abs=0.02)
 
 
+@pytest.mark.parametrize("engine", ["pybullet", "rigid"])
+def test_a_box_that_skims_the_ground_loses_touch_once_it_has_slid_a_little(engine, monkeypatch):
+    # It starts on the ground, and is drawn along and barely upward.
+    monkeypatch.setattr(World, "gravity_vector", (1.0, 0.0, 0.01))
+    trajectory = simulate(BOX, rigid(engine=engine, steps=200), Nudge(-1e-6), ("centre", "touch"), 1)
+    x, _, z = trajectory["centre"][np.flatnonzero(trajectory["touch"])[-1]]
+    assert x == pytest.approx(0.02 * math.hypot(1.5, 1, 0.5), abs=0.003)
+    assert z < 0.501
+
+
 def test_a_joint_stays_between_its_stops():
     robot = develop(built(link((4, 4, 4), sensor=True), link((2, 1, 1), 0, "+x", "y")), [1000.0, 1.0])
     joint = replace(robot.joints[0], kind="revolute", limits=(-0.1, 0.2))
