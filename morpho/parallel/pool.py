@@ -10,6 +10,8 @@ from morpho.support.errors import MorphoError
 
 MAX_WORKERS = 1024
 ATTEMPTS = 10
+# Workers load these while the search is still being set up.
+_ALWAYS_NEEDED = ("numpy.random", "pydantic.fields", "pydantic.main", "pydantic.type_adapter")
 
 
 def worker_count(wanted: int | None) -> int:
@@ -32,7 +34,7 @@ class Pool(Dispatcher):
 
     def __init__(self, size: int, timeout: float = 0) -> None:
         super().__init__(timeout)
-        self._workers = [Worker() for _ in range(size)]
+        self._workers = [Worker(*_ALWAYS_NEEDED) for _ in range(size)]
         self._grow_to(size)
         threading.Thread(target=self._end_hung_workers, daemon=True).start()
 

@@ -26,7 +26,8 @@ class WorkerLost(Exception):
 class Worker:
     """A fresh Python process that runs jobs. Unlike `multiprocessing`, it never reruns a user's script."""
 
-    def __init__(self) -> None:
+    def __init__(self, *modules: str) -> None:
+        """Start the process, which imports these modules while it waits for its first job."""
         environment = os.environ | {
             "PYTHONPATH": os.pathsep.join(sys.path),
             # There is a worker on every core already.
@@ -34,7 +35,7 @@ class Worker:
             "OMP_NUM_THREADS": "1",
         }
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "morpho.parallel.worker_main"],
+            [sys.executable, "-P", "-m", "morpho.parallel.worker_main", *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,

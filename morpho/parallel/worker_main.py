@@ -4,9 +4,11 @@ import gc
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
@@ -36,6 +38,8 @@ def serve() -> None:
         replies.flush()
 
     compile_listeners.append(lambda: send(COMPILING))
+    for module in sys.argv[1:]:
+        import_module(module)
     shared = b""
     try:
         while True:
