@@ -130,4 +130,4 @@ def test_a_founder_is_scored_from_many_starts():
 
 def test_fewer_islands_at_first_than_at_the_end_are_refused():
     with pytest.raises(MorphoError, match="least_islands is more than most_islands"):
-        search(least_islands=20)
+        search(least_islands=40)

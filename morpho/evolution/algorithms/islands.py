@@ -92,7 +92,7 @@ class Islands(Algorithm):
     class Settings(ScoutingSettings):
         """The algorithm `islands`"""
 
-        most_islands: int = Field(16, ge=1, le=10_000, description="Islands at first. A short run has fewer.")
+        most_islands: int = Field(32, ge=1, le=10_000, description="Islands at first. A short run has fewer.")
         least_islands: int = Field(
             3, ge=1, le=10_000, description="Islands at the end, if the run has 10 generations for each."
         )
