@@ -74,7 +74,7 @@ class Episode(ABC):
         """Return the present value of a channel. Reading never alters the motion.
 
         `Trajectory` describes the channels, except for "root": (6,), the x and y of the root link's position,
-        of its x axis, and of its y axis. Work is metered only from when that channel is first read.
+        of its x axis, and of its y axis. Work may count only from when that channel is first read.
         """
         return self.pose().channel(channel) if channel in ("angles", "root") else self._read(channel)
 

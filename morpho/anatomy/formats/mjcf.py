@@ -10,17 +10,15 @@ import numpy as np
 from morpho.anatomy.formats.numbers import offset, spaced
 from morpho.anatomy.geometry import Vector, made_unique
 from morpho.anatomy.inertia import inertia_tensor
+from morpho.anatomy.pybullet_constants import RELEASE_SHARE, SHARE_CLOSED_EACH_STEP
 from morpho.anatomy.robot import UPRIGHT, Joint, Piece, Robot, Solid
 
-# PyBullet's motor asks for the speed that closes a tenth of its error in a step, and gets it unless the
-# torque runs out. Here it uses all its torque when it is this far short of that speed, in rad/s.
-SHARE_CLOSED_EACH_STEP = 0.1
+# PyBullet's motor gets the speed that it asks for unless the torque runs out. Here it uses all its torque
+# when it is this far short of that speed, in rad/s.
 _SHORTFALL_AT_FULL_TORQUE = 0.5
 # PyBullet's kind of friction cone, and contacts nearly as hard as its own.
 _OPTIONS = 'integrator="implicitfast" cone="elliptic"'
 _CONTACT = 'solref="0.01 1" solimp="0.99 0.99 0.001"'
-# PyBullet keeps a contact until the link has risen by this share of the radius of a sphere round it.
-RELEASE_SHARE = 0.02
 # A joint's limits and locks are as hard as PyBullet's.
 _HARD_CONSTRAINT = 'solref{0}="0.01 1" solimp{0}="0.9999 0.9999 0.001"'
 # MuJoCo refuses a size, a mass or an inertia of 0.

@@ -125,9 +125,8 @@ class Islands(Algorithm):
         self._parent_count = max(round(settings.parent_share * settings.population), 1)
         scouts = self.plan.founder is None
         self._scouting_broods = max(round(settings.scouting_share * generations * scouts), 1)
-        self._first_count = _affordable(
-            settings.most_islands if scouts else settings.least_islands, generations
-        )
+        wanted = settings.most_islands if scouts else settings.least_islands
+        self._first_count = _affordable(wanted, generations)
         self._now = _Standing(deque([_Island()] * min(self._scouting_broods, self._first_count)))
 
     def ask(self, serial: int, progress: float) -> Candidate | None:
@@ -173,16 +172,12 @@ class Islands(Algorithm):
     def _end_turn(self, serial: int) -> None:
         """Decide what the island whose brood has just ended will do in its next turn, if it has one."""
         now = self._now
-        progress, generations = (
-            self.plan.progress(serial, now.steps),
-            self.plan.generations(serial, now.steps),
-        )
+        progress = self.plan.progress(serial, now.steps)
+        generations = self.plan.generations(serial, now.steps)
         island, fitnesses, now.fitnesses = now.islands.popleft(), now.fitnesses, []
         now.generation += 1
-        next_turn, least = (
-            now.generation + len(now.islands),
-            _affordable(self.settings.least_islands, generations),
-        )
+        next_turn = now.generation + len(now.islands)
+        least = _affordable(self.settings.least_islands, generations)
         if not island.parents:
             if next_turn < self._scouting_broods:
                 now.islands.append(island)

@@ -194,7 +194,7 @@ def _as_bits(builder: Any, flags: Any) -> Any:
 
 
 @intrinsic
-def first_lane(typing: Any, bits: Any) -> Any:
+def lowest_bit(typing: Any, bits: Any) -> Any:
     """Return the number of the lowest bit that is set."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from morpho.anatomy.formats.mjcf import RELEASE_SHARE
+from morpho.anatomy.pybullet_constants import RELEASE_SHARE
 from morpho.physics.engines.mujoco.native import call
 from morpho.physics.neurons import ControllerState, Pose, make_control_step, note_touch
 from morpho.physics.vectors import Triple, add, add_scaled, cross, dot, scale, subtract

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from morpho.anatomy.geometry import Vector
 from morpho.physics.engines.rigid.contacts import UP, add_contact, corner_of, half_edges, widest_gap
 from morpho.physics.engines.rigid.state import FEATURES, FEATURES_OF_A_CORNER, Simulation
-from morpho.physics.simd.lanes import Rows, first_lane, lane_of
+from morpho.physics.simd.lanes import Rows, lane_of, lowest_bit
 from morpho.physics.simd.records import read, read_item
 from morpho.physics.terrain import Grid, block_top
 from morpho.physics.vectors import Matrix, Triple, add, add_scaled, dot, scale, subtract
@@ -32,14 +32,14 @@ def find_on_blocks(simulation: Simulation, index: int, touching: Rows) -> None:
     robots, link, found = simulation.robots[0], simulation.links[index], simulation.found
     centres, edges, lanes = add(read_item(link.motion, 0), read(link.arm)), half_edges(link), link.present
     while lanes:
-        lane, lanes = first_lane(lanes), lanes & lanes - 1
+        lane, lanes = lowest_bit(lanes), lanes & lanes - 1
         root = _in_lane(read(robots.root_place), lane)
         box = _in_lane(edges[0], lane), _in_lane(edges[1], lane), _in_lane(edges[2], lane)
         features = _search(
             found, simulation.conditions.grid, add(root, _in_lane(centres, lane)), box, link.margin[lane]
         )
         while features:
-            feature, features = first_lane(features), features & features - 1
+            feature, features = lowest_bit(features), features & features - 1
             gap = found[feature, 0]
             if gap < lane_of(widest_gap(robots, link, feature), lane):
                 point = subtract((found[feature, 1], found[feature, 2], found[feature, 3]), root)

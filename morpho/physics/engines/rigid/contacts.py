@@ -13,14 +13,14 @@ from morpho.physics.engines.rigid.state import (
     Records,
     Simulation,
 )
-from morpho.physics.simd.lanes import Rows, below, first_lane, where_equal
+from morpho.physics.simd.lanes import Rows, below, lowest_bit, where_equal
 from morpho.physics.simd.records import Record, read, read_item, write, write_item
 from morpho.physics.vectors import Matrix, Number, Triple, add, add_scaled, scale
 from morpho.support.compiling import inlined
 
 UP = (0.0, 0.0, 1.0)
 # A robot that starts on the ground may be above it by rounding error.
-SHARE_OF_MARGIN_THAT_TOUCHES = 2e-5
+_SHARE_OF_MARGIN_THAT_TOUCHES = 2e-5
 # A link rests this deep in the ground, lest rounding end its contact. PyBullet's depth is 10 µm.
 _SHARE_OF_MARGIN_THAT_SINKS = 2e-4
 
@@ -59,10 +59,10 @@ def find_on_flat_ground(simulation: Simulation, index: int, touching: Rows) -> N
         lanes = below(gap, widest_gap(robots, link, corner * FEATURES_OF_A_CORNER)) & near
         robots.corner_lanes[corner], corners = lanes, corners | (lanes != 0) << corner
     while corners:
-        corner, corners = first_lane(corners), corners & corners - 1
+        corner, corners = lowest_bit(corners), corners & corners - 1
         lanes, feature = robots.corner_lanes[corner], corner * FEATURES_OF_A_CORNER
         while lanes:
-            lane, lanes = first_lane(lanes), lanes & lanes - 1
+            lane, lanes = lowest_bit(lanes), lanes & lanes - 1
             x, y = robots.corners[corner, 0, lane], robots.corners[corner, 1, lane]
             z = robots.corners[corner, 2, lane]
             add_contact(
@@ -74,18 +74,15 @@ def find_on_flat_ground(simulation: Simulation, index: int, touching: Rows) -> N
 def widest_gap(robots: Record, link: Record, feature: int) -> Number:
     """Return the gap below which a feature of a link is a contact."""
     margin, last_step = read(link.margin), read_item(link.contact_steps, feature)
-    return where_equal(last_step, read(robots.step), margin, SHARE_OF_MARGIN_THAT_TOUCHES * margin)
+    return where_equal(last_step, read(robots.step), margin, _SHARE_OF_MARGIN_THAT_TOUCHES * margin)
 
 
 @inlined
 def _has_slid_off(robots: Record, link: Record, lane: int, feature: int, gap: float, point: Triple) -> bool:
     """Return whether a feature is over a margin from its footprint. One in the ground makes a new print."""
-    x, y, margin = (
-        robots.root_place[0, lane] + point[0],
-        robots.root_place[1, lane] + point[1],
-        link.margin[lane],
-    )
-    if gap < np.float32(SHARE_OF_MARGIN_THAT_TOUCHES) * margin:
+    x, y = robots.root_place[0, lane] + point[0], robots.root_place[1, lane] + point[1]
+    margin = link.margin[lane]
+    if gap < np.float32(_SHARE_OF_MARGIN_THAT_TOUCHES) * margin:
         link.footprints[feature, 0, lane], link.footprints[feature, 1, lane] = x, y
     x, y = x - link.footprints[feature, 0, lane], y - link.footprints[feature, 1, lane]
     return bool(x * x + y * y > margin * margin)
@@ -102,7 +99,7 @@ def add_contact(
     normal: Triple,
     touching: Rows,
 ) -> None:
-    """Put a link's contact in a lane's next slot, with the impulse that it had a step ago as a first guess."""
+    """Put a link's contact in a lane's next slot, with the impulse that it had a step ago."""
     robots, link = simulation.robots[0], simulation.links[index]
     if _has_slid_off(robots, link, lane, feature, gap, point):
         return
@@ -138,7 +135,7 @@ def remember_contacts(robots: Record, links: Records, contacts: Records) -> None
     """Give each link its contacts' impulses for the next step, and empty the slots."""
     lanes = robots.busy
     while lanes:
-        lane, lanes = first_lane(lanes), lanes & lanes - 1
+        lane, lanes = lowest_bit(lanes), lanes & lanes - 1
         for slot in range(robots.contact_counts[lane]):
             contact = contacts[slot]
             link, feature = links[int(contact.link[lane])], contact.features[lane]

@@ -22,7 +22,7 @@ from morpho.physics.engines.rigid.algebra import (
 )
 from morpho.physics.engines.rigid.kinematics import motion_at
 from morpho.physics.engines.rigid.state import Conditions, Records
-from morpho.physics.simd.lanes import first_lane, highest_bit, sqrt, where_equal
+from morpho.physics.simd.lanes import highest_bit, lowest_bit, sqrt, where_equal
 from morpho.physics.simd.records import Record, read, read_item, write, write_item
 from morpho.physics.vectors import Number, add, add_scaled, combine, cross, dot, scale, subtract
 from morpho.support.compiling import inlined
@@ -122,7 +122,7 @@ def _add_to_parent(link: Record, links: Records) -> None:
 
     parents = link.parents
     while parents:
-        parent, parents = links[first_lane(parents)], parents & parents - 1
+        parent, parents = links[lowest_bit(parents)], parents & parents - 1
         is_parent = where_equal(read(link.parent), read(parent.number), 1, 0)
         for part in range(9):
             total = add_scaled(read_item(parent.subtree, part), read_item(link.subtree, part), is_parent)

@@ -6,7 +6,7 @@ from typing import Any
 from morpho.physics.engines.rigid.algebra import axes_of, compose, rotate
 from morpho.physics.engines.rigid.state import Records
 from morpho.physics.simd.functions import cos, sin
-from morpho.physics.simd.lanes import Rows, first_lane, where_equal
+from morpho.physics.simd.lanes import Rows, lowest_bit, where_equal
 from morpho.physics.simd.records import Record, by_lanes, read, write
 from morpho.physics.vectors import Number, Triple, add, add_scaled, combine, cross, scale, subtract
 from morpho.support.compiling import inlined
@@ -18,9 +18,9 @@ def _reader_of_parents(read_field: Callable[[Record], Any]) -> Callable[[Record,
 
     @inlined
     def read_parents(link: Record, links: Records) -> Any:
-        value, others = read_field(links[first_lane(link.parents)]), link.parents & link.parents - 1
+        value, others = read_field(links[lowest_bit(link.parents)]), link.parents & link.parents - 1
         while others:
-            parent, others = links[first_lane(others)], others & others - 1
+            parent, others = links[lowest_bit(others)], others & others - 1
             value = where_equal(read(link.parent), read(parent.number), read_field(parent), value)
         return value
 

@@ -2,11 +2,11 @@
 
 import math
 
-from morpho.anatomy.formats.mjcf import RELEASE_SHARE
 from morpho.anatomy.geometry import ORIGIN, Vector
+from morpho.anatomy.pybullet_constants import RELEASE_SHARE
 from morpho.physics.engines.rigid.algebra import rotate
 from morpho.physics.engines.rigid.state import FEATURES, NO_LINK, Records
-from morpho.physics.simd.lanes import first_lane
+from morpho.physics.simd.lanes import lowest_bit
 from morpho.physics.simd.records import Record
 from morpho.physics.vectors import add, add_scaled, multiply, scale, subtract
 from morpho.support.compiling import inlined
@@ -86,7 +86,7 @@ def survey(robots: Record, links: Records) -> None:
         link, lanes = links[index], robots.busy
         link.lineage = link.parents = link.present = 0
         while lanes:
-            lane, lanes = first_lane(lanes), lanes & lanes - 1
+            lane, lanes = lowest_bit(lanes), lanes & lanes - 1
             if index < robots.link_counts[lane]:
                 robots.most_links = index + 1
                 link.present |= 1 << lane

@@ -4,16 +4,15 @@ Each in turn is set to what would meet its own goal, and then cut back to what i
 is therefore always a legal one, and too few passes show only as softness.
 """
 
-from morpho.anatomy.formats.mjcf import SHARE_CLOSED_EACH_STEP
+from morpho.anatomy.pybullet_constants import SHARE_CLOSED_EACH_STEP, SHARE_OF_OVERLAP_UNDONE
 from morpho.physics.engines.rigid.algebra import Spatial, spatial_add_scaled, spatial_dot
 from morpho.physics.engines.rigid.dynamics import fill_row
 from morpho.physics.engines.rigid.state import NO_LINK, Conditions, Records, Simulation
-from morpho.physics.simd.lanes import Rows, first_lane, maximum, minimum, sqrt, where_equal
+from morpho.physics.simd.lanes import Rows, lowest_bit, maximum, minimum, sqrt, where_equal
 from morpho.physics.simd.records import Record, by_lanes, read, read_item, write, write_item
 from morpho.physics.vectors import Matrix, Number, Triple, add_scaled, combine, cross, dot, scale
 from morpho.support.compiling import inlined
 
-_SHARE_OF_OVERLAP_UNDONE = 0.08  # in a step, as in PyBullet
 _LEAST_SQUARE = 1e-36  # keeps 0 / 0 out of the friction
 
 ThreeRows = tuple[Record, Record, Record]  # of a contact's two tangents and its normal
@@ -22,13 +21,10 @@ ThreeRows = tuple[Record, Record, Record]  # of a contact's two tangents and its
 @inlined
 def solve(simulation: Simulation, angles: Rows, outputs: Rows) -> None:
     """Add the impulses of the motors and the contacts to the balanced velocities."""
-    conditions, robots, links, contacts = (
-        simulation.conditions,
-        simulation.robots[0],
-        simulation.links,
-        simulation.contacts,
-    )
-    speeds, motor_rows, rows = read(robots.root_speeds), simulation.motor_rows, simulation.contact_rows
+    conditions, robots, links = simulation.conditions, simulation.robots[0], simulation.links
+    contacts, motor_rows, rows = simulation.contacts, simulation.motor_rows, simulation.contact_rows
+    speeds = read(robots.root_speeds)
+    # The first guess is the last step's impulses.
     for index in range(1, robots.most_links):
         link, row = links[index], motor_rows[index]
         _aim_motor(link, by_lanes(angles)[index - 1], by_lanes(outputs)[index - 1], conditions)
@@ -59,7 +55,7 @@ def _clamp(value: Number, least: Number, most: Number) -> Number:
 @inlined
 def _fastest_approach(gap: Number, conditions: Conditions) -> Number:
     """Return the speed that closes a gap in a step, or the negative one that eases out of an overlap."""
-    return maximum(gap, _SHARE_OF_OVERLAP_UNDONE * gap) * (1 / conditions.step_seconds)
+    return maximum(gap, SHARE_OF_OVERLAP_UNDONE * gap) * (1 / conditions.step_seconds)
 
 
 @inlined
@@ -67,14 +63,13 @@ def _aim_motor(link: Record, angle: Number, output: Number, conditions: Conditio
     (least, most), (lower, upper) = read(link.target_range), read(link.stops)
     error = _clamp(conditions.motor_range * output, least, most) - angle
     wanted = error * (SHARE_CLOSED_EACH_STEP / conditions.step_seconds)
-    write(
-        link.rates,
-        (wanted, -_fastest_approach(angle - lower, conditions), _fastest_approach(upper - angle, conditions)),
-    )
+    down, up = _fastest_approach(angle - lower, conditions), _fastest_approach(upper - angle, conditions)
+    write(link.rates, (wanted, -down, up))
 
 
 @inlined
 def _prepare_motor(link: Record, index: int, row: Record, robots: Record, links: Records) -> None:
+    """Fill in the row of a unit impulse in a link's joint."""
     entry, (torque, force) = read(link.scale), read(link.reaction)
     passed_on = scale(torque, -entry), scale(force, -entry)
     fill_row(row, robots, links, link.lineage ^ 1 << index, read(link.parent), passed_on)
@@ -86,6 +81,7 @@ def _prepare_motor(link: Record, index: int, row: Record, robots: Record, links:
 def _relax_motor(
     link: Record, row: Record, robots: Record, speeds: Spatial, conditions: Conditions
 ) -> Spatial:
+    """Give a joint the impulse that its motor and its stops call for, and return the root's new speeds."""
     before, gain, (wanted, least, most) = read(link.impulse), read(link.gain), read(link.rates)
     to_halt = before - gain * _row_dot(row, link.lineage, speeds, robots.joint_speeds)
     motor = _clamp(to_halt + gain * wanted, -conditions.most_impulse, conditions.most_impulse)
@@ -99,7 +95,7 @@ def _relax_motor(
 def _row_dot(row: Record, lineage: int, root: Spatial, joints: Record) -> Number:
     total = 0
     while lineage:
-        index, lineage = first_lane(lineage), lineage & lineage - 1
+        index, lineage = lowest_bit(lineage), lineage & lineage - 1
         total += read_item(row.joints, index) * read_item(joints, index)
     return total + spatial_dot(read(row.root), root)
 
@@ -107,7 +103,7 @@ def _row_dot(row: Record, lineage: int, root: Spatial, joints: Record) -> Number
 @inlined
 def _push_joint(row: Record, lineage: int, robots: Record, speeds: Spatial, impulse: Number) -> Spatial:
     while lineage:
-        index, lineage = first_lane(lineage), lineage & lineage - 1
+        index, lineage = lowest_bit(lineage), lineage & lineage - 1
         speed = read_item(robots.joint_speeds, index) + read_item(row.joints, index) * impulse
         write_item(robots.joint_speeds, index, speed)
     return spatial_add_scaled(speeds, read(row.root), impulse)
@@ -139,6 +135,7 @@ def _entries(rows: ThreeRows, index: int) -> Triple:
 def _prepare_contact(
     contact: Record, slot: int, rows: Records, robots: Record, links: Records, conditions: Conditions
 ) -> None:
+    """Fill in a contact's three rows, and how its speeds answer to impulses along them."""
     point, link, lineage = read(contact.point), read(contact.link), contact.lineage
     for number, direction in enumerate(_directions(read(contact.normal))):
         fill_row(rows[3 * slot + number], robots, links, lineage, link, (cross(point, direction), direction))
@@ -159,6 +156,7 @@ def _prepare_contact(
 def _relax_contact(
     contact: Record, rows: ThreeRows, robots: Record, speeds: Spatial, conditions: Conditions
 ) -> Spatial:
+    """Set a contact's push and then its friction, and return the root's new speeds."""
     before, gains, couplings = read(contact.impulse), read(contact.gains), read(contact.couplings)
     slip_x, slip_y, rise = _three_dots(rows, contact.lineage, speeds, robots.joint_speeds)
     normal = maximum(before[2] + gains[2] * (read(contact.least_speed) - rise), 0)
@@ -179,7 +177,7 @@ def _three_dots(rows: ThreeRows, lineage: int, root: Spatial, joints: Record) ->
         spatial_dot(read(rows[2].root), root),
     )
     while lineage:
-        index, lineage = first_lane(lineage), lineage & lineage - 1
+        index, lineage = lowest_bit(lineage), lineage & lineage - 1
         totals = add_scaled(totals, _entries(rows, index), read_item(joints, index))
     return totals
 
@@ -187,7 +185,7 @@ def _three_dots(rows: ThreeRows, lineage: int, root: Spatial, joints: Record) ->
 @inlined
 def _push_contact(rows: ThreeRows, lineage: int, robots: Record, speeds: Spatial, impulse: Triple) -> Spatial:
     while lineage:
-        index, lineage = first_lane(lineage), lineage & lineage - 1
+        index, lineage = lowest_bit(lineage), lineage & lineage - 1
         speed = read_item(robots.joint_speeds, index) + dot(_entries(rows, index), impulse)
         write_item(robots.joint_speeds, index, speed)
     speeds = spatial_add_scaled(speeds, read(rows[2].root), impulse[2])

@@ -13,8 +13,8 @@ from morpho.physics.simd.lanes import (
     WIDTH,
     Rows,
     below,
-    first_lane,
     greatest,
+    lowest_bit,
     maximum,
     minimum,
     where_not_above,
@@ -88,7 +88,7 @@ def _list_near_rows(contacts: Contacts, row: int) -> int:
         )
         lanes = below(gap, 0) & -1 << max(row - box_row * WIDTH, 0)
         while lanes:
-            contacts.near_rows[count] = box_row * WIDTH + first_lane(lanes)
+            contacts.near_rows[count] = box_row * WIDTH + lowest_bit(lanes)
             count, lanes = count + 1, lanes & (lanes - 1)
     return count
 
@@ -109,7 +109,7 @@ def _list_pairs(contacts: Contacts, ball: int, near_count: int, count: int) -> i
         reach = load(ordered, row * SPHERE_ROWS + 3) + radius
         near = below(dot(offset, offset), reach * reach) & ~np.int64(exempt[row])
         while near and count < len(contacts.pairs):
-            contacts.pairs[count, 0], contacts.pairs[count, 1] = ball, row * WIDTH + first_lane(near)
+            contacts.pairs[count, 0], contacts.pairs[count, 1] = ball, row * WIDTH + lowest_bit(near)
             count, near = count + 1, near & (near - 1)
     for entry in range(ends[ball], ends[ball + 1]):
         exempt[rows[np.uint64(entry)]] = 0

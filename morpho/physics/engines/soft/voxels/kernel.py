@@ -14,7 +14,7 @@ from morpho.physics.engines.soft.voxels.lattice import Lattice
 from morpho.physics.engines.soft.voxels.routes import Routes
 from morpho.physics.engines.soft.voxels.substep import activate, kick_nodes, push_corners
 from morpho.physics.neurons import ControllerState, Flags, Pose
-from morpho.physics.simd.lanes import WIDTH, first_lane
+from morpho.physics.simd.lanes import WIDTH, lowest_bit
 from morpho.support.compiling import compiled, inlined
 
 
@@ -75,7 +75,7 @@ def _work_muscles(lattice: Lattice, brain: Brain, seconds: float, is_metered: bo
 def _sense_touch(routes: Routes, row: int, lanes: int, touching: Flags) -> None:
     """Mark the voxels that have, as a corner, a node in these lanes of a row."""
     while lanes:
-        lane, lanes = first_lane(lanes), lanes & (lanes - 1)
+        lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
         for corner in range(8):
             further = routes.cell_lanes[row, corner, lane]
             if further >= 0:
