@@ -1,10 +1,10 @@
 """Vectors, axes, and the limits on a link's name and size."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Vector = tuple[float, float, float]
 Axis = Literal["x", "y", "z"]
@@ -20,10 +20,10 @@ class UnviableBody(ValueError):
     """Raised for a body that growth or mutation may fairly give, but that cannot be a robot."""
 
 
-def mean_by_mass(vectors: NDArray[np.float64], masses: Sequence[float]) -> NDArray[np.float64]:
-    """Return the weighted mean of (n, 3) vectors. It rounds as `np.average` does, without its slow checks."""
-    weights = np.array(masses, float)
-    return np.asarray((vectors * weights[:, None]).sum(axis=0) / weights.sum())
+def mean_by_mass(vectors: NDArray[np.float64], masses: ArrayLike) -> NDArray[np.float64]:
+    """Return the weighted mean of (..., n, 3) vectors, as `np.average` would without its slow checks."""
+    weights = np.asarray(masses, float)
+    return np.asarray((vectors * weights[..., None]).sum(axis=-2) / weights.sum(axis=-1, keepdims=True))
 
 
 def made_unique(names: Iterable[str]) -> list[str]:

@@ -83,7 +83,9 @@ class Trajectory:
     def copy(self) -> Self:
         """Return a trajectory whose arrays can be edited without changing this one."""
         channels = {name: samples.copy() for name, samples in self.channels.items()}
-        return replace(self, steps=self.steps.copy(), channels=channels)
+        return type(self)(
+            self.steps.copy(), channels, self.diverged, self.stopped, self.steps_per_second, self.robot
+        )
 
     @classmethod
     def joined(cls, legs: Sequence[Self]) -> Self:

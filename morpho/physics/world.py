@@ -1,6 +1,7 @@
 """The conditions of an episode."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, ClassVar, Literal
@@ -127,17 +128,23 @@ class Nudge:
 
     def shift(self, robot: Robot) -> NDArray[np.float64]:
         """Return what to add after rotating about the origin, lest the tilt move or bury the robot."""
+        return np.asarray(self.shifts([robot])[0])
+
+    def shifts(self, robots: Sequence[Robot]) -> NDArray[np.float64]:
+        """Return the (robots, 3) shifts of robots that have as many links as each other."""
         if not self.tilt:
-            return np.array([0.0, 0.0, self.lift])
-        links, rotation = robot.links, self._rotation
-        centres, sizes = np.array([link.centre for link in links]), np.array([link.bounds for link in links])
+            return np.tile([0.0, 0.0, self.lift], (len(robots), 1))
+        links, rotation = [link for robot in robots for link in robot.links], self._rotation
+        centres = np.reshape([part for link in links for part in link.centre], (len(robots), -1, 3))
+        sizes = np.reshape([part for link in links for part in link.bounds], centres.shape)
+        masses = np.reshape([link.mass for link in links], centres.shape[:2])
         level, tilted = centres @ self._level_rotation.T, centres @ rotation.T
         # An imported robot may start with a clearance of its own.
-        clearance = round(float(min([link.centre[2] - link.bounds[2] / 2 for link in links])), 9)
-        bottoms = tilted[:, 2] - sizes @ np.abs(rotation[2]) / 2
-        shift = mean_by_mass(level - tilted, [link.mass for link in links])
-        shift[2] = self.lift + clearance - min(bottoms.tolist())
-        return shift
+        clearances = [round(each, 9) for each in (centres[..., 2] - sizes[..., 2] / 2).min(axis=1).tolist()]
+        bottoms = (tilted[..., 2] - sizes @ np.abs(rotation[2]) / 2).min(axis=1)
+        shifts = mean_by_mass(level - tilted, masses)
+        shifts[:, 2] = np.add(self.lift, clearances) - bottoms
+        return shifts
 
     # Many robots are given the same start, so what does not depend on the robot is worked out once.
 

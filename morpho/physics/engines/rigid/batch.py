@@ -1,6 +1,7 @@
 """This module packs episodes into arrays for the kernel, and unpacks the samples that it takes."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -89,22 +90,23 @@ class Batch(NamedTuple):
 def packed(requests: Sequence[Request], timetables: Sequence[Timetable], world: RigidWorld) -> Batch:
     """Return a batch of requests whose robots and nudges are in the ground's frame."""
     parts: list[tuple[Any, ...]] = []
-    # Siblings often share a body and a start, and nearly all share a timetable, so each is packed once.
-    starts: dict[tuple[int, int, int], tuple[Any, ...]] = {}
+    # Siblings often share a body, and nearly all share a timetable, so each is packed once.
+    first_parts: dict[tuple[int, int], int] = {}
     distinct = {id(timetable): timetable for timetable in timetables}
     first_stops = dict(zip(distinct, np.cumsum([0, *map(len, distinct.values())]).tolist(), strict=False))
     sample_counts = {key: int(np.count_nonzero(each[:, 1] & SAMPLE)) for key, each in distinct.items()}
     episodes, samples, link_samples = [], 0, 0
-    for request, timetable in zip(requests, timetables, strict=True):
+    for request, timetable, shift in zip(requests, timetables, _shifts(requests), strict=True):
         robot, nudge, (progress, needed, pace) = request.robot, request.nudge, request.cutoff or _NO_CUTOFF
         stop, links = first_stops[id(timetable)], len(robot.links)
-        if (start := (id(robot.links), id(robot.joints), id(nudge))) not in starts:
-            starts[start] = len(parts), links, nudge.quaternion(), nudge.shift(robot)
+        if (body := (id(robot.links), id(robot.joints))) not in first_parts:
+            first_parts[body] = len(parts)
             parts += _parts_of(robot)
+        start = first_parts[body], links, nudge.quaternion(), shift
         brain = radians_per_step(robot, world), robot.goal
         sampled_links = 0 if _WHOLE_BODY_CHANNELS.issuperset(request.channels) else links
         plan = *progress, needed, pace, stop + len(timetable) - 1, sampled_links
-        episodes.append((*starts[start], *brain, *plan, stop, samples, link_samples, 0, 0, False, False))
+        episodes.append((*start, *brain, *plan, stop, samples, link_samples, 0, 0, False, False))
         samples += sample_counts[id(timetable)]
         link_samples += sample_counts[id(timetable)] * sampled_links
 
@@ -124,6 +126,16 @@ def packed(requests: Sequence[Request], timetables: Sequence[Timetable], world: 
         plane_of_hollows(world),
         world.max_speed / world.steps_per_second,
     )
+
+
+def _shifts(requests: Sequence[Request]) -> NDArray[np.float64]:
+    """Return the shift of each request's start, worked out together for those that are alike."""
+    alike, shifts = defaultdict(list), np.empty((len(requests), 3))
+    for index, request in enumerate(requests):
+        alike[id(request.nudge), len(request.robot.links)].append(index)
+    for indices in alike.values():
+        shifts[indices] = requests[indices[0]].nudge.shifts([requests[index].robot for index in indices])
+    return shifts
 
 
 def _parts_of(robot: Robot) -> list[tuple[Any, ...]]:
