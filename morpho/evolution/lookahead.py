@@ -1,5 +1,6 @@
 """Evaluating candidates before their turn, so that no core waits."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 
@@ -13,6 +14,9 @@ from morpho.support.errors import MorphoError
 _CANDIDATES_PER_WORKER = 4
 # Checking the guesses takes as long as there are guesses, so with many it waits for this share to be taken.
 _SHARE_BETWEEN_REVISIONS = 1 / 8
+# An engine with lanes starts whole batches, so there the reach shrinks until about this share is wasted.
+_WASTE_FOR_EACH_TAKEN = 0.3
+_GROWTH = 1.02  # of the reach, for each outcome that is taken
 
 _Guess = tuple[Candidate, Job[Outcome]]
 
@@ -28,6 +32,7 @@ class Lookahead:
         self._wasted: list[Job[Outcome]] = []  # wrong guesses that a worker had started
         self._is_stale, self._revised_at = False, 0
         self._takes_until_top_up = 0
+        self._reach = 0.0 if revises else math.inf  # how many candidates ahead it guesses
 
     def take(self, serial: int) -> tuple[Candidate, Outcome]:
         """Wait for the candidate numbered `serial`, which must follow the last one taken."""
@@ -43,6 +48,7 @@ class Lookahead:
                 "while earlier candidates are untold"
             )
         self._takes_until_top_up -= 1
+        self._reach *= _GROWTH
         candidate, job = guesses.popleft()
         return candidate, job.result()
 
@@ -53,7 +59,10 @@ class Lookahead:
 
     def top_up(self, serial: int) -> None:
         """Guess as far ahead of the next candidate, which is numbered `serial`, as the workers need."""
-        end = serial + _CANDIDATES_PER_WORKER * self._pool.size
+        pool, most = self._pool, _CANDIDATES_PER_WORKER * self._pool.size
+        least = pool.workers * pool.lanes if pool.lanes > 1 else most
+        self._reach = min(max(self._reach, least), most)
+        end = serial + int(self._reach)
         self._guesses += self._submit(self._ask_for(range(serial + len(self._guesses), end)))
         self._takes_until_top_up = self._pool.batch
 
@@ -104,3 +113,4 @@ class Lookahead:
     def _discard(self, guess: _Guess) -> None:
         if not (job := guess[1]).cancel():
             self._wasted.append(job)
+            self._reach /= _GROWTH ** (1 / _WASTE_FOR_EACH_TAKEN)

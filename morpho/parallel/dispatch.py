@@ -198,8 +198,12 @@ class Share:
     @property
     def size(self) -> int:
         """The number of jobs that it takes to keep its part of the workers busy."""
-        dispatcher = self._dispatcher
-        return -(-dispatcher.size // len(dispatcher.shares)) * dispatcher.batch
+        return self.workers * self.batch
+
+    @property
+    def workers(self) -> int:
+        """The number of workers in its part."""
+        return -(-self._dispatcher.size // len(self._dispatcher.shares))
 
     def warm_up(self) -> None:
         """Have the workers load what is shared together, even if the first jobs come one at a time."""
@@ -228,7 +232,7 @@ class Share:
 class InProcess(Share):
     """Runs the same jobs at once, in this process."""
 
-    batch = 1
+    batch = lanes = 1
 
     def __init__(self, shared: object) -> None:
         self._object = shared

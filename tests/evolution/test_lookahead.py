@@ -41,6 +41,21 @@ def test_wrong_guesses_are_replaced_and_counted_as_waste_once():
     assert lookahead.collect_waste() == 0
 
 
+class WithLanes(Inline):
+    workers, lanes, batch, size = 1, 8, 64, 64
+
+
+def test_with_lanes_it_guesses_far_ahead_only_while_its_guesses_hold():
+    lookahead = Lookahead(ask := Asker(), WithLanes(PROBLEM))
+    take_with_doubts(lookahead, range(400))
+    assert max(ask.asked) > 400 + 150
+
+    for serial in range(400, 1000):
+        ask.episodes = 1 + serial // 10 % 2
+        take_with_doubts(lookahead, [serial])
+    assert max(ask.asked) < 1000 + 16
+
+
 def test_an_algorithm_that_never_revises_is_asked_once_for_each_candidate():
     take_with_doubts(Lookahead(ask := Asker(), Inline(PROBLEM), revises=False), range(30))
     assert set(ask.asked.values()) == {1}
