@@ -95,7 +95,7 @@ def _fitness(group: Group) -> Figure:
         return Figure("fitness", "Fitness of each seed", caption, seeds_chart(group.runs), is_wide=True)
     [run] = group.runs
     caption = (
-        "A line steps back where a parent was scored again."
+        "A line steps back where a parent was scored again, or gave way to a weaker one."
         if run.algorithm.rescores
         else "Each one's best so far."
     )
